@@ -1,0 +1,109 @@
+#pragma once
+
+#include <hoist/ids.hpp>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/snapshot.hpp"
+
+/// What the engine tells its callers. Names are values of the pool, so they outlive the pods and nodes themselves.
+namespace hoist::engine {
+
+struct PodName {
+  PodId id = no_pod;
+  Value space;
+  Value name;
+
+  /// "namespace/name".
+  std::string text() const { return std::string(space.text()).append("/").append(name.text()); }
+};
+
+/// Something that a plugin wants done in the Kubernetes API before a binding.
+struct ApiDuty {
+  enum class Action { patch, await };
+
+  Action action = Action::patch;
+  std::string api_version;
+  std::string kind;
+  std::string space;
+  std::string name;
+  std::string argument;  ///< the merge patch, or the path of the field to wait for
+};
+
+struct Placement {
+  PodName pod;
+  Value node;
+  std::vector<PodName> victims;
+  std::vector<std::pair<std::string, std::string>> annotations;
+  std::vector<ApiDuty> duties;
+};
+
+/// A pod that stays pending.
+struct Unschedulable {
+  PodName pod;
+  std::string message;
+  bool error = false;  ///< a plugin failed, rather than refused
+};
+
+struct Reason {
+  std::string plugin;
+  std::string text;
+  std::vector<NodeId> nodes;  ///< ascending; a node has the reasons of only the first plugin that refused it
+};
+
+struct PluginScores {
+  std::string plugin;
+  int32_t weight = 1;
+  std::vector<int32_t> scores;  ///< weighted, one for each of Explanation::feasible
+};
+
+/// One pod, judged against the cluster as it is.
+struct Explanation {
+  PodName pod;
+  std::string profile;
+  std::vector<NodeId> feasible;
+  NodeId winner = no_node;
+  bool winner_was_reserved = false;  ///< it won as the pod's nominated node, whatever the scores
+  std::vector<PluginScores> scores;
+  std::vector<Reason> rejected;
+  std::string message;                  ///< if no node is feasible
+  std::optional<Placement> preemption;  ///< if no node is feasible, and evictions would make room
+};
+
+struct PluginStats {
+  std::string name;
+  uint64_t pre_filter_calls = 0;
+  uint64_t filter_calls = 0;
+  uint64_t nodes_filtered = 0;
+  uint64_t score_calls = 0;
+  uint64_t nodes_scored = 0;
+  double seconds = 0;  ///< only with Options::time_plugins
+};
+
+struct Stats {
+  uint64_t attempts = 0;
+  uint64_t proposals_accepted = 0;
+  uint64_t proposals_refused = 0;
+  double commit_seconds = 0;         ///< estimated from a sample of the commits
+  std::vector<PluginStats> plugins;  ///< every loaded plugin, once
+};
+
+/// How full the cluster is in one resource.
+struct ResourceUse {
+  std::string resource;
+  int64_t allocatable = 0;
+  int64_t requested = 0;
+};
+
+/// A figure from a plugin's books: see hoist_measure.
+struct Measure {
+  std::string subject;
+  std::string name;
+  std::string quantity;
+  std::string resource;
+  int64_t amount = 0;
+};
+
+}  // namespace hoist::engine

@@ -1,0 +1,1 @@
+hoist_layer(Hoist::sdk)

@@ -1,0 +1,103 @@
+#include "model/value_pool.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+
+namespace hoist::model {
+namespace {
+
+bool is_scalar(uint32_t type) { return type != HOIST_ARRAY && type != HOIST_OBJECT; }
+
+/// The text or the items follow the value in memory.
+const std::byte* content_of(const hoist_value* value) { return reinterpret_cast<const std::byte*>(value + 1); }
+
+}  // namespace
+
+ValuePool::ValuePool() : slots_(1024) {}
+
+Value ValuePool::number(int64_t number) { return scalar(HOIST_NUMBER, std::to_string(number)); }
+
+Value ValuePool::scalar(uint32_t type, std::string_view text) {
+  return intern(type, text.size(), std::as_bytes(std::span(text)));
+}
+
+Value ValuePool::array(std::span<const Value> items) { return intern(HOIST_ARRAY, items.size(), std::as_bytes(items)); }
+
+Value ValuePool::object(std::span<Member> members) {
+  const auto by_key = [](const Member& a, const Member& b) { return a.key.text() < b.key.text(); };
+  if (!std::is_sorted(members.begin(), members.end(), by_key)) std::stable_sort(members.begin(), members.end(), by_key);
+  flattened_.clear();
+  for (size_t i = 0; i < members.size(); ++i) {
+    const bool replaced = i + 1 < members.size() && members[i + 1].key == members[i].key;
+    if (members[i].value && !replaced) flattened_.insert(flattened_.end(), {members[i].key, members[i].value});
+  }
+  return intern(HOIST_OBJECT, flattened_.size() / 2, std::as_bytes(std::span(flattened_)));
+}
+
+Value ValuePool::with(Value object, std::span<const std::string_view> path, Value value) {
+  if (path.empty()) return value;
+  const Value before = object[path.front()];
+  if (!before && !value) return object;
+  std::vector<Member> members(object.members().begin(), object.members().end());
+  members.push_back({string(path.front()), with(before, path.subspan(1), value)});
+  return this->object(members);
+}
+
+Value ValuePool::copy(Value foreign) {
+  if (foreign.is_array()) {
+    std::vector<Value> items;
+    for (const Value item : foreign.items()) items.push_back(copy(item));
+    return array(items);
+  }
+  if (foreign.is_object()) {
+    std::vector<Member> members;
+    for (const auto [key, value] : foreign.members()) members.push_back({copy(key), copy(value)});
+    return object(members);
+  }
+  return foreign ? scalar(foreign.type(), foreign.text()) : Value();
+}
+
+Value ValuePool::intern(uint32_t type, size_t count, std::span<const std::byte> content) {
+  const std::string_view bytes(reinterpret_cast<const char*>(content.data()), content.size());
+  const auto hash = static_cast<uint32_t>(std::hash<std::string_view>{}(bytes) + type);
+  const size_t mask = slots_.size() - 1;
+  size_t slot = hash & mask;
+  for (; slots_[slot] != nullptr; slot = (slot + 1) & mask) {
+    const hoist_value* known = slots_[slot];
+    if (known->reserved == hash && known->type == type && known->count == count &&
+        std::equal(content.begin(), content.end(), content_of(known))) {
+      return Value(known);
+    }
+  }
+
+  const size_t size = sizeof(hoist_value) + content.size() + (is_scalar(type) ? 1 : 0);
+  auto* made = static_cast<hoist_value*>(arena_.allocate(size, alignof(hoist_value)));
+  auto* tail = reinterpret_cast<char*>(made + 1);
+  std::copy(bytes.begin(), bytes.end(), tail);
+  *made = {type, static_cast<uint32_t>(++count_), static_cast<uint32_t>(count), hash, nullptr, nullptr};
+  if (is_scalar(type)) {
+    tail[bytes.size()] = '\0';
+    made->text = tail;
+  } else {
+    made->items = reinterpret_cast<const hoist_value* const*>(tail);
+  }
+  bytes_ += size;
+  slots_[slot] = made;
+  if (2 * count_ > slots_.size()) grow();
+  return Value(made);
+}
+
+void ValuePool::grow() {
+  std::vector<const hoist_value*> larger(2 * slots_.size());
+  const size_t mask = larger.size() - 1;
+  for (const hoist_value* value : slots_) {
+    if (value == nullptr) continue;
+    size_t slot = value->reserved & mask;
+    while (larger[slot] != nullptr) slot = (slot + 1) & mask;
+    larger[slot] = value;
+  }
+  slots_ = std::move(larger);
+}
+
+}  // namespace hoist::model

@@ -1,0 +1,13 @@
+add_custom_target(hoist_plugins)
+
+# Each folder is one library.
+file(GLOB entries CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(folder IN LISTS entries)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    hoist_add_plugin(${folder} ${sources})
+    target_compile_options(${folder} PRIVATE $<$<CONFIG:Release>:-O3>)
+    set_target_properties(${folder} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HOIST_PLUGIN_DIR})
+    add_dependencies(hoist_plugins ${folder})
+  endif()
+endforeach()
