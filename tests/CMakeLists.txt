@@ -1,4 +1,6 @@
 find_package(Catch2 REQUIRED)
+# The system's interpreter, where there is one, since only it sees the system's Python packages.
+find_program(Python3_EXECUTABLE python3 HINTS /usr/bin)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
@@ -19,6 +21,20 @@ function(hoist_unit_tests)
   set_target_properties(${folder}_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
   add_test(NAME ${folder}_test COMMAND ${folder}_test)
   set_tests_properties(${folder}_test PROPERTIES LABELS unit TIMEOUT 600)
+endfunction()
+
+# hoist_python_tests() makes each test_NAME.py of the current folder the test FOLDER.NAME. See e2e/harness.py.
+function(hoist_python_tests)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+  set(python_path ${PROJECT_SOURCE_DIR}/tests/e2e:${PROJECT_SOURCE_DIR}/tests/reference)
+  foreach(script IN LISTS scripts)
+    string(REGEX REPLACE "^test_(.*)\\.py$" "${folder}.\\1" name ${script})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${script}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES LABELS e2e TIMEOUT 600
+                         ENVIRONMENT "HOIST=${PROJECT_BINARY_DIR}/bin/hoist;PYTHONPATH=${python_path}")
+  endforeach()
 endfunction()
 
 hoist_add_subdirectories()

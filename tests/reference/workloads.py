@@ -1,0 +1,204 @@
+#!/usr/bin/env python3
+"""Benchmark clusters as v1 Lists.
+
+workloads.py NAME [SCALE [SEED]] > cluster.json      scale 1 is 5,000 nodes
+"""
+
+import csv
+import os
+import random
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from ask_kube_scheduler import dump_list
+from control_plane import Object
+from make_cases import GPU, HOST, ZONE, resource
+
+REQUIRED, PREFERRED = (f"{kind}DuringSchedulingIgnoredDuringExecution" for kind in ("required", "preferred"))
+MACHINES = [("7910m", "31Gi"), ("15890m", "62Gi"), ("15890m", "125Gi"), ("31850m", "124Gi"), ("63770m", "250Gi")]
+
+
+def node(index: int, cpu: str = "4", memory: str = "32Gi", labels: Object | None = None, **more: str) -> Object:
+    name = f"node-{index:06}"
+    return resource(
+        "Node",
+        "v1",
+        name,
+        {"labels": {HOST: name, ZONE: f"zone-{index % 3}", **(labels or {})}},
+        status={"capacity": {"cpu": cpu, "memory": memory, "pods": "110"} | more},
+    )
+
+
+def pod(
+    name: str, app: str, cpu: str = "100m", memory: str = "500Mi", on: Object | None = None, **spec: object
+) -> Object:
+    container = {
+        "name": "main",
+        "image": f"example.com/{app}:1",
+        "resources": {"requests": {"cpu": cpu, "memory": memory}},
+    }
+    placed = {"nodeName": on["metadata"]["name"]} if on else {}
+    return resource(
+        "Pod",
+        "v1",
+        name,
+        {"namespace": "default", "labels": {"app": app}},
+        spec={"containers": [container], **placed, **spec},
+    )
+
+
+def term(app: str, key: str) -> Object:
+    return {"labelSelector": {"matchLabels": {"app": app}}, "topologyKey": key}
+
+
+def zone_spread(app: str) -> Object:
+    return {"topologySpreadConstraints": [{**term(app, ZONE), "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}]}
+
+
+def replicas(count: int, running: int, pending: int, **spec: object) -> list[Object]:
+    nodes = [node(i) for i in range(count)]
+    return (
+        nodes
+        + [pod(f"running-{i}", "web", on=nodes[i % count], **spec) for i in range(running)]
+        + [pod(f"pending-{i}", "web", **spec) for i in range(pending)]
+    )
+
+
+def basic(count: int, _: random.Random) -> list[Object]:
+    """Identical pods with requests only."""
+    return replicas(count, count // 5, 2 * count)
+
+
+def anti_affinity(count: int, _: random.Random) -> list[Object]:
+    """Identical pods, at most one a node."""
+    return replicas(count, count // 5, 3 * count // 5, affinity={"podAntiAffinity": {REQUIRED: [term("web", HOST)]}})
+
+
+def spread(count: int, _: random.Random) -> list[Object]:
+    """Identical pods, spread strictly over three zones."""
+    return replicas(count, count, count, **zone_spread("web"))
+
+
+def unique(count: int, rng: random.Random) -> list[Object]:
+    """No two pods ask for the same amounts, so nothing can be reused between them."""
+    return [node(i, *rng.choice(MACHINES)) for i in range(count)] + [
+        pod(f"pending-{i}", "job", f"{rng.randint(50, 4000)}m", f"{rng.randint(1 << 26, 1 << 33)}")
+        for i in range(2 * count)
+    ]
+
+
+def mixed(count: int, rng: random.Random) -> list[Object]:
+    """500 services with varied rules; their replicas arrive shuffled into a half-used cluster."""
+    nodes = [node(i, *rng.choice(MACHINES), {"pool": f"pool-{rng.randrange(8)}"}) for i in range(count)]
+    for tainted in rng.sample(nodes, count // 10):
+        tainted["spec"] = {"taints": [{"key": "spot", "effect": rng.choice(["NoSchedule", "PreferNoSchedule"])}]}
+    apps = {}
+    for app in (f"app-{i}" for i in range(500)):
+        apps[app] = {"cpu": rng.choice(["100m", "250m", "500m", "1"]), "memory": rng.choice(["256Mi", "1Gi", "4Gi"])}
+        apps[app] |= rng.choice(
+            [
+                {},
+                {},
+                {"nodeSelector": {"pool": f"pool-{rng.randrange(8)}"}},
+                {"tolerations": [{"key": "spot", "operator": "Exists"}]},
+            ]
+        )
+        apps[app] |= rng.choice(
+            [
+                {},
+                {},
+                zone_spread(app),
+                {"affinity": {"podAntiAffinity": {REQUIRED: [term(app, HOST)]}}},
+                {"affinity": {"podAntiAffinity": {PREFERRED: [{"weight": 100, "podAffinityTerm": term(app, HOST)}]}}},
+                {
+                    "affinity": {
+                        "podAffinity": {
+                            PREFERRED: [{"weight": 50, "podAffinityTerm": term(f"app-{rng.randrange(500)}", ZONE)}]
+                        }
+                    }
+                },
+            ]
+        )
+    services = [
+        resource("Service", "v1", app, {"namespace": "default"}, spec={"clusterIP": "None", "selector": {"app": app}})
+        for app in apps
+    ]
+    names = list(apps)
+    running = [
+        pod(f"running-{i}", app, on=nodes[i % count], **apps[app])
+        for i, app in enumerate(rng.choices(names, k=3 * count))
+    ]
+    pending = [pod(f"pending-{i}", app, **apps[app]) for i, app in enumerate(rng.choices(names, k=2 * count))]
+    return nodes + services + running + pending
+
+
+def preemption(count: int, rng: random.Random) -> list[Object]:
+    """A full cluster; each urgent pod must evict three others."""
+    nodes = [node(i) for i in range(count)]
+    running = [pod(f"running-{i}", "batch", "900m", on=nodes[i % count]) for i in range(4 * count)]
+    for victim in running:
+        victim["status"] = {
+            "phase": "Running",
+            "startTime": f"2026-01-01T{rng.randrange(24):02}:{rng.randrange(60):02}:{rng.randrange(60):02}Z",
+        }
+    return (
+        [resource("PriorityClass", "scheduling.k8s.io/v1", "urgent", value=1000)]
+        + nodes
+        + running
+        + [pod(f"pending-{i}", "web", "3", priorityClassName="urgent") for i in range(count // 5)]
+    )
+
+
+def trace_folder() -> Path:
+    if "OPENB_TRACE" not in os.environ:
+        sys.exit("set OPENB_TRACE to the folder with the openb trace's CSV files: see README.md beside this script")
+    return Path(os.environ["OPENB_TRACE"])
+
+
+def openb(_count: int, _: random.Random) -> list[Object]:
+    """Alibaba's production GPU cluster with all of its tasks at once, in whole GPUs. Has one size."""
+
+    def rows(name: str) -> list[dict[str, str]]:
+        with open(trace_folder() / name, newline="") as file:
+            return list(csv.DictReader(file))
+
+    objects = [
+        node(i, f"{row['cpu_milli']}m", f"{row['memory_mib']}Mi", {"gpu-model": row["model"]}, **{GPU: row["gpu"]})
+        for i, row in enumerate(rows("openb_node_list_all_node.csv"))
+    ]
+    for row in rows("openb_pod_list_gpuspec33.csv"):
+        task = pod(row["name"], "task", f"{row['cpu_milli']}m", f"{row['memory_mib']}Mi")
+        if row["num_gpu"] != "0":
+            task["spec"]["containers"][0]["resources"]["limits"] = {GPU: row["num_gpu"]}
+        if row["gpu_spec"]:
+            task["spec"]["affinity"] = {
+                "nodeAffinity": {
+                    REQUIRED: {
+                        "nodeSelectorTerms": [
+                            {
+                                "matchExpressions": [
+                                    {"key": "gpu-model", "operator": "In", "values": row["gpu_spec"].split("|")}
+                                ]
+                            }
+                        ]
+                    }
+                }
+            }
+        objects.append(task)
+    return objects
+
+
+WORKLOADS: dict[str, Callable[[int, random.Random], list[Object]]] = {
+    make.__name__.replace("_", "-"): make for make in (basic, anti_affinity, spread, unique, mixed, preemption, openb)
+}
+
+
+def build(name: str, scale: float = 1, seed: int = 0) -> list[Object]:
+    return WORKLOADS[name](int(5000 * scale), random.Random(seed))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or sys.argv[1] not in WORKLOADS:
+        sys.exit(__doc__ + "".join(f"\n{name:14} {make.__doc__}" for name, make in WORKLOADS.items()))
+    print(dump_list(build(sys.argv[1], *map(float, sys.argv[2:3]), *map(int, sys.argv[3:4]))), end="")
