@@ -1,0 +1,5 @@
+find_package(nlohmann_json 3.11 REQUIRED)
+find_library(YAML_LIBRARY yaml REQUIRED)
+
+hoist_layer(hoist_model)
+target_link_libraries(hoist_document PRIVATE nlohmann_json::nlohmann_json ${YAML_LIBRARY})

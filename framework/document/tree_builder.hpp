@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "document/arena.hpp"
+#include "document/stream.hpp"
+
+namespace hoist::document {
+
+/// Turns a parser's events into transient values for a Sink, within the limits of stream.hpp.
+/// In an object, keys and values come in turn. A value that ends outside any container is a document.
+class TreeBuilder {
+ public:
+  TreeBuilder(Source& source, Sink& sink) : source_(source), sink_(sink) {}
+
+  /// `type` is 0 for null.
+  void scalar(uint32_t type, std::string_view text, uint32_t line, std::string_view anchor = {});
+  void open(uint32_t type, uint32_t line, std::string_view anchor = {});
+  void close();
+  void alias(std::string_view anchor, uint32_t line);
+  /// YAML's `<<`, in the place of a key.
+  void merge_key(uint32_t line);
+
+  bool expects_key() const {
+    return !frames_.empty() && frames_.back().type == HOIST_OBJECT && (stack_.size() - frames_.back().first) % 2 == 0;
+  }
+
+ private:
+  struct Frame {
+    uint32_t type = 0;
+    uint32_t line = 0;
+    size_t first = 0;  ///< of its values on the stack
+    size_t size_before = 0;
+    size_t height = 0;  ///< of its tallest value
+    bool is_list = false;
+    bool is_anchored = false;
+  };
+  struct Anchor {
+    Value value;
+    size_t size = 0;
+    size_t height = 0;
+  };
+
+  void grow(size_t size, uint32_t line);
+  void check_depth(size_t height, uint32_t line) const;
+  void define(std::string_view name, Anchor anchor);
+  void start_list();
+  void add(Value value, size_t height);
+  void end_item(Value item);
+  void end_document(Value document);
+
+  hoist_value* make(uint32_t type, size_t count, uint32_t line, size_t extra_bytes);
+  Value make_array(const Frame& frame);
+  Value make_object(const Frame& frame, size_t end, bool is_whole);
+  void merge(Value merged, uint32_t line);
+  void sort_members();
+
+  Source& source_;
+  Sink& sink_;
+  Arena arena_;
+  std::vector<Value> stack_;
+  std::vector<Frame> frames_;
+  std::vector<Member> members_;
+  std::map<std::string, Anchor, std::less<>> anchors_;
+  std::vector<std::string> open_anchors_;
+
+  Value head_;
+  bool offering_ = false;
+  Arena::Mark kept_;  ///< all above belongs to the current item alone
+  size_t size_ = 0;   ///< of the current item or document
+  size_t spelt_ = 0;
+  size_t aliased_ = 0;
+};
+
+}  // namespace hoist::document
