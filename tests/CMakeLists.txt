@@ -3,6 +3,10 @@ find_package(Catch2 REQUIRED)
 find_program(Python3_EXECUTABLE python3 HINTS /usr/bin)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+# So that a test program finds the bundled plugins and profiles as the host does.
+foreach(folder IN ITEMS lib share)
+  file(CREATE_LINK ../${folder} ${PROJECT_BINARY_DIR}/tests/${folder} SYMBOLIC)
+endforeach()
 
 # Tests spend their time in the code under test, so optimising them would only slow the build.
 add_library(hoist_test_main STATIC main.cpp)

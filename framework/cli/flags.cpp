@@ -1,0 +1,62 @@
+#include "cli/flags.hpp"
+
+#include "document/document.hpp"
+#include "loader/load_profiles.hpp"
+#include "model/input_error.hpp"
+
+namespace hoist::cli {
+
+void InputFlags::describe(Options& options) {
+  options.push_back(
+      {"-f,--file", &files, "Nodes, pods and the rest, in JSON or YAML: a file, a folder or -; may repeat", "FILE"});
+}
+
+void InputFlags::feed(manifest::Reader& reader, const model::Interest& /*interest*/) const {
+  if (files.empty()) throw model::InputError("no input: give a file, a folder or - with -f");
+  for (const std::string& file : files) reader.add_path(file);
+}
+
+void ProfileFlags::describe(Options& options) {
+  options.push_back({"--profile", &profiles,
+                     "A bundled name, a profile's file or a KubeSchedulerConfiguration; may repeat", "PROFILE"});
+  options.push_back({"--queues", &queues, "A queue tree; it makes `batch` the default profile", "FILE"});
+  options.push_back({"--plugin-dir", &plugin_dirs, "A folder to search for plugin libraries; may repeat", "DIR"});
+}
+
+std::vector<loader::Profile> ProfileFlags::load(bool private_copies) const {
+  const std::vector<std::string> implied{queues.empty() ? fallback : "batch"};
+  return loader::load_profiles(profiles.empty() ? implied : profiles,
+                               {{plugin_dirs.begin(), plugin_dirs.end()}, private_copies});
+}
+
+void ProfileFlags::read_inputs(model::ValuePool& pool, engine::Options& options) const {
+  if (!queues.empty()) options.inputs["queues"] = {queues, document::read(pool, queues)};
+}
+
+void EngineFlags::describe(Options& options) {
+  options.push_back({.names = "--workers",
+                     .target = &workers,
+                     .help = "Threads that propose placements; only one gives the same result every time",
+                     .value_name = "N",
+                     .least = 1,
+                     .most = 256});
+  describe_cache(options);
+  options.push_back({"--time-plugins", &time_plugins, "Measure the time spent in each plugin"});
+}
+
+void EngineFlags::describe_cache(Options& options) {
+  options.push_back(
+      {"--no-cache", &no_cache, "Ask the plugins about every node each time; the decisions are the same"});
+}
+
+engine::Options EngineFlags::options() const {
+  return {.workers = workers, .cache = !no_cache, .time_plugins = time_plugins};
+}
+
+void OutputFlags::describe(Options& options) {
+  options.push_back(
+      {.names = "-o,--output", .target = &format, .help = "The result's format", .choices = {"table", "json"}});
+  options.push_back({"--all", &detail.all, "List every row of a table, however many"});
+}
+
+}  // namespace hoist::cli

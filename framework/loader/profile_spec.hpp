@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <hoist/value.hpp>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace hoist::loader {
+
+/// Keeps a weighted sum of scores far inside 32 bits.
+inline constexpr int32_t max_weight = 100'000;
+
+/// A plugin as a profile describes it, before its library is loaded.
+struct PluginSpec {
+  std::string name;
+  std::string library;
+  std::filesystem::path base;  ///< the folder of the file that named the library
+  std::string place;           ///< where that file did so, for messages
+  bool enabled = true;
+  int32_t weight = 1;
+  Value args;
+  std::set<std::string, std::less<>> disabled;
+};
+
+struct ProfileSpec {
+  std::string name;
+  std::string scheduler_name;
+  std::vector<std::filesystem::path> files;
+  /// With those that are not enabled, which keep their place for a profile that enables them again.
+  std::vector<PluginSpec> plugins;
+};
+
+}  // namespace hoist::loader

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <hoist/value.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hoist::loader {
+
+/// A value in a configuration file, which knows its place there. Reading it as the wrong type throws InputError.
+class Setting {
+ public:
+  Setting(Value value, std::string file) : value_(value), file_(std::move(file)) {}
+
+  explicit operator bool() const { return static_cast<bool>(value_); }
+  /// "FILE: plugins[2].weight".
+  std::string place() const { return path_.empty() ? file_ : file_ + ": " + path_; }
+  [[noreturn]] void refuse(const std::string& cause) const;
+
+  /// These four take an absent setting as empty.
+  Value object() const;
+  Setting operator[](std::string_view key) const;
+  void allow_keys(const std::vector<std::string_view>& keys) const;
+  std::vector<Setting> items() const;
+
+  /// Never empty.
+  std::string text() const;
+  std::string text_or(const std::string& fallback) const { return value_ ? text() : fallback; }
+  bool boolean() const;
+  int32_t integer(int32_t least, int32_t most) const;
+
+ private:
+  [[noreturn]] void expected(const std::string& what) const;
+  Setting below(Value value, const std::string& step) const;
+
+  Value value_;
+  std::string file_;
+  std::string path_;
+};
+
+}  // namespace hoist::loader

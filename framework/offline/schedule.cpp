@@ -1,0 +1,50 @@
+#include "offline/schedule.hpp"
+
+#include "offline/stopwatch.hpp"
+
+namespace hoist::offline {
+namespace {
+
+class Collector final : public engine::Listener {
+ public:
+  Collector(ScheduleResult& result, size_t total, const OnProgress& progress)
+      : result_(result), total_(total), progress_(progress) {
+    result_.placements.reserve(total);
+  }
+
+  void placed(engine::Placement&& placement) override {
+    result_.placements.push_back(std::move(placement));
+    advance();
+  }
+  void left_pending(engine::Unschedulable&& pod) {
+    result_.unschedulable.push_back(std::move(pod));
+    advance();
+  }
+
+ private:
+  void advance() const {
+    if (progress_) progress_(result_.placements.size() + result_.unschedulable.size(), total_);
+  }
+
+  ScheduleResult& result_;
+  size_t total_;
+  const OnProgress& progress_;
+};
+
+}  // namespace
+
+ScheduleResult schedule(engine::Scheduler& scheduler, const OnProgress& progress) {
+  ScheduleResult result;
+  const Stopwatch stopwatch;
+  Collector collector(result, scheduler.pending().size(), progress);
+  scheduler.run(collector);
+  for (const PodId pod : scheduler.pending()) collector.left_pending(scheduler.why_pending(pod));
+  result.schedule_seconds = stopwatch.seconds();
+
+  result.stats = scheduler.stats();
+  result.resources = scheduler.resource_use();
+  result.measures = scheduler.measures();
+  return result;
+}
+
+}  // namespace hoist::offline

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "offline/schedule.hpp"
+#include "report/json_writer.hpp"
+
+namespace hoist::report {
+
+/// Writes members of the open object, so that a command like `schedule` can add its own.
+void write_members(JsonWriter& json, const offline::ScheduleResult& result);
+
+/// An array of "namespace/name".
+void write_pods(JsonWriter& json, const std::vector<engine::PodName>& pods);
+
+}  // namespace hoist::report

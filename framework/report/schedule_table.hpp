@@ -1,0 +1,25 @@
+#pragma once
+
+#include <iosfwd>
+#include <span>
+
+#include "offline/schedule.hpp"
+#include "report/table.hpp"
+
+namespace hoist::report {
+
+/// All the sections below, and a closing summary.
+void write_tables(std::ostream& out, const offline::ScheduleResult& result, Detail detail);
+
+/// Each section ends with an empty line, and writes nothing if it has no rows.
+void write_placements(std::ostream& out, std::span<const engine::Placement> placements, Detail detail);
+void write_resources(std::ostream& out, std::span<const engine::ResourceUse> resources);
+/// A table for each subject, such as queues, with a column for each quantity.
+void write_measures(std::ostream& out, std::span<const engine::Measure> measures, Detail detail);
+/// Grouped by message, the largest group first.
+void write_pending(std::ostream& out, std::span<const engine::Unschedulable> pending, Detail detail);
+
+/// "a/b, a/c and 3 more".
+std::string pod_listing(std::span<const engine::PodName> pods, Detail detail);
+
+}  // namespace hoist::report
