@@ -2,6 +2,7 @@
 #include <charconv>
 #include <iterator>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "document/document.hpp"
 #include "document/parsers.hpp"

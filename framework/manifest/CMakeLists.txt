@@ -1,0 +1,1 @@
+hoist_layer(hoist_document)

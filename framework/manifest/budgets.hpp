@@ -1,0 +1,11 @@
+#pragma once
+
+#include "manifest/editor.hpp"
+#include "manifest/label_index.hpp"
+
+namespace hoist::manifest {
+
+/// A PodDisruptionBudget's fields, with the status that its controller would write. `pods` has the active ones.
+Value with_budget_status(Editor& editor, const ObjectRecord& budget, const LabelIndex& pods);
+
+}  // namespace hoist::manifest

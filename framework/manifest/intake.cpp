@@ -1,0 +1,148 @@
+#include "manifest/intake.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "document/document.hpp"
+#include "model/input_error.hpp"
+
+namespace hoist::manifest {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view list_suffix = "List";
+
+/// Hidden files and folders are left out: editors and mounted ConfigMaps keep second copies there.
+std::vector<fs::path> manifests_below(const fs::path& folder) {
+  std::vector<fs::path> files;
+  try {
+    for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::recursive_directory_iterator(); ++entry) {
+      const fs::path extension = entry->path().extension();
+      if (entry->path().filename().native().starts_with('.')) {
+        entry.disable_recursion_pending();
+      } else if ((extension == ".json" || extension == ".yaml" || extension == ".yml") && !entry->is_directory()) {
+        files.push_back(entry->path());
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw model::InputError(folder.string() + ": cannot be read: " + error.code().message());
+  }
+  if (files.empty()) throw model::InputError(folder.string() + ": has no .json, .yaml or .yml file");
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+}  // namespace
+
+Intake::Intake(Editor& editor, const Kinds& kinds, Warnings& warnings, std::function<void(size_t)> progress)
+    : kinds_(kinds),
+      warnings_(warnings),
+      validator_(warnings),
+      decoder_(editor, kinds),
+      progress_(std::move(progress)) {}
+
+void Intake::read(const fs::path& path, Store& store) {
+  std::error_code unknown;  // opening the file reports it
+  for (const fs::path& file :
+       path != "-" && fs::is_directory(path, unknown) ? manifests_below(path) : std::vector{path}) {
+    document::Source source(file);
+    read(source, {}, store);
+  }
+}
+
+void Intake::read(document::Source& source, const model::Kind& item_kind, Store& store) {
+  files_.push_back(source.origin());
+  store_ = &store;
+  item_kind_ = item_kind;
+  document::stream(source, *this);
+}
+
+std::string Intake::origins() const {
+  if (files_.empty()) return "the input";
+  return files_.front() + (files_.size() > 1 ? " and " + std::to_string(files_.size() - 1) + " more" : "");
+}
+
+Intake::Implied Intake::implied_by(Value list) const {
+  std::string_view kind = list["kind"].text();
+  if (!kind.ends_with(list_suffix) || kind == list_suffix) return {item_kind_.api_version, item_kind_.name};
+  kind.remove_suffix(list_suffix.size());
+  return {list["apiVersion"].text(), kind};
+}
+
+bool Intake::item(Value item, Value head) {
+  // What kind the items of a typed list are may be said only after them. They wait for that.
+  if (item.is_object() && !item["kind"] && head && !head["kind"] && item_kind_.name.empty()) return false;
+  if (head["kind"] && !head["kind"].text().ends_with(list_suffix)) return false;
+  take(item, implied_by(head));
+  return true;
+}
+
+void Intake::document(Value document) { take(document, {}); }
+
+void Intake::repeated_key(Value key, bool outermost) {
+  if (outermost && (key == "kind" || key == "metadata" || key == "items")) {
+    at(key).fail(key.text(), "is given twice; is a line with --- missing between two objects?");
+  }
+  warnings_.add(at(key), {}, "the key " + document::quote(key.text()) + " is given twice; the later one stands");
+}
+
+void Intake::take(Value value, Implied implied) {
+  if (!value) return;
+  if (value.is_array()) {
+    for (const Value item : value.items()) take(item, implied);
+    return;
+  }
+  if (!value.is_object()) at(value).fail({}, "expected a Kubernetes object, found " + document::quote(value.text()));
+  for (const std::string_view key : {"kind", "apiVersion"}) {
+    if (value[key] && !value[key].is_string()) at(value[key]).fail(key, "expected text");
+  }
+
+  const std::string_view kind = value["kind"] ? value["kind"].text() : implied.kind;
+  const Value items = value["items"];
+  if ((kind.ends_with(list_suffix) && (items || !value["metadata"]["name"])) || (kind.empty() && items)) {
+    if (items && !items.is_array()) at(items).fail("items", "expected a list");
+    return take(items, implied_by(value));
+  }
+  if (kind.empty()) at(value).fail("kind", "is missing, so this is not a Kubernetes object");
+
+  const KindInfo& info = kinds_.find(value["apiVersion"] ? value["apiVersion"].text() : implied.api_version, kind);
+  if (info.is_read) {
+    store(value, info);
+  } else {
+    ++skipped_[printable(kind)];
+  }
+  constexpr size_t objects_between_reports = 4096;
+  if (++count_ % objects_between_reports == 0 && progress_) progress_(count_);
+}
+
+void Intake::store(Value object, const KindInfo& kind) {
+  Subject subject = identify(object, kind, &files_.back());
+  const Value metadata = object["metadata"];
+  const bool admitted = !metadata["uid"].text().empty();
+  validator_.check(object, kind.role, subject, admitted);
+
+  std::string generated;
+  if (subject.name.empty()) {
+    if (metadata["generateName"].text().empty()) subject.fail("metadata.name", "is missing");
+    // An API server's suffixes have no vowels, so this name is not one of theirs.
+    generated = std::string(metadata["generateName"].text()) + "new" + std::to_string(unnamed_++);
+    subject.name = generated;
+  }
+
+  if (kind.role == Role::node) {
+    const NodeRecord node = decoder_.node(object, subject);
+    const bool replaced = store_->put(node);
+    if (!node.spec.body["allocatable"]["pods"] && (node.has_status || !replaced)) {
+      warnings_.add(subject, "status.allocatable", "does not say how many pods the node takes, so it takes none");
+    }
+  } else if (kind.role == Role::pod) {
+    store_->put(decoder_.pod(object, subject, admitted));
+  } else {
+    const ObjectRecord record = decoder_.object(object, kind, subject, admitted);
+    if (is_workload(kind.role) && !admitted && !record.draft) subject.fail("spec", "is missing");
+    store_->put(record);
+  }
+}
+
+}  // namespace hoist::manifest

@@ -1,0 +1,142 @@
+#include "manifest/live_decoder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <utility>
+
+#include "document/document.hpp"
+#include "document/stream.hpp"
+#include "manifest/decoder.hpp"
+#include "manifest/specs.hpp"
+#include "manifest/validator.hpp"
+#include "model/input_error.hpp"
+
+namespace hoist::manifest {
+namespace {
+
+/// Hands on the parts of an answer, which must be one object.
+class Answer final : document::Sink {
+ public:
+  using Handler = std::function<void(Value)>;
+
+  Answer(std::string_view text, const model::Kind& kind)
+      : source_(text, "the API server's answer about " + kind.name) {}
+
+  void read(Handler on_document, Handler on_item = {}) {
+    on_document_ = std::move(on_document);
+    on_item_ = std::move(on_item);
+    document::stream(source_, *this);
+    if (on_document_) fail("it is empty");
+  }
+  [[noreturn]] void fail(std::string_view cause) const { source_.fail(source_.line(), cause); }
+
+ private:
+  bool item(Value item, Value /*head*/) override {
+    if (on_item_) on_item_(item);
+    return true;
+  }
+  void document(Value document) override {
+    if (!document.is_object() || !on_document_) fail("expected one object");
+    std::exchange(on_document_, {})(document);
+  }
+
+  document::Source source_;
+  Handler on_document_;
+  Handler on_item_;
+};
+
+Condition read_condition(Value condition) {
+  return {std::string(condition["status"].text()), std::string(condition["reason"].text()),
+          std::string(condition["message"].text()), condition["observedGeneration"].integer().value_or(0)};
+}
+
+}  // namespace
+
+struct LiveDecoder::Parts {
+  Parts(model::ValuePool& pool, const model::Interest& interest)
+      : editor(pool), kinds(pool, interest), specs(editor, interest) {}
+
+  LiveObject decode(Value object, const model::Kind& asked) {
+    const KindInfo& kind = kinds.find(asked.api_version, asked.name);
+    const Subject subject = identify(object, kind, nullptr);
+    const Value metadata = object["metadata"];
+    LiveObject live{editor.name(subject.space), editor.name(subject.name), std::string(metadata["uid"].text()),
+                    std::string(metadata["resourceVersion"].text()), metadata["generation"].integer().value_or(0)};
+    const bool is_pod = kind.role == Role::pod;
+    if (is_pod) {
+      live.phase = object["status"]["phase"].text();
+      live.scheduled = read_condition(condition_of(object, "PodScheduled"));
+    }
+    try {
+      if (!live.name) subject.fail("metadata.name", "is missing");
+      validator.check(object, kind.role, subject, true);
+    } catch (const model::InputError& error) {
+      live.error = error.what();
+      if (!live.name || !is_pod || object["spec"]["nodeName"].text().empty()) return live;
+    }
+
+    if (is_pod) {
+      live.spec = specs.pod(decoder.pod(object, subject, true));
+    } else if (kind.role == Role::node) {
+      live.spec = decoder.node(object, subject).spec;
+    } else {
+      std::vector<model::ObjectSpec> versions;
+      specs.add_object(decoder.object(object, kind, subject, true), versions);
+      for (const model::ObjectSpec& version : versions) {
+        if (version.api_version == asked.api_version) live.spec = version;
+      }
+    }
+    return live;
+  }
+
+  Editor editor;
+  Kinds kinds;
+  Specs specs;
+  Decoder decoder{editor, kinds};
+  Warnings unheard;
+  Validator validator{unheard};
+};
+
+LiveDecoder::LiveDecoder(model::ValuePool& pool, const model::Interest& interest)
+    : parts_(std::make_unique<Parts>(pool, interest)) {}
+
+LiveDecoder::~LiveDecoder() = default;
+
+ListPage LiveDecoder::page(std::string_view text, const model::Kind& kind) {
+  ListPage page;
+  Answer answer(text, kind);
+  answer.read(
+      [&](Value list) {
+        // Taking anything else for an empty list would make every object seem deleted.
+        const bool is_list = list["items"] ? list["items"].is_array() : list["kind"].text().ends_with("List");
+        if (!is_list) answer.fail("expected a list");
+        page.resource_version = list["metadata"]["resourceVersion"].text();
+        page.continue_token = list["metadata"]["continue"].text();
+      },
+      [&](Value item) { page.items.push_back(parts_->decode(item, kind)); });
+  return page;
+}
+
+WatchEvent LiveDecoder::event(std::string_view text, const model::Kind& kind) {
+  constexpr std::array<std::string_view, 5> types{"ADDED", "MODIFIED", "DELETED", "BOOKMARK", "ERROR"};
+  WatchEvent event;
+  Answer answer(text, kind);
+  answer.read([&](Value given) {
+    const auto* type = std::find(types.begin(), types.end(), given["type"].text());
+    if (type == types.end()) answer.fail(document::quote(given["type"].text()) + " is not a type of event");
+    event.type = static_cast<WatchEvent::Type>(type - types.begin());
+    const Value object = given["object"];
+    if (event.type == WatchEvent::Type::error) {
+      event.code = parse_number<int>(object["code"].text()).value_or(0);
+      event.message = object["message"].text();
+    } else if (event.type == WatchEvent::Type::bookmark) {
+      event.object.resource_version = object["metadata"]["resourceVersion"].text();
+    } else {
+      event.object = parts_->decode(object, kind);
+    }
+  });
+  return event;
+}
+
+}  // namespace hoist::manifest

@@ -1,0 +1,103 @@
+#include "manifest/pod_defaults.hpp"
+
+#include <algorithm>
+#include <hoist/requests.hpp>
+#include <string>
+
+namespace hoist::manifest {
+namespace {
+
+std::string spell(Milli quantity) {
+  if (quantity % 1000 != 0 && quantity <= max_amount) return std::to_string(static_cast<int64_t>(quantity)) + "m";
+  return std::to_string(to_amount("", quantity));
+}
+
+bool some_container_requests(Value spec, std::string_view resource) {
+  for (const Value list : {spec["containers"], spec["initContainers"]}) {
+    for (const Value container : list.items()) {
+      if (container["resources"]["requests"][resource]) return true;
+    }
+  }
+  return false;
+}
+
+Value default_pod_level_requests(Editor& editor, Value draft) {
+  const Value spec = draft["spec"];
+  const Value limits = spec["resources"]["limits"];
+  if (limits.empty()) return draft;
+  Value requests = spec["resources"]["requests"];
+  for (const std::string_view resource : {"cpu", "memory"}) {
+    if (requests[resource] || !some_container_requests(spec, resource)) continue;
+    requests = editor.set(requests, {resource}, editor.text(spell(containers_request(spec, resource))));
+  }
+  return editor.set(draft, {"spec", "resources", "requests"}, editor.fill(requests, limits));
+}
+
+Value merge_into_selector(Editor& editor, Value rule, Value labels) {
+  if (!rule["labelSelector"]) return rule;
+  Value requirements = rule["labelSelector"]["matchExpressions"];
+  const auto require = [&](Value keys, std::string_view operation) {
+    for (const Value key : keys.items()) {
+      if (!labels[key]) continue;
+      const Value requirement =
+          editor.object({{"key", key}, {"operator", editor.text(operation)}, {"values", editor.array({labels[key]})}});
+      requirements = editor.add(requirements, requirement);
+    }
+  };
+  require(rule["matchLabelKeys"], "In");
+  require(rule["mismatchLabelKeys"], "NotIn");
+  return editor.set(rule, {"labelSelector", "matchExpressions"}, requirements);
+}
+
+}  // namespace
+
+Value default_names_and_ports(Editor& editor, Value draft) {
+  const bool host_network = draft["spec"]["hostNetwork"].is_true();
+  draft = each_container(editor, draft, [&](Value container) {
+    return editor.each(container, {"ports"}, [&](Value port) {
+      const bool takes_own = host_network && port["hostPort"].integer().value_or(0) == 0;
+      if (takes_own) port = editor.set(port, {"hostPort"}, port["containerPort"]);
+      return editor.set_default(port, {"protocol"}, "TCP");
+    });
+  });
+  return editor.set_default(draft, {"spec", "schedulerName"}, "default-scheduler");
+}
+
+Value default_requests(Editor& editor, Value draft) {
+  draft = each_container(editor, draft, [&](Value container) {
+    const Value resources = container["resources"];
+    return editor.set(container, {"resources", "requests"}, editor.fill(resources["requests"], resources["limits"]));
+  });
+  return default_pod_level_requests(editor, draft);
+}
+
+Value default_tolerations(Editor& editor, Value draft) {
+  constexpr int64_t patience = 300;
+  Value tolerations = draft["spec"]["tolerations"];
+  for (const std::string_view key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
+    const bool covered = std::any_of(tolerations.items().begin(), tolerations.items().end(), [key](Value given) {
+      return (given["key"].text().empty() || given["key"] == key) &&
+             (given["effect"].text().empty() || given["effect"] == "NoExecute");
+    });
+    if (covered) continue;
+    tolerations = editor.add(tolerations, editor.object({{"effect", editor.text("NoExecute")},
+                                                         {"key", editor.text(key)},
+                                                         {"operator", editor.text("Exists")},
+                                                         {"tolerationSeconds", editor.pool().number(patience)}}));
+  }
+  return editor.set(draft, {"spec", "tolerations"}, tolerations);
+}
+
+Value merge_label_keys(Editor& editor, Value draft) {
+  const Value labels = draft["metadata"]["labels"];
+  const auto merge = [&](Value rule) { return merge_into_selector(editor, rule, labels); };
+  for (const std::string_view side : {"podAffinity", "podAntiAffinity"}) {
+    draft = editor.each(draft, {"spec", "affinity", side, required_terms}, merge);
+    draft = editor.each(draft, {"spec", "affinity", side, preferred_terms}, [&](Value preference) {
+      return editor.set(preference, {"podAffinityTerm"}, merge(preference["podAffinityTerm"]));
+    });
+  }
+  return editor.each(draft, {"spec", "topologySpreadConstraints"}, merge);
+}
+
+}  // namespace hoist::manifest

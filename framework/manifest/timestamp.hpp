@@ -1,0 +1,12 @@
+#pragma once
+
+#include <hoist/ids.hpp>
+#include <optional>
+#include <string_view>
+
+namespace hoist::manifest {
+
+/// Reads RFC 3339, with `T` or a space after the date. Times before 1700 or after 2250 count as those years.
+std::optional<Time> parse_timestamp(std::string_view text);
+
+}  // namespace hoist::manifest

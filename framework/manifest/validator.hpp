@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "manifest/diagnostics.hpp"
+#include "manifest/schema.hpp"
+
+namespace hoist::manifest {
+
+/// Checks transient objects against the schema, so that plugins need not.
+class Validator {
+ public:
+  explicit Validator(Warnings& warnings) : warnings_(warnings) {}
+
+  /// Throws InputError. An object that was admitted is not searched for missing or misspelt fields.
+  void check(Value object, Role role, const Subject& subject, bool admitted);
+
+ private:
+  /// A key, or else an index.
+  struct Step {
+    std::string_view key;
+    size_t index = 0;
+  };
+
+  void check(Value value, const schema::Type& type);
+  void check_text(Value value, const schema::Type& type);
+  void check_integer(Value value, const schema::Type& type);
+  void check_quantity(Value value, std::string_view resource, bool requested);
+  void check_object(Value value, const schema::Type& type);
+  void check_unknown(Value key, const schema::Type& type);
+  static std::string advise(std::string_view key, const schema::Type& type);
+
+  std::string field() const;
+  void expect(bool holds, Value value, std::string_view wanted) const;
+  [[noreturn]] void fail(Value at, std::string_view cause) const;
+  void warn(Value at, std::string_view cause);
+
+  Warnings& warnings_;
+  std::map<const schema::Type*, std::map<std::string, bool, std::less<>>> suspect_keys_;
+  std::vector<Step> path_;
+  Subject subject_;
+  Role role_ = Role::other;
+  bool admitted_ = false;
+};
+
+}  // namespace hoist::manifest
