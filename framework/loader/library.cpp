@@ -61,7 +61,7 @@ bool is_cut_short(const fs::path& file) {
 
 /// What dlerror said, without Boost's wrapping and the path that the message has already.
 std::string loader_message(std::string_view what, const fs::path& opened) {
-  constexpr std::string_view opening = "(dlerror: ";
+  constexpr std::string_view opening = "(dlerror system message: ";
   if (const size_t at = what.find(opening); at != std::string_view::npos) {
     what = what.substr(0, what.rfind("): ")).substr(at + opening.size());
   }

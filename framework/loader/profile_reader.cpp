@@ -69,7 +69,6 @@ std::vector<ProfileSpec> ProfileReader::read(const std::string& source) {
 
 std::vector<ProfileSpec> ProfileReader::read_file(const fs::path& file) {
   const Setting root(document::read(pool_, file), file);
-  if (!root) root.refuse("the profile is empty");
   chain_.push_back(file);
   auto profiles = root["kind"] ? read_kube_configuration(root, *this, pool_) : std::vector{read_profile(root, file)};
   chain_.pop_back();
