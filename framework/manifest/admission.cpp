@@ -162,8 +162,8 @@ Value Admission::apply_runtime_class(Value draft, const Subject& subject, bool t
       subject.fail("spec.nodeSelector", quote(key.text()) + " contradicts the RuntimeClass " + quote(name.text()));
     }
   }
-  Value tolerations = spec["tolerations"];
-  for (const Value more : runtime["scheduling"]["tolerations"].items()) tolerations = editor_.add(tolerations, more);
+  const auto more = runtime["scheduling"]["tolerations"].items();
+  const Value tolerations = editor_.add(spec["tolerations"], std::vector(more.begin(), more.end()));
   draft = editor_.set(draft, {"spec", "nodeSelector"}, editor_.fill(spec["nodeSelector"], selector));
   draft = editor_.set(draft, {"spec", "tolerations"}, tolerations);
   return editor_.set(draft, {"spec", "overhead"}, overhead);

@@ -153,10 +153,12 @@ Value Decoder::resized(Value draft, Value pod) {
       if (!actual["resources"] || (list == "initContainers" && !is_sidecar(container))) return container;
       Value requests = infeasible ? Value() : container["resources"]["requests"];
       for (const Value granted : {actual["resources"]["requests"], actual["allocatedResources"]}) {
+        std::vector<Member> raised;
         for (const auto [resource, quantity] : granted.members()) {
           if (!exceeds(quantity, requests[resource.text()])) continue;
-          requests = editor_.set(requests, {resource.text()}, editor_.text(quantity.text()));
+          raised.push_back({editor_.text(resource.text()), editor_.text(quantity.text())});
         }
+        if (!raised.empty()) requests = editor_.fill(editor_.pool().object(raised), requests);
       }
       return editor_.set(container, {"resources", "requests"}, requests);
     });

@@ -1,6 +1,6 @@
 #include "manifest/editor.hpp"
 
-#include <algorithm>
+#include <unordered_set>
 
 namespace hoist::manifest {
 
@@ -58,9 +58,13 @@ Value Editor::fill(Value object, Value defaults) {
   return pool_.object(members);
 }
 
-Value Editor::add(Value array, Value item) {
+Value Editor::add(Value array, const std::vector<Value>& more) {
+  if (more.empty()) return array;
   std::vector<Value> items(array.items().begin(), array.items().end());
-  if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
+  std::unordered_set<Value> present(items.begin(), items.end());
+  for (const Value item : more) {
+    if (present.insert(item).second) items.push_back(item);
+  }
   return pool_.array(items);
 }
 

@@ -40,8 +40,8 @@ class Editor {
   Value set_default(Value object, Path path, std::string_view text);
   /// `object` with those members of `defaults` that it lacks.
   Value fill(Value object, Value defaults);
-  /// `array` with `item` at its end, unless it has it.
-  Value add(Value array, Value item);
+  /// `array` with those of `more` that it lacks at its end.
+  Value add(Value array, const std::vector<Value>& more);
 
   /// `object` with each element of the array at `path` replaced by `change(element)`.
   template <class Change>

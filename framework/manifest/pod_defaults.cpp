@@ -35,18 +35,18 @@ Value default_pod_level_requests(Editor& editor, Value draft) {
 
 Value merge_into_selector(Editor& editor, Value rule, Value labels) {
   if (!rule["labelSelector"]) return rule;
-  Value requirements = rule["labelSelector"]["matchExpressions"];
+  std::vector<Value> more;
   const auto require = [&](Value keys, std::string_view operation) {
     for (const Value key : keys.items()) {
       if (!labels[key]) continue;
-      const Value requirement =
-          editor.object({{"key", key}, {"operator", editor.text(operation)}, {"values", editor.array({labels[key]})}});
-      requirements = editor.add(requirements, requirement);
+      more.push_back(
+          editor.object({{"key", key}, {"operator", editor.text(operation)}, {"values", editor.array({labels[key]})}}));
     }
   };
   require(rule["matchLabelKeys"], "In");
   require(rule["mismatchLabelKeys"], "NotIn");
-  return editor.set(rule, {"labelSelector", "matchExpressions"}, requirements);
+  return editor.set(rule, {"labelSelector", "matchExpressions"},
+                    editor.add(rule["labelSelector"]["matchExpressions"], more));
 }
 
 }  // namespace
@@ -73,19 +73,20 @@ Value default_requests(Editor& editor, Value draft) {
 
 Value default_tolerations(Editor& editor, Value draft) {
   constexpr int64_t patience = 300;
-  Value tolerations = draft["spec"]["tolerations"];
+  const Value tolerations = draft["spec"]["tolerations"];
+  std::vector<Value> more;
   for (const std::string_view key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
     const bool covered = std::any_of(tolerations.items().begin(), tolerations.items().end(), [key](Value given) {
       return (given["key"].text().empty() || given["key"] == key) &&
              (given["effect"].text().empty() || given["effect"] == "NoExecute");
     });
     if (covered) continue;
-    tolerations = editor.add(tolerations, editor.object({{"effect", editor.text("NoExecute")},
-                                                         {"key", editor.text(key)},
-                                                         {"operator", editor.text("Exists")},
-                                                         {"tolerationSeconds", editor.pool().number(patience)}}));
+    more.push_back(editor.object({{"effect", editor.text("NoExecute")},
+                                  {"key", editor.text(key)},
+                                  {"operator", editor.text("Exists")},
+                                  {"tolerationSeconds", editor.pool().number(patience)}}));
   }
-  return editor.set(draft, {"spec", "tolerations"}, tolerations);
+  return editor.set(draft, {"spec", "tolerations"}, editor.add(tolerations, more));
 }
 
 Value merge_label_keys(Editor& editor, Value draft) {

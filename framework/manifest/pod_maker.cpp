@@ -96,11 +96,10 @@ Value PodMaker::replica_set_of(const ObjectRecord& deployment, const Pods& exist
 }
 
 Value PodMaker::with_daemon_tolerations(Value draft) {
-  Value tolerations = draft["spec"]["tolerations"];
+  std::vector<Value> more;
   const auto tolerate = [&](std::string_view condition, std::string_view effect) {
     const Value key = editor_.text("node.kubernetes.io/" + std::string(condition));
-    tolerations = editor_.add(
-        tolerations,
+    more.push_back(
         editor_.object({{"effect", editor_.text(effect)}, {"key", key}, {"operator", editor_.text("Exists")}}));
   };
   for (const std::string_view condition : {"not-ready", "unreachable"}) tolerate(condition, "NoExecute");
@@ -108,7 +107,7 @@ Value PodMaker::with_daemon_tolerations(Value draft) {
     tolerate(condition, "NoSchedule");
   }
   if (draft["spec"]["hostNetwork"].is_true()) tolerate("network-unavailable", "NoSchedule");
-  return editor_.set(draft, {"spec", "tolerations"}, tolerations);
+  return editor_.set(draft, {"spec", "tolerations"}, editor_.add(draft["spec"]["tolerations"], more));
 }
 
 Value PodMaker::numbered_name(const Pattern& pattern, int64_t ordinal) {

@@ -92,7 +92,7 @@ struct Reader::Parts {
     const Value term = editor.object({{"labelSelector", workload.fields["spec"]["selector"]},
                                       {"topologyKey", editor.text("kubernetes.io/hostname")}});
     const Editor::Path path{"spec", "affinity", "podAntiAffinity", required_terms};
-    pattern.draft = editor.set(pattern.draft, path, editor.add(Editor::at(pattern.draft, path), term));
+    pattern.draft = editor.set(pattern.draft, path, editor.add(Editor::at(pattern.draft, path), {term}));
     return pattern;
   }
 

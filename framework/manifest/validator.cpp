@@ -72,6 +72,7 @@ void Validator::check(Value object, Role role, const Subject& subject, bool admi
   subject_ = subject;
   role_ = role;
   admitted_ = admitted;
+  quantities_ = 0;
   check(object, schema::of(role));
 }
 
@@ -91,21 +92,36 @@ void Validator::check(Value value, const schema::Type& type) {
     case Form::object:
       return check_object(value, type);
     case Form::list:
-      expect(value.is_array(), value, "a list");
-      for (path_.push_back({}); path_.back().index < value.size(); ++path_.back().index) {
-        if (const Value item = value.at(path_.back().index)) check(item, *type.element);
-      }
-      return path_.pop_back();
+      return check_list(value, type);
     case Form::map:
     case Form::quantities:
     case Form::requests:
-      expect(value.is_object(), value, "an object");
-      for (const auto [key, member] : value.members()) {
-        path_.push_back({key.text()});
-        if (type.form != Form::map) check_quantity(member, key.text(), type.form == Form::requests);
-        if (type.element != nullptr) check(member, *type.element);
-        path_.pop_back();
-      }
+      return check_map(value, type);
+  }
+}
+
+void Validator::check_list(Value value, const schema::Type& type) {
+  expect(value.is_array(), value, "a list");
+  if (type.element->form == Form::object && value.size() > max_entries) {
+    fail(value, "is longer than the limit of " + std::to_string(max_entries) + " entries");
+  }
+  for (size_t index = 0; index < value.size(); ++index) {
+    path_.push_back({{}, index});
+    if (const Value item = value.at(index)) check(item, *type.element);
+    path_.pop_back();
+  }
+}
+
+void Validator::check_map(Value value, const schema::Type& type) {
+  expect(value.is_object(), value, "an object");
+  if (type.form != Form::map && (quantities_ += value.size()) > max_entries) {
+    fail(value, "takes the object past the limit of " + std::to_string(max_entries) + " quantities");
+  }
+  for (const auto [key, member] : value.members()) {
+    path_.push_back({key.text()});
+    if (type.form != Form::map) check_quantity(member, key.text(), type.form == Form::requests);
+    if (type.element != nullptr) check(member, *type.element);
+    path_.pop_back();
   }
 }
 

@@ -9,6 +9,9 @@
 
 namespace hoist::manifest {
 
+/// Of the objects in one list, and of the quantities in one object: work on them grows faster than their number.
+inline constexpr size_t max_entries = 10'000;
+
 /// Checks transient objects against the schema, so that plugins need not.
 class Validator {
  public:
@@ -26,6 +29,8 @@ class Validator {
 
   void check(Value value, const schema::Type& type);
   void check_text(Value value, const schema::Type& type);
+  void check_list(Value value, const schema::Type& type);
+  void check_map(Value value, const schema::Type& type);
   void check_integer(Value value, const schema::Type& type);
   void check_quantity(Value value, std::string_view resource, bool requested);
   void check_object(Value value, const schema::Type& type);
@@ -43,6 +48,7 @@ class Validator {
   Subject subject_;
   Role role_ = Role::other;
   bool admitted_ = false;
+  size_t quantities_ = 0;
 };
 
 }  // namespace hoist::manifest

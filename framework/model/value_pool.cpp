@@ -10,7 +10,7 @@ namespace {
 bool is_scalar(uint32_t type) { return type != HOIST_ARRAY && type != HOIST_OBJECT; }
 
 /// The text or the items follow the value in memory.
-const std::byte* content_of(const hoist_value* value) { return reinterpret_cast<const std::byte*>(value + 1); }
+const char* content_of(const hoist_value* value) { return reinterpret_cast<const char*>(value + 1); }
 
 }  // namespace
 
@@ -66,7 +66,7 @@ Value ValuePool::intern(uint32_t type, size_t count, std::span<const std::byte> 
   for (; slots_[slot] != nullptr; slot = (slot + 1) & mask) {
     const hoist_value* known = slots_[slot];
     if (known->reserved == hash && known->type == type && known->count == count &&
-        std::equal(content.begin(), content.end(), content_of(known))) {
+        std::string_view(content_of(known), bytes.size()) == bytes) {
       return Value(known);
     }
   }
