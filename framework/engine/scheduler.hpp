@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/listener.hpp"
 #include "engine/options.hpp"
 #include "engine/outcome.hpp"
 #include "loader/profile.hpp"
@@ -15,18 +16,6 @@ class Cluster;
 }
 
 namespace hoist::engine {
-
-/// Hears what a run decides, in commit order, from one thread at a time. It must not change the scheduler.
-class Listener {
- public:
-  virtual ~Listener() = default;
-  virtual void placed(Placement&& placement) = 0;
-  /// Room is now held for a pod. Live, preemption ends here: the caller removes the victims, and the pod then wakes.
-  virtual void reserved(Placement&& /*reservation*/) {}
-  virtual void unreserved(const PodName& /*pod*/) {}
-  /// An attempt ended without a placement. Scheduler::why_pending has the message.
-  virtual void refused(const PodName& /*pod*/) {}
-};
 
 /// The engine's front: tell it about the cluster, and have it place what is pending. For one thread.
 class Scheduler {

@@ -3,6 +3,7 @@
 #include <hoist/abi/value.h>
 
 #include <charconv>
+#include <compare>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -38,6 +39,8 @@ class Value {
 
   constexpr explicit operator bool() const { return raw_ != nullptr; }
   bool operator==(const Value&) const = default;
+  /// Some fixed order, for maps. It is not that of the text.
+  auto operator<=>(const Value& other) const { return id() <=> other.id(); }
   bool operator==(std::string_view other) const { return is_string() && text() == other; }
 
   const hoist_value* raw() const { return raw_; }

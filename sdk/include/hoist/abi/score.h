@@ -21,7 +21,8 @@ typedef struct hoist_score {
   uint32_t depends; /* HOIST_DEPENDS_ON_ */
   uint32_t scale;
   /* Sets scores[n] for each node n of the set. It may also set the true score of any other node in the set's words.
-   * With HOIST_DEPENDS_ON_ANYTHING the set is exactly the feasible nodes; otherwise it may be any nodes. */
+   * With HOIST_DEPENDS_ON_ANYTHING the set is exactly the feasible nodes, and the rest of the column is free to
+   * overwrite. Otherwise the set may be any nodes. */
   hoist_status (*score)(void* self, void* shape, const hoist_nodes* nodes, int32_t* scores);
 } hoist_score;
 

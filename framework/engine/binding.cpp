@@ -1,0 +1,55 @@
+#include "engine/binding.hpp"
+
+#include <algorithm>
+
+namespace hoist::engine {
+namespace {
+
+void annotate(void* placement, hoist_text key, hoist_text value) noexcept {
+  auto& annotations = static_cast<Placement*>(placement)->annotations;
+  std::erase_if(annotations, [key](const auto& earlier) { return earlier.first == to_view(key); });
+  annotations.emplace_back(to_view(key), to_view(value));
+}
+
+template <ApiDuty::Action Action>
+void add_duty(void* placement, const hoist_reference* object, hoist_text argument) noexcept {
+  const auto copy = [](hoist_text text) { return std::string(to_view(text)); };
+  static_cast<Placement*>(placement)->duties.push_back(
+      {Action, copy(object->api_version), copy(object->kind), copy(object->space), copy(object->name), copy(argument)});
+}
+
+bool is_read(const View& view, std::string_view key) {
+  return std::any_of(view.instances().begin(), view.instances().end(), [key](const auto& instance) {
+    const model::FieldSet* fields = &instance->declarations().interest.pod;
+    for (const std::string_view step : {std::string_view("metadata"), std::string_view("annotations"), key}) {
+      if (fields != nullptr) fields = fields->below(step);
+    }
+    return fields != nullptr;
+  });
+}
+
+}  // namespace
+
+Value apply_plugins(View& view, const Attempt& attempt, NodeId node, Placement& placement) {
+  const hoist_binding binding{sizeof binding, &placement, annotate, add_duty<ApiDuty::Action::patch>,
+                              add_duty<ApiDuty::Action::await>};
+  const model::Pod& pod = view.cluster().pod(attempt.pod);
+  for (const Participant& plugin : attempt.participants) {
+    if (!plugin.at(HOIST_SKIP_COMMIT)) continue;
+    if (const auto apply = plugin.instance->tables().commit.apply) {
+      apply(plugin.instance->self(), &pod.abi, plugin.shape->compiled, index(node), &binding);
+    }
+  }
+
+  Value body;
+  for (const auto& annotation : placement.annotations) {
+    if (!is_read(view, annotation.first)) continue;
+    body = view.environment().with_pool([&](model::ValuePool& pool) {
+      return pool.with(body ? body : view.cluster().body(pod.kind), {"metadata", "annotations", annotation.first},
+                       pool.string(annotation.second));
+    });
+  }
+  return body;
+}
+
+}  // namespace hoist::engine

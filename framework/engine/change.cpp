@@ -1,0 +1,33 @@
+#include "engine/change.hpp"
+
+namespace hoist::engine {
+
+void Change::apply_to(View& view) const {
+  model::Cluster& cluster = view.cluster();
+  switch (kind) {
+    case Kind::place: {
+      if (annotated_body) {
+        model::PodSpec spec = cluster.spec(pod);
+        spec.body = annotated_body;
+        cluster.update_pod(pod, spec);
+      }
+      const Environment& environment = view.environment();
+      cluster.bind(pod, node, environment.options.mode == Mode::simulated ? environment.now : model::never);
+      return view.attach(pod, node);
+    }
+    case Kind::evict:
+      return view.remove_pod(pod, HOIST_EVICTED);
+    case Kind::terminate: {
+      model::PodSpec spec = cluster.spec(pod);
+      spec.flags |= HOIST_POD_TERMINATING | HOIST_POD_PREEMPTED;
+      return view.update_pod(pod, spec, HOIST_EVICTED);
+    }
+    case Kind::reserve:
+      return view.reserve(pod, node);
+    case Kind::unreserve:
+      view.unreserve(pod);
+      return;
+  }
+}
+
+}  // namespace hoist::engine

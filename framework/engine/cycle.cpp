@@ -1,0 +1,88 @@
+#include "engine/cycle.hpp"
+
+namespace hoist::engine {
+
+void Cycle::propose(PodId pod, Attempt& attempt, Proposal& proposal) {
+  try {
+    judge_.pre_filter(pod, attempt);
+    decide(attempt, proposal, false);
+  } catch (const PluginFailure& failure) {
+    fail(attempt, proposal, failure);
+  }
+}
+
+void Cycle::propose_again(Attempt& attempt, Proposal& proposal) {
+  try {
+    decide(attempt, proposal, true);
+  } catch (const PluginFailure& failure) {
+    fail(attempt, proposal, failure);
+  }
+}
+
+void Cycle::decide(Attempt& attempt, Proposal& proposal, bool heed_vetoes) {
+  proposal.clear();
+  proposal.attempts.push_back(&attempt);
+  if (!attempt.reaches_nodes()) return;
+
+  const NodeId node = attempt.decision == HOIST_GO_ON ? choose_node(attempt, heed_vetoes) : no_node;
+  if (node != no_node) {
+    proposal.add(HOIST_STEP_PLACE, attempt.pod, node);
+  } else {
+    post_filter(attempt, proposal);
+  }
+}
+
+NodeId Cycle::choose_node(Attempt& attempt, bool heed_vetoes) {
+  if (const NodeId reserved = reserved_node(attempt); reserved != no_node) return reserved;
+
+  judge_.allowed_nodes(attempt, feasible_);
+  attempt.wakes_on |= judge_.filter(attempt, feasible_);
+  if (heed_vetoes) {
+    attempt.wakes_on = Attempt::any_change;
+    feasible_.view().keep_if([&](NodeId node) {
+      return !judge_.veto(attempt, {HOIST_STEP_PLACE, 0, index(attempt.pod), index(node)});
+    });
+  }
+  return judge_.best(attempt, feasible_);
+}
+
+NodeId Cycle::reserved_node(const Attempt& attempt) {
+  const NodeId reserved = judge_.view().cluster().pod(attempt.pod).reserved();
+  return reserved != no_node && judge_.fits(attempt, reserved) ? reserved : no_node;
+}
+
+void Cycle::post_filter(const Attempt& attempt, Proposal& proposal, std::string* notes) {
+  const View& view = judge_.view();
+  if (!view.environment().options.post_filter || view.cluster().node_count() == 0) return;
+  TrialScope scope(judge_, memo_keys_, attempt);
+  for (const Participant& plugin : attempt.participants) {
+    if (!plugin.at(HOIST_SKIP_POST_FILTER)) continue;
+    hoist_post_filter_result result{sizeof result, notes != nullptr ? 1U : 0U};
+    plugin.instance->call(plugin.instance->tables().post_filter.post_filter, &view.cluster().pod(attempt.pod).abi,
+                          plugin.shape->compiled, &result);
+    const std::span steps(result.steps, result.step_count);
+    if (notes != nullptr && result.note.size > 0) notes->append(" ").append(to_view(result.note));
+    if (may_reserve(steps)) proposal.steps.assign(steps.begin(), steps.end());
+    scope.finish_call();
+    if (!proposal.steps.empty()) return;
+  }
+}
+
+/// Where no time passes, room that is held would never be used. A reservation that the input had may be renewed.
+bool Cycle::may_reserve(std::span<const hoist_step> steps) const {
+  const model::Cluster& cluster = judge_.view().cluster();
+  return judge_.view().environment().options.mode != Mode::instant ||
+         std::none_of(steps.begin(), steps.end(), [&](const hoist_step& step) {
+           return step.action == HOIST_STEP_RESERVE && cluster.has(PodId(step.pod)) &&
+                  cluster.pod(PodId(step.pod)).abi.reserved != step.node;
+         });
+}
+
+void fail(Attempt& attempt, Proposal& proposal, const PluginFailure& failure) {
+  proposal.clear();
+  attempt.failed = true;
+  attempt.reason = failure.what();
+  attempt.wakes_on = HOIST_ON_NODE_CHANGE | HOIST_ON_OBJECT_CHANGE | HOIST_ON_POD_REMOVED;
+}
+
+}  // namespace hoist::engine

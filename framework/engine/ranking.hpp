@@ -1,0 +1,45 @@
+#pragma once
+
+#include <hoist/abi/score.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <hoist/nodes.hpp>
+#include <span>
+
+/// From columns of raw scores to the best node.
+namespace hoist::engine {
+
+/// The range of some raw scores.
+struct Bounds {
+  void include(const Bounds& other) {
+    min = std::min(min, other.min);
+    max = std::max(max, other.max);
+    has_gaps = has_gaps || other.has_gaps;
+  }
+  /// All nodes have the same score, so it favours none.
+  bool flat() const { return min > max || (min == max && !has_gaps); }
+  bool is_percent() const { return min >= 0 && max <= 100 && !has_gaps; }
+  bool operator==(const Bounds&) const = default;
+
+  int32_t min = INT32_MAX;
+  int32_t max = INT32_MIN;
+  bool has_gaps = false;  ///< some node has HOIST_NO_SCORE, which min and max leave out
+};
+
+Bounds bounds_of(Nodes nodes, const int32_t* raw);
+
+struct ScoreColumn {
+  /// From 0 to 100, before the weight. This is the rule; best_node is a faster way to the same result.
+  int32_t scaled(NodeId node) const;
+
+  const int32_t* raw = nullptr;
+  int32_t weight = 1;
+  uint32_t scale = HOIST_SCALE_NONE;
+  Bounds bounds;  ///< over the feasible nodes; without a scale, any that contain those
+};
+
+/// The first of the nodes with the highest weighted sum, or no_node if there are none.
+NodeId best_node(Nodes nodes, std::span<const ScoreColumn> columns);
+
+}  // namespace hoist::engine

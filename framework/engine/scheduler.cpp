@@ -1,0 +1,239 @@
+#include "engine/scheduler.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <map>
+#include <tuple>
+
+#include "engine/accounts.hpp"
+#include "engine/crew.hpp"
+#include "engine/explainer.hpp"
+#include "model/input_error.hpp"
+
+namespace hoist::engine {
+namespace {
+
+std::vector<std::unique_ptr<Worker>> make_workers(Environment& environment, std::span<const loader::Profile> profiles) {
+  std::vector<std::unique_ptr<Worker>> workers;
+  do {
+    workers.push_back(std::make_unique<Worker>(environment, profiles, workers.empty()));
+  } while (workers.size() < environment.options.workers);
+  return workers;
+}
+
+using ObjectKey = std::tuple<Value, Value, Value, Value>;
+
+ObjectKey key_of(const model::ObjectSpec& object) {
+  return {object.kind, object.api_version, object.space, object.name};
+}
+
+}  // namespace
+
+struct Scheduler::Parts {
+  Parts(model::ValuePool& pool, std::span<const loader::Profile> profiles, Options options)
+      : environment(pool, std::move(options)),
+        workers(make_workers(environment, profiles)),
+        main(*workers.front()),
+        cluster(main.view().cluster()),
+        backlog(main.view(), main.profiles().order()) {
+    for (const auto& worker : workers) explainers.emplace_back(worker->judge(), worker->cycle());
+    for (const auto& instance : main.view().instances()) interest.merge(instance->declarations().interest);
+  }
+
+  /// Makes a change from outside in every view, even if plugins object to it, and wakes the pods that it could help.
+  template <class Edit>
+  void change(uint32_t effects, const Edit& edit) {
+    std::exception_ptr objection;
+    for (const auto& worker : workers) {
+      try {
+        edit(worker->view());
+      } catch (const model::InputError&) {
+        objection = std::current_exception();
+      }
+      backlog.take_wake_requests(worker->view());
+    }
+    forget_messages();
+    backlog.note(effects);
+    backlog.start_pass();
+    if (objection) std::rethrow_exception(objection);
+  }
+
+  void forget_messages() {
+    for (Explainer& explainer : explainers) explainer.forget();
+  }
+
+  void enqueue_if_ours(PodId id) {
+    const model::Pod& pod = cluster.pod(id);
+    if (pod.pending() && (pod.abi.flags & HOIST_POD_TERMINATING) == 0 && main.profiles().of(id) != nullptr) {
+      backlog.add(id);
+    }
+  }
+
+  /// What it means for others when this pod goes, as HOIST_ON_ flags.
+  uint32_t effect_of_leaving(PodId id) const {
+    const model::Pod& pod = cluster.pod(id);
+    return pod.node() != no_node || pod.reserved() != no_node ? HOIST_ON_POD_REMOVED : 0;
+  }
+
+  Environment environment;
+  std::vector<std::unique_ptr<Worker>> workers;
+  Worker& main;
+  const model::Cluster& cluster;
+  Backlog backlog;
+  std::vector<Explainer> explainers;  ///< one for each worker
+  model::Interest interest;
+  std::map<ObjectKey, model::ObjectSpec> objects;
+};
+
+Scheduler::Scheduler(model::ValuePool& pool, std::span<const loader::Profile> profiles, Options options)
+    : parts_(std::make_unique<Parts>(pool, profiles, std::move(options))) {}
+
+Scheduler::~Scheduler() = default;
+
+const model::Interest& Scheduler::interest() const { return parts_->interest; }
+
+void Scheduler::load(const model::Snapshot& snapshot) {
+  for (const model::ObjectSpec& object : snapshot.objects) set_object(object);
+  for (const model::NodeSpec& node : snapshot.nodes) set_node(node);
+  for (const model::PodSpec& pod : snapshot.pods) add_pod(pod);
+}
+
+void Scheduler::set_node(const model::NodeSpec& node) {
+  const NodeId known = cluster().find_node(node.name);
+  if (known != no_node && cluster().spec(known) == node) return;
+  parts_->change(HOIST_ON_NODE_CHANGE, [&](View& view) { view.set_node(node); });
+}
+
+void Scheduler::remove_node(Value name) {
+  const NodeId node = cluster().find_node(name);
+  if (node == no_node) return;
+  parts_->change(HOIST_ON_NODE_CHANGE | HOIST_ON_POD_REMOVED, [&](View& view) { view.remove_node(node); });
+}
+
+void Scheduler::set_object(const model::ObjectSpec& object) {
+  if (std::exchange(parts_->objects[key_of(object)], object) == object) return;
+  parts_->change(HOIST_ON_OBJECT_CHANGE, [&](View& view) { view.set_object(object); });
+}
+
+void Scheduler::remove_object(const model::ObjectSpec& object) {
+  model::ObjectSpec gone = object;
+  gone.body = {};
+  if (parts_->objects.erase(key_of(gone)) == 0) return;
+  parts_->change(HOIST_ON_OBJECT_CHANGE, [&](View& view) { view.set_object(gone); });
+}
+
+PodId Scheduler::add_pod(const model::PodSpec& pod) {
+  PodId id = no_pod;
+  parts_->change(pod.node ? HOIST_ON_POD_ADDED : 0, [&](View& view) { id = view.add_pod(pod); });
+  parts_->enqueue_if_ours(id);
+  return id;
+}
+
+void Scheduler::update_pod(PodId id, const model::PodSpec& pod) {
+  model::PodSpec before = cluster().spec(id);
+  if (before == pod) return;
+  before.started = pod.started;
+  const uint32_t effects = before == pod ? 0 : parts_->effect_of_leaving(id) | (pod.node ? HOIST_ON_POD_ADDED : 0);
+  const Time not_before = parts_->backlog.not_before(id);
+  parts_->backlog.remove(id);
+  parts_->change(effects, [&](View& view) { view.update_pod(id, pod); });
+  parts_->enqueue_if_ours(id);
+  parts_->backlog.back_off(id, not_before);
+}
+
+void Scheduler::remove_pod(PodId id) {
+  parts_->backlog.remove(id);
+  parts_->change(parts_->effect_of_leaving(id), [&](View& view) { view.remove_pod(id); });
+}
+
+void Scheduler::advance_to(Time now) {
+  parts_->environment.now = std::max(parts_->environment.now, now);
+  if (next_deadline() > now) return;
+  parts_->change(0, [](View& view) { view.run_timers(); });
+  parts_->backlog.ring_alarms();
+}
+
+Time Scheduler::next_deadline() const {
+  Time next = parts_->backlog.next_alarm();
+  for (const auto& worker : parts_->workers) next = std::min(next, worker->view().next_timer());
+  return next;
+}
+
+void Scheduler::back_off(PodId pod, Time when) { parts_->backlog.back_off(pod, when); }
+
+void Scheduler::wake(PodId pod) {
+  parts_->backlog.wake(pod);
+  parts_->backlog.start_pass();
+}
+
+bool Scheduler::step(Listener& listener) {
+  const PodId pod = parts_->backlog.take();
+  if (pod == no_pod) return false;
+  std::vector<Change> journal;
+  parts_->main.propose(pod);
+  parts_->main.conclude({parts_->backlog, listener, parts_->workers.size() > 1 ? &journal : nullptr});
+  parts_->forget_messages();
+  for (const auto& other : std::span(parts_->workers).subspan(1)) {
+    for (const Change& change : journal) change.apply_to(other->view());
+    parts_->backlog.take_wake_requests(other->view());
+  }
+  return true;
+}
+
+void Scheduler::run(Listener& listener) {
+  if (parts_->workers.size() == 1) {
+    while (step(listener)) {
+    }
+    return;
+  }
+  run_in_parallel(parts_->workers, parts_->backlog, listener);
+  parts_->forget_messages();
+}
+
+std::vector<PodId> Scheduler::pending() const {
+  std::vector<PodId> pods;
+  for (size_t id = 0; id < cluster().pod_id_end(); ++id) {
+    if (parts_->backlog.has(PodId(id))) pods.push_back(PodId(id));
+  }
+  std::sort(pods.begin(), pods.end(),
+            [this](PodId a, PodId b) { return cluster().pod(a).abi.arrival < cluster().pod(b).abi.arrival; });
+  return pods;
+}
+
+Unschedulable Scheduler::why_pending(PodId pod) {
+  const Attempt* attempt = parts_->backlog.last_attempt(pod);
+  if (attempt == nullptr) return {name(pod), "waiting for its next attempt"};
+  // An attempt points into the view that made it.
+  size_t number = 0;
+  while (!attempt->participants.empty() &&
+         &parts_->workers[number]->view() != &attempt->participants.front().instance->view()) {
+    ++number;
+  }
+  return parts_->explainers[number].why_pending(*attempt);
+}
+
+Explanation Scheduler::explain(PodId pod) { return parts_->explainers.front().explain(pod); }
+
+PodName Scheduler::name(PodId pod) const { return name_of(cluster(), pod); }
+Value Scheduler::name(NodeId node) const { return cluster().name(node); }
+const model::Cluster& Scheduler::cluster() const { return parts_->cluster; }
+
+model::Snapshot Scheduler::snapshot() const {
+  model::Snapshot snapshot;
+  cluster().nodes().for_each([&](NodeId node) { snapshot.nodes.push_back(cluster().spec(node)); });
+  std::vector<std::pair<uint64_t, PodId>> pods;
+  for (size_t id = 0; id < cluster().pod_id_end(); ++id) {
+    if (cluster().has(PodId(id))) pods.emplace_back(cluster().pod(PodId(id)).abi.arrival, PodId(id));
+  }
+  std::sort(pods.begin(), pods.end());
+  for (const auto& [arrival, id] : pods) snapshot.pods.push_back(cluster().spec(id));
+  for (const auto& [key, object] : parts_->objects) snapshot.objects.push_back(object);
+  return snapshot;
+}
+
+std::vector<ResourceUse> Scheduler::resource_use() const { return sum_resources(cluster()); }
+std::vector<Measure> Scheduler::measures() { return collect_measures(parts_->main.view()); }
+std::string Scheduler::account(PodId pod) { return account_of(parts_->main.view(), pod); }
+Stats Scheduler::stats() const { return sum_stats(parts_->workers); }
+
+}  // namespace hoist::engine

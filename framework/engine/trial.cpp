@@ -1,0 +1,53 @@
+#include "engine/trial.hpp"
+
+namespace hoist::engine {
+
+void Trial::add(PodId pod, NodeId node) {
+  const bool returns = view_.cluster().pod(pod).node_name == view_.cluster().name(node);
+  arrivals_ += returns ? 0 : 1;
+  log_.push_back({returns ? Action::add : Action::arrive, pod, node, 0});
+  view_.attach(pod, node, HOIST_TENTATIVE);
+}
+
+void Trial::remove(PodId pod) {
+  const NodeId node = view_.cluster().pod(pod).node();
+  log_.push_back({Action::remove, pod, node, view_.detach(pod, HOIST_TENTATIVE)});
+}
+
+void Trial::reserve(PodId pod, NodeId node) {
+  log_.push_back({Action::reserve, pod, node, 0});
+  view_.reserve(pod, node, HOIST_TENTATIVE);
+}
+
+void Trial::unreserve(PodId pod) {
+  const NodeId node = view_.cluster().pod(pod).reserved();
+  log_.push_back({Action::unreserve, pod, node, view_.unreserve(pod, HOIST_TENTATIVE)});
+}
+
+void Trial::undo_last() {
+  const Entry entry = log_.back();
+  log_.pop_back();
+  if (told_ > log_.size()) {
+    told_ = log_.size();
+    view_.cluster().touch_tentatively(entry.node);
+  }
+  switch (entry.action) {
+    case Action::arrive:
+      --arrivals_;
+      [[fallthrough]];
+    case Action::add:
+      view_.detach(entry.pod, HOIST_TENTATIVE);
+      break;
+    case Action::remove:
+      view_.attach(entry.pod, entry.node, HOIST_TENTATIVE, entry.position);
+      break;
+    case Action::reserve:
+      view_.unreserve(entry.pod, HOIST_TENTATIVE);
+      break;
+    case Action::unreserve:
+      view_.reserve(entry.pod, entry.node, HOIST_TENTATIVE, entry.position);
+      break;
+  }
+}
+
+}  // namespace hoist::engine

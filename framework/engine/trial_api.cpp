@@ -1,0 +1,134 @@
+#include "engine/trial_api.hpp"
+
+#include <utility>
+
+#include "engine/diagnosis.hpp"
+
+namespace hoist::engine {
+namespace {
+
+/// Runs `body(scope)`. A failure is kept for when the plugin returns, and until then every call gives a zero.
+template <class Body>
+auto in_scope(const hoist_host* host, const Body& body) noexcept {
+  TrialScope* scope = Instance::of(host).view().trial_scope;
+  using Result = decltype(body(*scope));
+  if (scope == nullptr || scope->failure) return Result();
+  try {
+    return body(*scope);
+  } catch (...) {
+    scope->failure = std::current_exception();
+    return Result();
+  }
+}
+
+void require(const hoist_host* host, bool holds, const char* fault) {
+  if (!holds) throw PluginFailure("plugin " + Instance::of(host).name() + " failed: in a trial, it " + fault);
+}
+
+NodeId existing(const hoist_host* host, hoist_node_id node) {
+  require(host, Instance::of(host).view().cluster().has(NodeId(node)), "named a node that does not exist");
+  return NodeId(node);
+}
+
+bool is_placed(const hoist_host* host, hoist_pod_id pod) {
+  const model::Cluster& cluster = Instance::of(host).view().cluster();
+  require(host, cluster.has(PodId(pod)), "named a pod that does not exist");
+  return cluster.pod(PodId(pod)).node() != no_node;
+}
+
+uint32_t trial_mark(const hoist_host* host) {
+  return in_scope(host, [](TrialScope& scope) { return static_cast<uint32_t>(scope.judge.trial().mark()); });
+}
+
+void trial_roll_back(const hoist_host* host, uint32_t point) {
+  in_scope(host, [=](TrialScope& scope) { scope.judge.trial().roll_back(std::max<size_t>(point, scope.floor)); });
+}
+
+void trial_remove(const hoist_host* host, hoist_pod_id pod) {
+  in_scope(host, [=](TrialScope& scope) {
+    require(host, is_placed(host, pod), "removed a pod that is on no node");
+    scope.judge.trial().remove(PodId(pod));
+  });
+}
+
+void trial_add(const hoist_host* host, hoist_pod_id pod, hoist_node_id node) {
+  in_scope(host, [=](TrialScope& scope) {
+    require(host, !is_placed(host, pod), "added a pod that is on a node already");
+    scope.judge.trial().add(PodId(pod), existing(host, node));
+  });
+}
+
+uint32_t trial_fits(const hoist_host* host, hoist_node_id node) {
+  return in_scope(host,
+                  [=](TrialScope& scope) { return scope.judge.fits(*scope.attempt, existing(host, node)) ? 1U : 0U; });
+}
+
+void trial_explain(const hoist_host* host, hoist_node_id node, const hoist_reasons* reasons) {
+  in_scope(host, [=](TrialScope& scope) {
+    NodeSet one;
+    one.add(existing(host, node));
+    diagnose(scope.judge, *scope.attempt, one, [=](const Instance&, std::string_view reason, Nodes nodes, bool helps) {
+      reasons->add(reasons->context, to_text(reason), &nodes.raw(), helps ? 1 : 0);
+    });
+  });
+}
+
+const hoist_nodes* trial_candidates(const hoist_host* host) {
+  static constexpr hoist_nodes none{};
+  const hoist_nodes* found = in_scope(host, [](TrialScope& scope) -> const hoist_nodes* {
+    if (!scope.candidates) scope.candidates = eviction_candidates(scope.judge, *scope.attempt);
+    scope.raw_candidates = scope.candidates->view().raw();
+    return &scope.raw_candidates;
+  });
+  return found != nullptr ? found : &none;
+}
+
+uint64_t trial_memo_key(const hoist_host* host) {
+  return in_scope(host, [](TrialScope& scope) {
+    return scope.floor == 0 ? scope.memo_keys.of(*scope.attempt, scope.judge.view()) : 0;
+  });
+}
+
+}  // namespace
+
+const hoist_trial trial_api{sizeof(hoist_trial), trial_mark,    trial_roll_back,  trial_remove,  trial_add,
+                            trial_fits,          trial_explain, trial_candidates, trial_memo_key};
+
+uint64_t MemoKeys::of(const Attempt& attempt, const View& view) {
+  const model::Cluster& cluster = view.cluster();
+  if (!view.environment().options.cache || !attempt.narrowed_by.empty()) return 0;
+  if (cluster.pod(attempt.pod).reserved() != no_node) return 0;
+  std::vector<const Shape*> shapes;
+  uint64_t invalidations = 0;
+  for (const Participant& plugin : attempt.participants) {
+    const Tables& tables = plugin.instance->tables();
+    if (plugin.at(HOIST_SKIP_COMMIT) && tables.commit.accept != nullptr) return 0;
+    // Only a reserved pod, added beside this one, would bring an idle filter into a trial of evictions.
+    if (!plugin.at(HOIST_SKIP_FILTER) || (plugin.at(HOIST_FILTER_IDLE) && !cluster.has_reservations())) continue;
+    if (tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING) return 0;
+    shapes.push_back(plugin.shape);
+    invalidations += plugin.instance->invalidations();
+  }
+  Entry& entry = known_[std::move(shapes)];
+  if (entry.key == 0 || entry.invalidations != invalidations) entry = {invalidations, ++last_};
+  return entry.key;
+}
+
+TrialScope::TrialScope(Judge& its_judge, MemoKeys& keys, const Attempt& its_attempt)
+    : judge(its_judge),
+      memo_keys(keys),
+      attempt(&its_attempt),
+      floor(its_judge.trial().mark()),
+      outer(std::exchange(its_judge.view().trial_scope, this)) {}
+
+TrialScope::~TrialScope() {
+  judge.trial().roll_back(floor);
+  judge.view().trial_scope = outer;
+}
+
+void TrialScope::finish_call() {
+  judge.trial().roll_back(floor);
+  if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
+}
+
+}  // namespace hoist::engine

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <hoist/abi/trial.h>
+
+#include <exception>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "engine/judge.hpp"
+
+/// The host's side of hoist_trial.
+namespace hoist::engine {
+
+extern const hoist_trial trial_api;
+
+/// Hands out hoist_trial.memo_key: one number for each set of filters and shapes whose verdicts follow from the node.
+class MemoKeys {
+ public:
+  uint64_t of(const Attempt& attempt, const View& view);
+
+ private:
+  struct Entry {
+    uint64_t invalidations = 0;
+    uint64_t key = 0;
+  };
+
+  std::map<std::vector<const Shape*>, Entry> known_;
+  uint64_t last_ = 0;
+};
+
+/// Lets plugins run trials about one attempt for as long as it lives, and then undoes what they left.
+struct TrialScope {
+  TrialScope(Judge& its_judge, MemoKeys& keys, const Attempt& its_attempt);
+  TrialScope(const TrialScope&) = delete;
+  TrialScope& operator=(const TrialScope&) = delete;
+  ~TrialScope();
+
+  /// Call after each call to a plugin: undoes its trials, and throws what went wrong in them.
+  void finish_call();
+
+  Judge& judge;
+  MemoKeys& memo_keys;
+  const Attempt* attempt;
+  size_t floor;  ///< plugins cannot roll back further
+  std::optional<NodeSet> candidates;
+  hoist_nodes raw_candidates{};
+  std::exception_ptr failure;
+  TrialScope* outer;
+};
+
+}  // namespace hoist::engine

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <hoist/abi.h>
+
+#include <hoist/detail/adapter.hpp>
+#include <hoist/events.hpp>
+#include <hoist/measures.hpp>
+#include <hoist/proposal.hpp>
+#include <hoist/trial.hpp>
+
+/// The tables of Events, Commit, PostFilter, Order and Report for a plugin class.
+namespace hoist::detail {
+
+template <class P>
+constexpr hoist_events make_events_table() {
+  hoist_events table{sizeof table, nullptr, nullptr, nullptr, nullptr, nullptr};
+  table.node = [](void* self, hoist_node_id node, const hoist_value* fields) {
+    return Adapter<P>::call(self, [&]([[maybe_unused]] P& plugin) {
+      Adapter<P>::of(self).read_node(NodeId(node), Value(fields));
+      if constexpr (requires { &P::on_node; }) plugin.on_node(NodeId(node), Value(fields));
+    });
+  };
+  if constexpr (requires { &P::on_pod; }) {
+    table.pod = [](void* self, const hoist_pod* pod, void* shape, hoist_node_id node, uint32_t change) {
+      const PodEvent event{PodState(pod), NodeId(node), change};
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { plugin.on_pod(event, typed); });
+    };
+  }
+  if constexpr (requires { &P::on_reservation; }) {
+    table.reservation = [](void* self, const hoist_pod* pod, void* shape, hoist_node_id node, uint32_t change) {
+      const PodEvent event{PodState(pod), NodeId(node), change};
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { plugin.on_reservation(event, typed); });
+    };
+  }
+  if constexpr (requires { &P::on_object; }) {
+    table.object = [](void* self, const hoist_object* object) {
+      const ObjectEvent event{Value(object->api_version), Value(object->kind), Value(object->space),
+                              Value(object->name), Value(object->fields)};
+      return Adapter<P>::call(self, [&](P& plugin) { plugin.on_object(event); });
+    };
+  }
+  if constexpr (requires { &P::on_timer; }) {
+    table.timer = [](void* self, hoist_time now) {
+      return Adapter<P>::call(self, [&](P& plugin) { plugin.on_timer(now); });
+    };
+  }
+  return table;
+}
+
+template <class P>
+inline constexpr hoist_events events_table = make_events_table<P>();
+
+template <class P>
+constexpr hoist_commit make_commit_table() {
+  hoist_commit table{sizeof table, nullptr, nullptr};
+  if constexpr (requires { &P::accept; }) {
+    table.accept = [](void* self, const hoist_step* step, const hoist_pod* pod, void* shape, hoist_text* refusal) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
+        Veto veto = plugin.accept(PodState(pod), typed, Claim{NodeId(step->node), step->action == HOIST_STEP_RESERVE});
+        if (veto) *refusal = Adapter<P>::of(self).keep(std::move(*veto));
+      });
+    };
+  }
+  if constexpr (requires { &P::apply; }) {
+    table.apply = [](void* self, const hoist_pod* pod, void* shape, hoist_node_id node, const hoist_binding* binding) {
+      Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
+        plugin.apply(PodState(pod), typed, NodeId(node), Binding(binding));
+      });
+    };
+  }
+  return table;
+}
+
+template <class P>
+inline constexpr hoist_commit commit_table = make_commit_table<P>();
+
+template <class P>
+inline constexpr hoist_post_filter post_filter_table{
+    sizeof(hoist_post_filter), [](void* self, const hoist_pod* pod, void* shape, hoist_post_filter_result* result) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
+        Proposal& proposal = Adapter<P>::of(self).new_proposal();
+        proposal.wants_note = result->wants_note != 0;
+        plugin.post_filter(PodState(pod), typed, Trial(Adapter<P>::of(self).host()), proposal);
+        result->step_count = static_cast<uint32_t>(proposal.steps.size());
+        result->steps = proposal.steps.data();
+        result->note = to_text(proposal.note);
+      });
+    }};
+
+template <class P>
+inline constexpr hoist_order order_table{
+    sizeof(hoist_order),
+    [](void* self, const hoist_pod* pod, void* shape) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { plugin.push(PodState(pod), typed); });
+    },
+    [](void* self, const hoist_pod* pod, void* shape) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { plugin.erase(PodState(pod), typed); });
+    },
+    [](void* self, hoist_pod_id* pod) {
+      return Adapter<P>::call(self, [&](P& plugin) { *pod = index(plugin.pop()); });
+    }};
+
+template <class P>
+constexpr hoist_report make_report_table() {
+  hoist_report table{sizeof table, nullptr, nullptr};
+  if constexpr (requires { &P::measure; }) {
+    table.measure = [](void* self, const hoist_measures* measures) {
+      return Adapter<P>::call(self, [&](P& plugin) { plugin.measure(Measures(measures)); });
+    };
+  }
+  if constexpr (requires { &P::account; }) {
+    table.account = [](void* self, const hoist_pod* pod, void* shape, hoist_text* name) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
+        *name = Adapter<P>::of(self).keep(std::string(plugin.account(PodState(pod), typed)));
+      });
+    };
+  }
+  return table;
+}
+
+template <class P>
+inline constexpr hoist_report report_table = make_report_table<P>();
+
+}  // namespace hoist::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <hoist/detail/book_tables.hpp>
+#include <hoist/detail/cycle_tables.hpp>
+
+/// Describes plugin classes to the host.
+namespace hoist::detail {
+
+/// Members are found by name alone, so one with the wrong signature is a compile error, and is never just ignored.
+template <class P>
+const void* find_table(void* /*self*/, const char* name) {
+  const std::string_view id(name);
+  if (id == HOIST_SHAPES) return &shapes_table<P>;
+  if (id == HOIST_EVENTS) return &events_table<P>;
+  if constexpr (requires { &P::pre_filter; }) {
+    if (id == HOIST_PRE_FILTER) return &pre_filter_table<P>;
+  }
+  if constexpr (requires { &P::filter; }) {
+    if (id == HOIST_FILTER) return &filter_table<P>;
+  }
+  if constexpr (requires { &P::score; }) {
+    if (id == HOIST_SCORE) return &score_table<P>;
+  }
+  if constexpr (
+      requires { &P::accept; } || requires { &P::apply; }) {
+    if (id == HOIST_COMMIT) return &commit_table<P>;
+  }
+  if constexpr (requires { &P::post_filter; }) {
+    if (id == HOIST_POST_FILTER) return &post_filter_table<P>;
+  }
+  if constexpr (requires { &P::pop; }) {
+    if (id == HOIST_ORDER) return &order_table<P>;
+  }
+  if constexpr (
+      requires { &P::measure; } || requires { &P::account; }) {
+    if (id == HOIST_REPORT) return &report_table<P>;
+  }
+  return nullptr;
+}
+
+template <class P>
+constexpr hoist_plugin describe(const char* name) {
+  hoist_plugin plugin{sizeof plugin, 0, name, "", "", nullptr, nullptr, find_table<P>};
+  if constexpr (requires { P::version; }) plugin.version = P::version;
+  if constexpr (requires { P::description; }) plugin.description = P::description;
+  if constexpr (requires { P::shared; }) plugin.flags = P::shared ? HOIST_PLUGIN_SHARED : 0;
+  plugin.create = [](const hoist_host* host, void** self) {
+    return guard(host, [&] { *self = new Adapter<P>(host); });  // NOLINT(*-owning-memory): destroy frees it
+  };
+  plugin.destroy = [](void* self) { delete &Adapter<P>::of(self); };  // NOLINT(*-owning-memory)
+  return plugin;
+}
+
+/// The text of HOIST_PLUGINS' arguments, cut into names.
+template <size_t Size>
+struct Names {
+  constexpr Names(const char (&list)[Size]) {  // NOLINT: converts a literal to a template argument
+    for (size_t i = 0; i < Size; ++i) text[i] = list[i] == ',' || list[i] == ' ' ? '\0' : list[i];
+  }
+
+  /// Without its namespace.
+  constexpr const char* at(size_t wanted) const {
+    size_t start = 0;
+    for (size_t i = 0; i < Size; ++i) {
+      if (text[i] == '\0' && i > start && wanted-- == 0) break;
+      if (text[i] == '\0' || text[i] == ':') start = i + 1;
+    }
+    return &text[start];
+  }
+
+  std::array<char, Size> text{};
+};
+
+template <Names names, class... Plugins>
+class Library {
+  static constexpr auto stored_names = names;
+  static constexpr auto plugins = []<size_t... I>(std::index_sequence<I...>) {
+    return std::array{describe<Plugins>(stored_names.at(I))...};
+  }
+  (std::index_sequence_for<Plugins...>());
+  static constexpr auto pointers = []<size_t... I>(std::index_sequence<I...>) { return std::array{&plugins[I]...}; }
+  (std::index_sequence_for<Plugins...>());
+
+ public:
+  static constexpr hoist_library entry{HOIST_ABI_MAJOR, HOIST_ABI_MINOR, sizeof...(Plugins), pointers.data()};
+};
+
+}  // namespace hoist::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <hoist/ids.hpp>
+#include <hoist/value.hpp>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace hoist {
+
+/// A pod as a plugin sees it: an object with only the fields that it declared. Replicas share one.
+class Pod : public Value {
+ public:
+  Pod(Value fields, uint32_t number) : Value(fields), number_(number) {}
+
+  /// Dense, among those that the plugin has seen.
+  uint32_t number() const { return number_; }
+
+ private:
+  uint32_t number_;
+};
+
+using Node = NodeId;
+
+/// A label or annotation of pods or nodes, read as a T once and for all. Setup makes these.
+template <class Owner, class T>
+class Field {
+ public:
+  /// Nothing if it is absent.
+  std::optional<T> operator()(Owner owner) const {
+    size_t row = 0;
+    if constexpr (std::is_same_v<Owner, Pod>) {
+      row = owner.number();
+    } else {
+      row = index(owner);
+    }
+    const Cell& cell = (*column_)[row];
+    return cell.present ? std::optional<T>(cell.value) : std::nullopt;
+  }
+
+ private:
+  friend class Setup;
+
+  /// Not std::optional, whose union keeps loops from being vectorised.
+  struct Cell {
+    T value{};
+    uint32_t present = 0;
+  };
+
+  /// False if `value` is there but is no T.
+  bool set(size_t row, Value value) const {
+    if (column_->size() <= row) column_->resize(row + 1);
+    const std::optional<T> read = value ? read_as(value) : std::nullopt;
+    (*column_)[row] = {read.value_or(T{}), read ? 1U : 0U};
+    return read || !value;
+  }
+
+  static std::optional<T> read_as(Value value) {
+    if constexpr (std::is_same_v<T, Value>) {
+      return value;
+    } else if constexpr (std::is_same_v<T, std::string_view>) {
+      return value.text();
+    } else if constexpr (std::is_same_v<T, bool>) {
+      if (value.text() != "true" && value.text() != "false") return std::nullopt;
+      return value.text() == "true";
+    } else {
+      static_assert(std::is_arithmetic_v<T>, "a field is a number, a bool, a std::string_view or a hoist::Value");
+      return parse_number<T>(value.text());
+    }
+  }
+
+  std::shared_ptr<std::vector<Cell>> column_ = std::make_shared<std::vector<Cell>>();
+};
+
+template <class T>
+using PodField = Field<Pod, T>;
+template <class T>
+using NodeField = Field<Node, T>;
+
+}  // namespace hoist

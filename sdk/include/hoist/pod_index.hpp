@@ -1,0 +1,186 @@
+#pragma once
+
+#include <hoist/ids.hpp>
+#include <hoist/label_selector.hpp>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace hoist {
+
+/// Selects pods by their labels, in namespaces that are listed or whose own labels match.
+struct PodSelector {
+  LabelSelector labels;
+  std::vector<Value> spaces;
+  LabelSelector space_labels{};
+
+  bool operator<(const PodSelector& other) const {
+    if (labels != other.labels) return labels < other.labels;
+    return spaces != other.spaces ? spaces < other.spaces : space_labels < other.space_labels;
+  }
+};
+
+/// Which pods match which selectors, kept as both arrive. Pods with the same namespace and labels form a group, and a
+/// new group or query meets only those of the other kind with which it shares a label.
+///
+/// Each query has `Books` for its user. Groups and queries keep their addresses, and are never removed.
+template <class Books>
+class PodIndex {
+ public:
+  struct Query;
+  struct Group {
+    Value space;
+    Value labels;
+    std::vector<Query*> queries{};  ///< that match it
+    std::vector<PodId> pods{};      ///< those that were added
+  };
+  struct Query {
+    const std::vector<PodSelector>* selectors = nullptr;  ///< all must match
+    std::vector<Group*> groups{};
+    Books books{};
+  };
+
+  Group& group(Value space, Value labels) {
+    const auto [entry, added] = groups_.try_emplace(pair(space, labels), Group{space, labels});
+    Group& group = entry->second;
+    if (!added) return group;
+    all_groups_.push_back(&group);
+    for (Query* query : unanchored_) link_if_matching(*query, group);
+    for (const auto [key, value] : labels.members()) {
+      Bucket& bucket = by_label_[pair(key, value)];
+      bucket.groups.push_back(&group);
+      for (Query* query : bucket.queries) link_if_matching(*query, group);
+    }
+    return group;
+  }
+
+  Query& query(std::vector<PodSelector> selectors) {
+    const auto [entry, added] = queries_.try_emplace(std::move(selectors));
+    Query& query = entry->second;
+    if (!added) return query;
+    query.selectors = &entry->first;
+    const auto is_null = [](const PodSelector& each) { return each.labels.is_null(); };
+    if (std::any_of(entry->first.begin(), entry->first.end(), is_null)) return query;
+    const auto reads_spaces = [](const PodSelector& each) { return !each.space_labels.requirements().empty(); };
+    if (std::any_of(entry->first.begin(), entry->first.end(), reads_spaces)) reading_spaces_.push_back(&query);
+
+    const Requirement* anchor = rarest_label(entry->first);
+    if (anchor == nullptr) {
+      unanchored_.push_back(&query);
+      for (Group* group : all_groups_) link_if_matching(query, *group);
+      return query;
+    }
+    for (const Value value : anchor->values) {
+      Bucket& bucket = by_label_[pair(anchor->key, value)];
+      if (!bucket.queries.empty() && bucket.queries.back() == &query) continue;  // a value listed twice
+      bucket.queries.push_back(&query);
+      for (Group* group : bucket.groups) link_if_matching(query, *group);
+    }
+    return query;
+  }
+
+  static bool matches(const Query& query, const Group& group) {
+    return std::find(group.queries.begin(), group.queries.end(), &query) != group.queries.end();
+  }
+
+  /// Notes that a pod came to a node, or left it.
+  void update(Group& group, PodId pod, NodeId node, bool added) {
+    if (places_.size() <= index(pod)) places_.resize(index(pod) + 1);
+    if (added) {
+      places_[index(pod)] = {node, static_cast<uint32_t>(group.pods.size())};
+      group.pods.push_back(pod);
+      return;
+    }
+    const uint32_t position = places_[index(pod)].position;
+    group.pods[position] = group.pods.back();
+    places_[index(group.pods[position])].position = position;
+    group.pods.pop_back();
+  }
+
+  /// Calls `visit(node)` once for each pod that matches.
+  template <class Visit>
+  void for_each_pod(const Query& query, const Visit& visit) const {
+    for (const Group* group : query.groups) {
+      for (const PodId pod : group->pods) visit(places_[index(pod)].node);
+    }
+  }
+
+  /// Calls `changed(query, node, delta)` for each pod that starts or stops matching because of it.
+  template <class Changed>
+  void set_space_labels(Value space, Value labels, const Changed& changed) {
+    if (std::exchange(space_labels_[space], labels) == labels || reading_spaces_.empty()) return;
+    for (Group* group : all_groups_) {
+      if (group->space != space) continue;
+      for (Query* query : reading_spaces_) {
+        const bool matched = matches(*query, *group);
+        if (matched == evaluate(*query, *group)) continue;
+        std::erase(query->groups, group);
+        std::erase(group->queries, query);
+        link_if_matching(*query, *group);
+        for (const PodId pod : group->pods) changed(*query, places_[index(pod)].node, matched ? -1 : 1);
+      }
+    }
+  }
+
+ private:
+  struct Bucket {
+    std::vector<Group*> groups;
+    std::vector<Query*> queries;
+  };
+  struct Place {
+    NodeId node = no_node;
+    uint32_t position = 0;
+  };
+
+  static uint64_t pair(Value a, Value b) { return uint64_t{a.id()} << 32 | b.id(); }
+
+  /// Of the labels that a match must have, the one that the fewest groups and queries share so far.
+  const Requirement* rarest_label(const std::vector<PodSelector>& selectors) const {
+    const Requirement* rarest = nullptr;
+    size_t least = SIZE_MAX;
+    for (const PodSelector& selector : selectors) {
+      for (const Requirement& requirement : selector.labels.requirements()) {
+        if (requirement.op != Requirement::Operator::in) continue;
+        size_t count = 0;
+        for (const Value value : requirement.values) {
+          const auto bucket = by_label_.find(pair(requirement.key, value));
+          if (bucket != by_label_.end()) count += bucket->second.groups.size() + bucket->second.queries.size();
+        }
+        if (count < least) std::tie(least, rarest) = std::pair(count, &requirement);
+      }
+    }
+    return rarest;
+  }
+
+  bool evaluate(const Query& query, const Group& group) const {
+    return std::all_of(query.selectors->begin(), query.selectors->end(), [&](const PodSelector& each) {
+      const bool listed = std::find(each.spaces.begin(), each.spaces.end(), group.space) != each.spaces.end();
+      return (listed || space_matches(each.space_labels, group.space)) && each.labels.matches(group.labels);
+    });
+  }
+
+  bool space_matches(const LabelSelector& selector, Value space) const {
+    if (selector.is_null()) return false;
+    const auto known = space_labels_.find(space);
+    return selector.matches(known == space_labels_.end() ? Value() : known->second);
+  }
+
+  void link_if_matching(Query& query, Group& group) {
+    if (!evaluate(query, group)) return;
+    query.groups.push_back(&group);
+    group.queries.push_back(&query);
+  }
+
+  std::unordered_map<uint64_t, Group> groups_;
+  std::vector<Group*> all_groups_;
+  std::map<std::vector<PodSelector>, Query> queries_;
+  std::vector<Query*> unanchored_;
+  std::vector<Query*> reading_spaces_;
+  std::unordered_map<uint64_t, Bucket> by_label_;
+  std::unordered_map<Value, Value> space_labels_;
+  std::vector<Place> places_;
+};
+
+}  // namespace hoist

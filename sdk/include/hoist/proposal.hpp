@@ -1,0 +1,70 @@
+#pragma once
+
+#include <hoist/abi/commit.h>
+
+#include <hoist/ids.hpp>
+#include <hoist/value.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace hoist {
+
+/// What PostFilter asks for. It is applied all or nothing.
+struct Proposal {
+  void place(PodId pod, NodeId node) { add(HOIST_STEP_PLACE, 0, pod, node); }
+  void reserve(PodId pod, NodeId node) { add(HOIST_STEP_RESERVE, 0, pod, node); }
+  /// With HOIST_STEP_UNCONDITIONAL, these two happen even if the rest is refused.
+  void evict(PodId pod, NodeId node, uint32_t flags = 0) { add(HOIST_STEP_EVICT, flags, pod, node); }
+  void unreserve(PodId pod, NodeId node, uint32_t flags = 0) { add(HOIST_STEP_UNRESERVE, flags, pod, node); }
+
+  std::vector<hoist_step> steps;
+  /// A person will read the outcome, so if there are no steps, say why in `note`.
+  bool wants_note = false;
+  std::string note;
+
+ private:
+  void add(uint32_t action, uint32_t flags, PodId pod, NodeId node) {
+    steps.push_back({action, flags, index(pod), index(node)});
+  }
+};
+
+/// What Commit is asked to accept.
+struct Claim {
+  NodeId node;
+  bool reserves;  ///< it only holds room
+};
+
+/// Commit's answer: a reason to refuse, or nothing.
+using Veto = std::optional<std::string>;
+
+/// An object in the Kubernetes API. `space` is empty for a kind without namespaces.
+struct Reference {
+  std::string_view api_version;
+  std::string_view kind;
+  std::string_view space;
+  std::string_view name;
+};
+
+/// What goes with a placement: see hoist_binding.
+class Binding {
+ public:
+  explicit Binding(const hoist_binding* raw) : raw_(raw) {}
+
+  void annotate(std::string_view key, std::string_view value) const {
+    raw_->annotate(raw_->context, to_text(key), to_text(value));
+  }
+  void patch(const Reference& object, std::string_view merge_patch) const { send(raw_->patch, object, merge_patch); }
+  void await(const Reference& object, std::string_view path) const { send(raw_->await, object, path); }
+
+ private:
+  void send(decltype(hoist_binding::patch) call, const Reference& object, std::string_view text) const {
+    const hoist_reference raw{to_text(object.api_version), to_text(object.kind), to_text(object.space),
+                              to_text(object.name)};
+    call(raw_->context, &raw, to_text(text));
+  }
+
+  const hoist_binding* raw_;
+};
+
+}  // namespace hoist

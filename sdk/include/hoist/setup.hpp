@@ -1,0 +1,108 @@
+#pragma once
+
+#include <functional>
+#include <hoist/argument.hpp>
+#include <hoist/cluster.hpp>
+#include <hoist/fields.hpp>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+namespace hoist {
+
+namespace detail {
+template <class Plugin>
+class Adapter;
+}
+
+/// Given to a plugin's constructor, which declares through it all that the plugin reads.
+class Setup {
+ public:
+  using Paths = std::initializer_list<std::string_view>;
+
+  explicit Setup(const hoist_host* host) : cluster_(host) {}
+
+  /// The part to keep.
+  Cluster cluster() const { return cluster_; }
+
+  /// Paths are such as "spec.containers.image" or "metadata.labels[example.com/key]": see hoist_host.
+  void read_pod(Paths paths) const {
+    for (const auto path : paths) host()->read_pod_field(host(), to_text(path));
+  }
+  /// For `on_node`. Cluster has names, labels and resources without this.
+  void read_node(Paths paths) const {
+    for (const auto path : paths) host()->read_node_field(host(), to_text(path));
+  }
+  /// For `on_object`.
+  void read_object(std::string_view api_version, std::string_view kind, Paths paths) const {
+    for (const auto path : paths) host()->read_object_field(host(), to_text(api_version), to_text(kind), to_text(path));
+  }
+
+  /// A member of the profile's `args`.
+  Argument argument(std::string_view name, std::string_view description) const {
+    return {Value(host()->argument(host(), to_text(name), to_text(description))), std::string(name)};
+  }
+  /// The file that the user gave under this name ("queues" for --queues). Absent if there is none.
+  Argument input(std::string_view name) const {
+    hoist_text path{};
+    const Value content(cluster_.services_->input(host(), to_text(name), &path));
+    return {content, std::string(to_view(path))};
+  }
+
+  /// A pod whose value is no T stays pending, and its message says so.
+  template <class T>
+  PodField<T> pod_annotation(std::string_view key) {
+    return pod_field<T>("annotations", key);
+  }
+  template <class T>
+  PodField<T> pod_label(std::string_view key) {
+    return pod_field<T>("labels", key);
+  }
+  /// A node whose value is no T counts as lacking it.
+  template <class T>
+  NodeField<T> node_annotation(std::string_view key) {
+    return node_field<T>("annotations", key);
+  }
+  template <class T>
+  NodeField<T> node_label(std::string_view key) {
+    return node_field<T>("labels", key);
+  }
+
+ private:
+  template <class Plugin>
+  friend class detail::Adapter;
+
+  const hoist_host* host() const { return cluster_.host(); }
+  static std::string path(std::string_view map, std::string_view key) {
+    return std::string("metadata.").append(map).append("[").append(key).append("]");
+  }
+
+  template <class T>
+  PodField<T> pod_field(std::string_view map, std::string_view key) {
+    read_pod({path(map, key)});
+    const PodField<T> field;
+    pod_readers_.emplace_back([field, map, name = cluster_.string(key)](Pod pod) {
+      const Value value = pod["metadata"][map][name];
+      if (field.set(pod.number(), value)) return;
+      const char* wanted = std::is_same_v<T, bool> ? "true or false" : "a number in range";
+      Argument(value, path(map, name.text())).fail("\"" + std::string(value.text()) + "\" is not " + wanted);
+    });
+    return field;
+  }
+
+  template <class T>
+  NodeField<T> node_field(std::string_view map, std::string_view key) {
+    read_node({path(map, key)});
+    const NodeField<T> field;
+    node_readers_.emplace_back([field, map, name = cluster_.string(key)](NodeId node, Value fields) {
+      field.set(index(node), fields["metadata"][map][name]);
+    });
+    return field;
+  }
+
+  Cluster cluster_;
+  std::vector<std::function<void(Pod)>> pod_readers_;
+  std::vector<std::function<void(NodeId, Value)>> node_readers_;
+};
+
+}  // namespace hoist

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <hoist/cluster.hpp>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace hoist {
+
+/// Nodes grouped into domains by one label, such as the zone. Domain 0 has the nodes that lack it.
+class Topology {
+ public:
+  /// With a null `key`, each node is a domain of its own.
+  Topology(Cluster cluster, Value key) : cluster_(cluster) {
+    if (key) label_ = cluster.label(key);
+  }
+
+  const Cluster& cluster() const { return cluster_; }
+  uint32_t domain(NodeId node) const { return label_ ? label_->domain(node) : index(node) + 1; }
+
+  std::span<const NodeId> members(uint32_t domain) {
+    refresh();
+    return {members_.data() + starts_[domain], members_.data() + starts_[domain + 1]};
+  }
+  /// Removes the nodes that lack the label.
+  void keep_labelled(Nodes nodes) {
+    if (nodes.narrow()) return nodes.keep_if([this](NodeId node) { return domain(node) != 0; });
+    remove(nodes, 0);
+  }
+  /// Removes the nodes of one domain.
+  void remove(Nodes nodes, uint32_t domain) {
+    const auto all = members(domain);
+    if (is_large(all.size())) return nodes.remove(large_.find(domain)->second);
+    for (const NodeId node : all) nodes.remove(node);
+  }
+  /// Adds `amount` to a column's entries for one domain.
+  void add(int32_t* column, uint32_t domain, int32_t amount) {
+    const auto all = members(domain);
+    if (!label_ || !is_large(all.size())) {
+      for (const NodeId node : all) column[index(node)] += amount;
+      return;
+    }
+    simd::run([=, domains = label_->domains(), end = cluster_.capacity()] {
+      for (size_t n = 0; n < end; ++n) column[n] += domains[n] == domain ? amount : 0;
+    });
+  }
+
+  /// How many domains, 0 included, have a node of the set.
+  size_t count_domains(Nodes nodes) {
+    refresh();
+    if (all_single_) return nodes.count();
+    size_t count = 0;
+    for (const auto& [domain, set] : large_) count += nodes.intersects(set) ? 1 : 0;
+    for (const uint32_t domain : small_) {
+      const auto all = members(domain);
+      count += std::any_of(all.begin(), all.end(), [nodes](NodeId node) { return nodes.contains(node); }) ? 1 : 0;
+    }
+    return count;
+  }
+
+ private:
+  /// A pass over all nodes beats visiting so many.
+  bool is_large(size_t size) const { return size > cluster_.capacity() / 24; }
+
+  void refresh() {
+    if (version_ != cluster_.nodes_version()) rebuild();
+  }
+
+  [[gnu::noinline]] void rebuild() {
+    version_ = cluster_.nodes_version();
+    const size_t domain_end = label_ ? label_->domain_end() : cluster_.capacity() + 1;
+    starts_.assign(domain_end + 2, 0);
+    cluster_.nodes().for_each([this](NodeId node) { ++starts_[domain(node) + 2]; });
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    members_.resize(cluster_.node_count());
+    cluster_.nodes().for_each([this](NodeId node) { members_[starts_[domain(node) + 1]++] = node; });
+
+    large_.clear();
+    small_.clear();
+    for (uint32_t each = 0; each < domain_end; ++each) {
+      const size_t size = starts_[each + 1] - starts_[each];
+      if (is_large(size)) {
+        NodeSet& set = large_[each];
+        for (size_t i = starts_[each]; i < starts_[each + 1]; ++i) set.add(members_[i]);
+      } else if (size > 0) {
+        small_.push_back(each);
+      }
+    }
+    all_single_ = small_.size() + large_.size() == members_.size();
+  }
+
+  Cluster cluster_;
+  std::optional<Label> label_;
+  std::optional<uint32_t> version_;
+  std::vector<NodeId> members_;   ///< by domain
+  std::vector<uint32_t> starts_;  ///< of each domain in members_
+  std::map<uint32_t, NodeSet> large_;
+  std::vector<uint32_t> small_;
+  bool all_single_ = false;
+};
+
+/// One Topology for each key. They keep their addresses.
+class Topologies {
+ public:
+  explicit Topologies(Cluster cluster) : cluster_(cluster) {}
+
+  Topology& operator[](Value key) { return by_key_.try_emplace(key, cluster_, key).first->second; }
+
+ private:
+  Cluster cluster_;
+  std::map<Value, Topology> by_key_;
+};
+
+}  // namespace hoist

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <hoist/abi/pre_filter.h>
+
+#include <hoist/nodes.hpp>
+#include <hoist/value.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+/// What PreFilter and Filter answer.
+namespace hoist {
+
+/// Whether evicting pods from a node could lift a refusal.
+enum class Eviction : bool { cannot_help, may_help };
+
+/// A filter's answer for one node. It borrows its reason: a literal, or text that the plugin or the shape keeps.
+struct Verdict {
+  bool passes = true;
+  Eviction eviction = Eviction::cannot_help;
+  const char* reason = nullptr;
+};
+
+inline constexpr Verdict pass{};
+
+/// `reason` follows a count in the pod's message: "3 node(s) were too old".
+constexpr Verdict reject(const char* reason, Eviction eviction = Eviction::cannot_help) {
+  return {false, eviction, reason};
+}
+
+/// Takes the reasons for refusals.
+class Reasons {
+ public:
+  explicit Reasons(const hoist_reasons* raw) : raw_(raw) {}
+
+  void add(std::string_view reason, Nodes nodes, Eviction eviction) const {
+    raw_->add(raw_->context, to_text(reason), &nodes.raw(), eviction == Eviction::may_help ? 1 : 0);
+  }
+
+  /// Runs `filter` on `nodes`, and gives `reason` to those that it removes.
+  template <class Filter>
+  void blame(std::string_view reason, Nodes nodes, Eviction eviction, const Filter& filter) const {
+    const NodeSet failed(nodes);
+    filter(nodes);
+    failed.view().remove(nodes);
+    add(reason, failed, eviction);
+  }
+
+ private:
+  const hoist_reasons* raw_;
+};
+
+/// Calls that the host is to leave out.
+enum class Skip : uint32_t {
+  nothing = 0,
+  pre_filter = HOIST_SKIP_PRE_FILTER,
+  filter = HOIST_SKIP_FILTER,
+  score = HOIST_SKIP_SCORE,
+  commit = HOIST_SKIP_COMMIT,
+  post_filter = HOIST_SKIP_POST_FILTER,
+  events = HOIST_SKIP_EVENTS,
+  /// Only from PreFilter: every node passes now, and would after any eviction.
+  idle_filter = HOIST_FILTER_IDLE,
+};
+
+constexpr Skip operator|(Skip a, Skip b) { return Skip(static_cast<uint32_t>(a) | static_cast<uint32_t>(b)); }
+constexpr Skip skip_if(bool condition, Skip skip) { return condition ? skip : Skip::nothing; }
+
+/// PreFilter's answer. The default goes on to the nodes.
+struct Admission {
+  static Admission go_on(Skip skips = Skip::nothing) { return {HOIST_GO_ON, skips}; }
+  /// Only these nodes are considered. They must outlast the call.
+  static Admission only(std::span<const NodeId> nodes) { return {HOIST_GO_ON, Skip::nothing, {}, nodes, true}; }
+  static Admission refuse(std::string reason, Eviction eviction = Eviction::cannot_help) {
+    return {eviction == Eviction::may_help ? HOIST_REFUSE_UNLESS_EVICTING : HOIST_REFUSE, {}, std::move(reason)};
+  }
+  /// The pod is not ready to be tried, and `message` is all that it says.
+  static Admission hold(std::string message) { return {HOIST_HOLD, {}, std::move(message)}; }
+
+  uint32_t decision = HOIST_GO_ON;
+  Skip skips = Skip::nothing;
+  std::string reason{};
+  std::span<const NodeId> nodes{};
+  bool narrowed = false;
+};
+
+}  // namespace hoist
