@@ -43,10 +43,12 @@ class Command {
   virtual ExitStatus run() = 0;
 };
 
+using Maker = std::unique_ptr<Command>();
+
 struct CommandEntry {
   const char* name;  ///< "schedule", or "plugin new" for one of a group that is listed before it
   const char* summary;
-  std::unique_ptr<Command> (*make)();  ///< null for a group
+  Maker* make;  ///< null for a group
 };
 
 std::span<const CommandEntry> commands();

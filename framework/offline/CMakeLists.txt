@@ -1,1 +1,1 @@
-hoist_layer($<TARGET_NAME_IF_EXISTS:hoist_engine> $<TARGET_NAME_IF_EXISTS:hoist_manifest> hoist_loader)
+hoist_layer(hoist_engine hoist_loader hoist_manifest)

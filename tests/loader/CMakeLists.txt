@@ -2,7 +2,7 @@ hoist_unit_tests(hoist_loader)
 
 # Each fixture is a library in build/tests/fixtures/, which the end-to-end tests use too.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fixtures)
-file(GLOB fixtures CONFIGURE_DEPENDS fixtures/*.c)
+file(GLOB fixtures CONFIGURE_DEPENDS fixtures/*.c fixtures/*.cpp)
 foreach(fixture IN LISTS fixtures)
   cmake_path(GET fixture STEM name)
   hoist_add_plugin(fixture_${name} ${fixture})
