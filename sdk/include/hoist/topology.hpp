@@ -20,6 +20,9 @@ class Topology {
   const Cluster& cluster() const { return cluster_; }
   uint32_t domain(NodeId node) const { return label_ ? label_->domain(node) : index(node) + 1; }
 
+  /// The whole column, of a topology that has a key.
+  const uint32_t* domains() const { return label_ ? label_->domains() : nullptr; }
+
   std::span<const NodeId> members(uint32_t domain) {
     refresh();
     return {members_.data() + starts_[domain], members_.data() + starts_[domain + 1]};

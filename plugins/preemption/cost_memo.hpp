@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "victims.hpp"
+
+namespace hoist::preemption {
+
+/// The cost of each node for pods that were tried before. One eviction changes one node, so the rest still hold.
+class CostMemo {
+ public:
+  struct Entry {
+    uint64_t node_version = 0;  ///< no node that exists has this one
+    Cost cost;
+  };
+
+  /// An entry for each node, or null if `key` is 0.
+  Entry* table(uint64_t key, int32_t priority, uint64_t budgets_version, size_t capacity) {
+    if (key == 0) return nullptr;
+    const std::pair id(key, priority);
+    const bool full = (tables_.size() + 1) * capacity > most_entries && !tables_.contains(id);
+    if (std::exchange(budgets_version_, budgets_version) != budgets_version || full) tables_.clear();
+    std::vector<Entry>& table = tables_[id];
+    table.resize(capacity);
+    return table.data();
+  }
+
+ private:
+  static constexpr size_t most_entries = size_t{1} << 19;
+
+  std::map<std::pair<uint64_t, int32_t>, std::vector<Entry>> tables_;
+  uint64_t budgets_version_ = 0;
+};
+
+}  // namespace hoist::preemption

@@ -1,0 +1,131 @@
+#include <hoist/plugin.hpp>
+#include <hoist/unavailable.hpp>
+#include <map>
+
+#include "cost_memo.hpp"
+#include "victims.hpp"
+
+namespace hoist::preemption {
+
+class DefaultPreemption {
+ public:
+  static constexpr auto description =
+      "Evicts pods of lower priority to make room, sparing disruption budgets if it can.";
+
+  explicit DefaultPreemption(Setup& setup)
+      : cluster_(setup.cluster()),
+        budgets_(setup),
+        search_(cluster_, budgets_),
+        least_percent_(setup.argument("minCandidateNodesPercentage", "The share of nodes to compare; 10 by default.")
+                           .integer(10, 0, 100)),
+        least_count_(setup.argument("minCandidateNodesAbsolute", "The fewest nodes to compare; 100 by default.")
+                         .integer(100, 0, INT32_MAX)) {
+    setup.read_pod({"spec.preemptionPolicy"});
+  }
+
+  Shape compile(Pod pod) { return {budgets_.group_of(pod), pod["spec"]["preemptionPolicy"] != "Never"}; }
+
+  void on_object(const ObjectEvent& object) { budgets_.on_object(object); }
+
+  void on_pod(const PodEvent& event, const Shape& shape) {
+    if (event.tentative()) return;
+    budgets_.on_pod(event, shape.group);
+    const int32_t priority = event.pod.priority();
+    if ((pods_by_priority_[priority] += event.delta()) == 0) pods_by_priority_.erase(priority);
+  }
+
+  void post_filter(PodState pod, const Shape& shape, Trial trial, Proposal& proposal) {
+    if (!shape.may_preempt) {
+      proposal.note = "preemption: not eligible due to preemptionPolicy=Never.";
+    } else if (awaits_victims(pod, trial)) {
+      proposal.reserve(pod.id(), pod.reserved());
+      proposal.note = "preemption: not eligible due to a terminating pod on the nominated node.";
+    } else if (const NodeId node = cheapest_node(pod, trial); node != no_node) {
+      search_.search(trial, node, pod.priority());
+      for (const PodId victim : search_.victims()) proposal.evict(victim, node);
+      proposal.place(pod.id(), node);
+    } else if (proposal.wants_note) {
+      proposal.note = "preemption: " + why_nowhere(pod, trial);
+    }
+  }
+
+ private:
+  bool outranks_any(PodState pod) const {
+    return !pods_by_priority_.empty() && pods_by_priority_.begin()->first < pod.priority();
+  }
+
+  bool awaits_victims(PodState pod, Trial trial) const {
+    if (pod.reserved() == no_node) return false;
+    const auto others = cluster_.pods_on(pod.reserved());
+    const auto is_leaving = [&](PodId id) {
+      const PodState other = cluster_.pod(id);
+      return other.priority() < pod.priority() && other.terminating() && other.preempted();
+    };
+    return std::any_of(others.begin(), others.end(), is_leaving) && trial.candidates().contains(pod.reserved());
+  }
+
+  /// Like kube-scheduler, it stops once it has compared enough nodes and one of them breaks no budget. Where that
+  /// starts at a random node, this starts at one that follows from the pod, so that runs repeat.
+  NodeId cheapest_node(PodState pod, Trial trial) {
+    if (!outranks_any(pod)) return no_node;
+    const Nodes candidates = trial.candidates();
+    const auto count = static_cast<int64_t>(candidates.count());
+    int64_t wanted = std::max(least_count_, count * least_percent_ / 100);
+    CostMemo::Entry* memo = memo_.table(trial.memo_key(), pod.priority(), budgets_.version(), cluster_.capacity());
+
+    NodeId best = no_node;
+    Cost least;
+    const hoist_nodes& set = candidates.raw();
+    const size_t blocks = set.end - set.first;
+    const size_t offset = count <= wanted ? 0 : (pod.arrival() * 0x9E3779B97F4A7C15U >> 32) % blocks;
+    const auto enough = [&] { return wanted <= 0 && best != no_node && least.violations == 0; };
+    for (size_t step = 0; step < blocks && !enough(); ++step) {
+      const auto block = static_cast<uint32_t>(set.first + (offset + step) % blocks);
+      Nodes({set.words, block, block + 1}).for_each([&](NodeId node) {
+        const Cost cost = cost_of(node, pod.priority(), trial, memo);
+        if (!cost.possible()) return;
+        --wanted;
+        if (best == no_node || cost < least) std::tie(best, least) = std::pair(node, cost);
+      });
+    }
+    return best;
+  }
+
+  Cost cost_of(NodeId node, int32_t priority, Trial trial, CostMemo::Entry* memo) {
+    if (memo == nullptr) return search_.search(trial, node, priority);
+    CostMemo::Entry& entry = memo[index(node)];
+    const uint64_t version = cluster_.version(node);
+    if (entry.node_version != version) entry = {version, search_.search(trial, node, priority)};
+    return entry.cost;
+  }
+
+  std::string why_nowhere(PodState pod, Trial trial) {
+    Unavailable message(cluster_.node_count());
+    const Nodes candidates = trial.candidates();
+    size_t without_victims = candidates.count();
+    message.add("Preemption is not helpful for scheduling", cluster_.node_count() - without_victims);
+    if (outranks_any(pod)) {
+      candidates.for_each([&](NodeId node) {
+        const Trial::Point start = trial.mark();
+        if (!search_.remove_lesser(trial, node, pod.priority())) return;
+        --without_victims;
+        for (const std::string& reason : trial.why_not(node)) message.add(reason, 1);
+        trial.roll_back(start);
+      });
+    }
+    message.add("No preemption victims found for incoming pod", without_victims);
+    return message.text();
+  }
+
+  Cluster cluster_;
+  DisruptionBudgets budgets_;
+  VictimSearch search_;
+  CostMemo memo_;
+  int64_t least_percent_;
+  int64_t least_count_;
+  std::map<int32_t, int64_t> pods_by_priority_;
+};
+
+}  // namespace hoist::preemption
+
+HOIST_PLUGINS(hoist::preemption::DefaultPreemption)

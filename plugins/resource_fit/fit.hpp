@@ -1,0 +1,154 @@
+#pragma once
+
+#include <hoist/plugin.hpp>
+#include <hoist/requests.hpp>
+#include <string>
+#include <vector>
+
+#include "strategy.hpp"
+#include "vector_scores.hpp"
+
+namespace hoist::resource_fit {
+
+/// For scoring, a container that names no cpu or memory counts as a small one, so that such pods still spread out.
+inline Milli request_if_unset(std::string_view resource) {
+  if (resource == "cpu") return 100;
+  return resource == "memory" ? Milli{200 << 20} * 1000 : 0;
+}
+
+/// What the pod being placed counts as. kube-scheduler leaves pod-level requests out here.
+inline int64_t scored_as_incoming(Value spec, std::string_view resource) {
+  return to_amount(resource, containers_request(spec, resource, request_if_unset(resource)) + overhead(spec, resource));
+}
+
+/// Whether a placed pod counts as its real request: it has pod-level requests, and names the resource somewhere.
+inline bool scored_as_requested(Value spec, std::string_view resource) {
+  if (spec["resources"]["requests"].empty()) return false;
+  const auto names_it = [resource](Value owner) { return bool(owner["resources"]["requests"][resource]); };
+  const auto any_names_it = [&](Value list) { return std::any_of(list.items().begin(), list.items().end(), names_it); };
+  return names_it(spec) || spec["overhead"][resource] || any_names_it(spec["containers"]) ||
+         any_names_it(spec["initContainers"]);
+}
+
+class NodeResourcesFit {
+ public:
+  static constexpr auto description =
+      "Keeps pods off nodes that lack room, and scores nodes by how full they would be.";
+  static constexpr auto depends = Depends::node_and_pods;
+  static constexpr auto sleeps_through = Change::pod_added | Change::object;
+
+  struct Need {
+    Value name;
+    Resource resource;
+    int64_t amount;
+  };
+  struct Shape {
+    std::vector<Need> needs;
+    std::vector<Ask> asks;
+    std::vector<int64_t> holds;  ///< of each scored resource, once it is placed
+  };
+
+  explicit NodeResourcesFit(Setup& setup)
+      : NodeResourcesFit(setup, setup.argument("scoringStrategy",
+                                               "`type` is LeastAllocated (the default), MostAllocated or "
+                                               "RequestedToCapacityRatio; `resources` lists {name, weight}; "
+                                               "`requestedToCapacityRatio.shape` lists {utilization, score}.")) {}
+
+  Shape compile(Pod pod) const {
+    Shape shape;
+    shape.needs.reserve(pod["requests"].size());
+    for (const auto [name, amount] : pod["requests"].members()) {
+      if (is_checked(name.text())) shape.needs.push_back({name, cluster_.resource(name), amount.integer().value_or(0)});
+    }
+    const Value spec = pod["spec"];
+    shape.asks.reserve(usages_.size());
+    shape.holds.reserve(usages_.size());
+    for (const Usage& usage : usages_) {
+      const std::string_view name = usage.name().text();
+      const int64_t incoming = scored_as_incoming(spec, name);
+      if (!usage.omitted(incoming)) shape.asks.push_back({&usage, incoming});
+      shape.holds.push_back(scored_as_requested(spec, name) ? pod_request(spec, name) : incoming);
+    }
+    return shape;
+  }
+
+  void on_node(NodeId node, Value /*fields*/) {
+    for (Usage& usage : usages_) usage.on_node(node);
+  }
+
+  void on_pod(const PodEvent& event, const Shape& shape) {
+    for (size_t i = 0; i < usages_.size(); ++i) usages_[i].add(event.node, event.delta() * shape.holds[i]);
+  }
+
+  static void filter(const Shape& shape, Nodes nodes) {
+    for (const Need& need : shape.needs) keep_with_room(need, nodes);
+  }
+
+  static void explain(const Shape& shape, Nodes nodes, Reasons reasons) {
+    NodeSet failed;
+    for (const Need& need : shape.needs) {
+      const bool counts_pods = need.name == "pods";
+      const std::string reason = counts_pods ? "Too many pods" : "Insufficient " + std::string(need.name.text());
+      failed.assign(nodes);
+      if (!counts_pods) {
+        reasons.blame(reason, failed, Eviction::cannot_help, [&](Nodes rest) {
+          rest.keep_where(
+              [amount = need.amount, totals = need.resource.allocatable()](size_t n) { return amount <= totals[n]; });
+        });
+      }
+      reasons.blame(reason, failed, Eviction::may_help, [&](Nodes rest) { keep_with_room(need, rest); });
+    }
+  }
+
+  void score(const Shape& shape, Nodes nodes, int32_t* scores) const {
+    const std::span<const Ask> asks = shape.asks;
+    const auto one = [=, this](NodeId node) { scores[index(node)] = strategy_.score(asks, node); };
+    if (strategy_.type() == Strategy::Type::by_shape || !doubles_are_exact(asks)) return nodes.for_each(one);
+    const bool most = strategy_.type() == Strategy::Type::most_allocated;
+    nodes.for_each_block(
+        [=](size_t base, uint64_t /*members*/) {
+          most ? score_allocated_block<true>(asks, base, scores) : score_allocated_block<false>(asks, base, scores);
+        },
+        one);
+  }
+
+ private:
+  NodeResourcesFit(Setup& setup, const Argument& strategy)
+      : cluster_(setup.cluster()),
+        strategy_(strategy.only({"type", "resources", "requestedToCapacityRatio"})),
+        usages_(scored_resources(cluster_, strategy["resources"])),
+        ignored_(strings(setup.argument("ignoredResources", "Extended resources that the filter does not check."))),
+        ignored_groups_(strings(setup.argument("ignoredResourceGroups", "The same, by the part before the slash."))) {
+    setup.read_pod({"requests", "spec.containers.resources.requests", "spec.initContainers.resources.requests",
+                    "spec.initContainers.restartPolicy", "spec.resources.requests", "spec.overhead"});
+  }
+
+  static std::vector<std::string_view> strings(const Argument& list) {
+    std::vector<std::string_view> texts;
+    for (const Argument& item : list.items()) texts.push_back(item.string());
+    return texts;
+  }
+
+  bool is_checked(std::string_view name) const {
+    const size_t slash = name.find('/');
+    if (slash == std::string_view::npos) return name == "pods" || is_standard(name) || is_scalar(name);
+    const auto lists = [](const auto& list, std::string_view text) {
+      return std::find(list.begin(), list.end(), text) != list.end();
+    };
+    const bool extended = name.find("kubernetes.io/") == std::string_view::npos;
+    return !extended || !(lists(ignored_, name) || lists(ignored_groups_, name.substr(0, slash)));
+  }
+
+  static void keep_with_room(const Need& need, Nodes nodes) {
+    nodes.keep_where([amount = need.amount, totals = need.resource.allocatable(),
+                      uses = need.resource.requested()](size_t n) { return amount <= totals[n] - uses[n]; });
+  }
+
+  Cluster cluster_;
+  Strategy strategy_;
+  std::vector<Usage> usages_;
+  std::vector<std::string_view> ignored_;
+  std::vector<std::string_view> ignored_groups_;
+};
+
+}  // namespace hoist::resource_fit

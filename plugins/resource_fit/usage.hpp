@@ -1,0 +1,97 @@
+#pragma once
+
+#include <hoist/argument.hpp>
+#include <hoist/cluster.hpp>
+#include <hoist/column.hpp>
+#include <hoist/quantity.hpp>
+#include <vector>
+
+namespace hoist::resource_fit {
+
+/// A resource that only some pods ask for, such as a GPU or huge pages.
+inline bool is_scalar(std::string_view name) {
+  return name.find('/') != std::string_view::npos || name.starts_with("hugepages-") ||
+         name.starts_with("attachable-volumes-");
+}
+
+inline bool is_standard(std::string_view name) {
+  return name == "cpu" || name == "memory" || name == "ephemeral-storage";
+}
+
+/// How much of one scored resource each node has and uses: exactly, and as doubles for the vectorised loops.
+class Usage {
+ public:
+  /// Below this, a double holds a hundred times an amount, and a half more, exactly.
+  static constexpr int64_t exact_limit = int64_t{1} << 43;
+
+  Usage(Cluster cluster, std::string_view name, int32_t weight)
+      : cluster_(cluster), name_(cluster.string(name)), resource_(cluster.resource(name_)), weight_(weight) {}
+
+  Value name() const { return name_; }
+  int32_t weight() const { return weight_; }
+  /// It has no part in the score of a pod that asks for this much.
+  bool omitted(int64_t asked) const { return !is_standard(name_.text()) && (asked == 0 || !is_scalar(name_.text())); }
+
+  void on_node(NodeId node) {
+    const size_t n = index(node);
+    if (used_.size() <= n) {
+      used_.resize(cluster_.capacity());
+      for (auto* column : {&rounded_used_, &rounded_total_, &reciprocal_}) column->resize(cluster_.capacity());
+    }
+    huge_nodes_ -= rounded_total_[n] >= exact_limit ? 1 : 0;
+    rounded_total_[n] = static_cast<double>(total(node));
+    huge_nodes_ += rounded_total_[n] >= exact_limit ? 1 : 0;
+    reciprocal_[n] = total(node) > 0 ? 1 / rounded_total_[n] : 0;
+  }
+  void add(NodeId node, int64_t amount) {
+    used_[index(node)] += amount;
+    rounded_used_[index(node)] = static_cast<double>(used(node, 0));
+  }
+
+  int64_t total(NodeId node) const { return resource_.allocatable(node); }
+  /// With a pod that asks for `asked`.
+  int64_t used(NodeId node, int64_t asked) const {
+    return static_cast<int64_t>(std::min<Milli>(used_[index(node)] + asked, max_amount));
+  }
+
+  /// Whether the columns of doubles give exact results. A use that they round is above the total either way.
+  bool doubles_are_exact() const { return huge_nodes_ == 0; }
+  const double* totals() const { return rounded_total_.data(); }
+  const double* uses() const { return rounded_used_.data(); }
+  /// 0 where the total is.
+  const double* reciprocals() const { return reciprocal_.data(); }
+
+ private:
+  Cluster cluster_;
+  Value name_;
+  Resource resource_;
+  int32_t weight_;
+  std::vector<Milli> used_;
+  Column<double> rounded_used_;
+  Column<double> rounded_total_;
+  Column<double> reciprocal_;
+  size_t huge_nodes_ = 0;
+};
+
+/// From a list of {name, weight}; cpu and memory if it is absent.
+inline std::vector<Usage> scored_resources(Cluster cluster, const Argument& list) {
+  std::vector<Usage> usages;
+  for (const Argument& entry : list.items()) {
+    const std::string_view name = entry.only({"name", "weight"})["name"].required().string();
+    usages.emplace_back(cluster, name, std::max<int32_t>(1, static_cast<int32_t>(entry["weight"].integer(1, 0, 100))));
+  }
+  if (usages.empty()) usages = {Usage(cluster, "cpu", 1), Usage(cluster, "memory", 1)};
+  return usages;
+}
+
+/// What a pod asks of one scored resource.
+struct Ask {
+  const Usage* usage;
+  int64_t amount;
+};
+
+inline bool doubles_are_exact(std::span<const Ask> asks) {
+  return std::all_of(asks.begin(), asks.end(), [](const Ask& ask) { return ask.usage->doubles_are_exact(); });
+}
+
+}  // namespace hoist::resource_fit

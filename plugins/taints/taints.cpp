@@ -1,0 +1,70 @@
+#include <hoist/plugin.hpp>
+#include <hoist/taints.hpp>
+
+namespace hoist::taints {
+
+class NodeUnschedulable {
+ public:
+  static constexpr auto description = "Keeps pods off cordoned nodes.";
+  static constexpr auto depends = Depends::node;
+  static constexpr auto sleeps_through = Change::pods | Change::object;
+
+  explicit NodeUnschedulable(Setup& setup) {
+    setup.read_pod({"spec.tolerations"});
+    setup.read_node({"spec.unschedulable"});
+  }
+
+  void on_node(NodeId node, Value fields) {
+    fields["spec"]["unschedulable"].is_true() ? cordoned_.add(node) : cordoned_.remove(node);
+  }
+
+  static Skip skips(Pod pod) {
+    const Value tolerations = pod["spec"]["tolerations"];
+    return skip_if(tolerates(tolerations, "node.kubernetes.io/unschedulable", "", "NoSchedule"), Skip::filter);
+  }
+
+  void filter(Pod /*pod*/, Nodes nodes) const { nodes.remove(cordoned_); }
+
+  static void explain(Pod /*pod*/, Nodes nodes, Reasons reasons) {
+    reasons.add("node(s) were unschedulable", nodes, Eviction::cannot_help);
+  }
+
+ private:
+  NodeSet cordoned_;
+};
+
+class TaintToleration {
+ public:
+  static constexpr auto description = "Keeps pods off nodes whose taints they do not tolerate, or prefers to.";
+  static constexpr auto depends = Depends::node;
+  static constexpr auto scale = Scale::from_max;
+  static constexpr auto sleeps_through = Change::pods | Change::object;
+
+  explicit TaintToleration(Setup& setup) {
+    setup.read_pod({"spec.tolerations"});
+    setup.read_node({Taints::path});
+  }
+
+  void on_node(NodeId node, Value fields) { taints_.set(node, fields); }
+
+  static Value compile(Pod pod) { return pod["spec"]["tolerations"]; }
+
+  void filter(Value tolerations, Nodes nodes) const { taints_.filter(tolerations, nodes); }
+
+  static void explain(Value /*tolerations*/, Nodes nodes, Reasons reasons) {
+    reasons.add("node(s) had untolerated taint(s)", nodes, Eviction::cannot_help);
+  }
+
+  void score(Value tolerations, Nodes nodes, int32_t* scores) const {
+    nodes.for_each([=](NodeId node) { scores[index(node)] = 0; });
+    taints_.for_each_untolerated(tolerations, false, nodes,
+                                 [=](NodeId node, int32_t count) { scores[index(node)] = count; });
+  }
+
+ private:
+  Taints taints_;
+};
+
+}  // namespace hoist::taints
+
+HOIST_PLUGINS(hoist::taints::NodeUnschedulable, hoist::taints::TaintToleration)
