@@ -1,18 +1,30 @@
 #include "cli/flags.hpp"
 
 #include "document/document.hpp"
+#include "kube/snapshot.hpp"
 #include "loader/load_profiles.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::cli {
 
+void ClusterFlags::describe(Options& options) {
+  options.push_back({"--kubeconfig", &kubeconfig, "The kubeconfig of a live cluster", "FILE"});
+  options.push_back({"--context", &context, "A kubeconfig's context, in place of its current one", "NAME"});
+}
+
 void InputFlags::describe(Options& options) {
   options.push_back(
       {"-f,--file", &files, "Nodes, pods and the rest, in JSON or YAML: a file, a folder or -; may repeat", "FILE"});
+  cluster.describe(options);
 }
 
-void InputFlags::feed(manifest::Reader& reader, const model::Interest& /*interest*/) const {
-  if (files.empty()) throw model::InputError("no input: give a file, a folder or - with -f");
+void InputFlags::feed(manifest::Reader& reader, const model::Interest& interest) const {
+  if (!cluster.kubeconfig.empty() || !cluster.context.empty()) {
+    const kube::Access access = kube::find_access(cluster.kubeconfig, cluster.context);
+    reader.add_text(kube::take_snapshot(access, interest), "the cluster at " + access.server.host());
+  } else if (files.empty()) {
+    throw model::InputError("no input: give a file, a folder or - with -f, or a cluster with --kubeconfig");
+  }
   for (const std::string& file : files) reader.add_path(file);
 }
 

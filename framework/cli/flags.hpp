@@ -12,9 +12,18 @@
 /// Groups of options that several commands take. A command has them as members, and calls their `describe` in its own.
 namespace hoist::cli {
 
-/// -f: where the cluster comes from.
+/// --kubeconfig and --context.
+struct ClusterFlags {
+  std::string kubeconfig;
+  std::string context;
+
+  void describe(Options& options);
+};
+
+/// -f, --kubeconfig and --context: where the cluster comes from.
 struct InputFlags {
   std::vector<std::string> files;
+  ClusterFlags cluster;
 
   void describe(Options& options);
   /// Gives the reader every source. It must have been made with `interest`.

@@ -45,6 +45,7 @@ struct Unschedulable {
   PodName pod;
   std::string message;
   bool error = false;  ///< a plugin failed, rather than refused
+  bool attempted = true;
 };
 
 struct Reason {

@@ -202,7 +202,7 @@ std::vector<PodId> Scheduler::pending() const {
 
 Unschedulable Scheduler::why_pending(PodId pod) {
   const Attempt* attempt = parts_->backlog.last_attempt(pod);
-  if (attempt == nullptr) return {name(pod), "waiting for its next attempt"};
+  if (attempt == nullptr) return {.pod = name(pod), .message = "waiting for its next attempt", .attempted = false};
   // An attempt points into the view that made it.
   size_t number = 0;
   while (!attempt->participants.empty() &&

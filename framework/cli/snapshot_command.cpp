@@ -1,0 +1,50 @@
+#include <fstream>
+#include <iostream>
+
+#include "cli/logging.hpp"
+#include "cli/workspace.hpp"
+#include "kube/snapshot.hpp"
+#include "loader/installation.hpp"
+#include "report/text.hpp"
+
+namespace hoist::cli {
+namespace {
+
+model::Interest interest_of(const ProfileFlags& profiles) { return Workspace(profiles, {}).scheduler().interest(); }
+
+class Snapshot final : public Command {
+ public:
+  void describe(Options& options) override {
+    options.push_back({"FILE", &file_, "Where to write; - is standard output"});
+    cluster_.describe(options);
+    profiles_.describe(options);
+  }
+
+  ExitStatus run() override {
+    // A snapshot is often taken to try other profiles on.
+    model::Interest bundled;
+    for (const std::string& name : loader::bundled_profile_names()) bundled.merge(interest_of({.profiles = {name}}));
+    const std::string json =
+        kube::take_snapshot(kube::find_access(cluster_.kubeconfig, cluster_.context), interest_of(profiles_), bundled);
+    if (file_ == "-") {
+      std::cout << json;
+      return ExitStatus::ok;
+    }
+    std::ofstream out(file_, std::ios::binary);
+    if (!(out << json).flush()) throw std::system_error(errno, std::generic_category(), "cannot write " + file_);
+    const auto lines = static_cast<size_t>(std::count(json.begin(), json.end(), '\n'));
+    log_info("wrote " + report::counted(lines - 2, "object") + " to " + file_);
+    return ExitStatus::ok;
+  }
+
+ private:
+  std::string file_ = "-";
+  ClusterFlags cluster_;
+  ProfileFlags profiles_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> snapshot_command() { return std::make_unique<Snapshot>(); }
+
+}  // namespace hoist::cli

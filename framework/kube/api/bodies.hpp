@@ -1,0 +1,56 @@
+#pragma once
+
+#include <hoist/value.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kube/api/resource.hpp"
+
+/// The JSON of everything that hoist writes to the API.
+namespace hoist::kube {
+
+using Annotations = std::vector<std::pair<std::string, std::string>>;
+using WallTime = std::chrono::system_clock::time_point;
+
+struct Event {
+  enum class Kind { scheduled, failed, preempted };
+
+  Kind kind = Kind::scheduled;
+  PodReference pod;
+  std::string note;
+  std::string controller;  ///< the scheduler's name
+  WallTime time = std::chrono::system_clock::now();
+};
+
+/// Why a pod is pending: its PodScheduled condition.
+struct Refusal {
+  std::string reason;
+  std::string message;
+  int64_t generation = 0;
+  bool transition = false;  ///< the condition was not False before
+};
+
+struct LeaseRecord {
+  std::string holder;
+  int64_t seconds = 0;
+  int64_t transitions = 0;
+  std::string acquired;
+  std::string renewed;
+};
+
+/// As RFC 3339 has it, in microseconds.
+std::string format_time(WallTime time);
+
+std::string binding_body(const PodReference& pod, const std::string& node, const Annotations& annotations);
+/// The server refuses it unless the pod is still at `version`, so it cannot land on a pod that was bound meanwhile.
+std::string refusal_patch(const std::string& version, const Refusal& refusal);
+/// An empty `node` clears the nomination.
+std::string nomination_patch(const PodReference& pod, const std::string& node);
+std::string disruption_patch(const PodReference& victim, const std::string& scheduler);
+std::string deletion_body(const PodReference& pod);
+std::string event_body(const Event& event, const std::string& instance);
+/// `before` is the Lease as the server last gave it, or empty for a new one.
+std::string lease_body(const std::string& before, const std::string& name, const LeaseRecord& record);
+
+}  // namespace hoist::kube

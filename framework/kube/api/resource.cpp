@@ -1,0 +1,62 @@
+#include "kube/api/resource.hpp"
+
+#include "kube/api/json.hpp"
+
+namespace hoist::kube {
+
+std::string Resource::collection(std::string_view space) const {
+  return namespaced ? prefix + "/namespaces/" + url_encode(space) + "/" + plural : path();
+}
+
+std::string Resource::path(std::string_view space, std::string_view name) const {
+  return collection(space) + "/" + url_encode(name);
+}
+
+Task<std::optional<Resource>> discover(Client& client, model::Kind kind) {
+  const size_t slash = kind.api_version.find('/');
+  const std::string prefix = slash == std::string::npos ? "/api/" + url_encode(kind.api_version)
+                                                        : "/apis/" + url_encode(kind.api_version.substr(0, slash)) +
+                                                              "/" + url_encode(kind.api_version.substr(slash + 1));
+  const Reply reply = co_await client.get(prefix);
+  if (reply.status == 404 && kind.api_version != "v1") co_return std::nullopt;
+  if (!reply.ok()) throw ApiError("look up the kinds of " + kind.api_version, reply);
+  const Json group(reply.body);
+  if (group["kind"] != "APIResourceList") throw std::runtime_error(prefix + " is not a Kubernetes API");
+  for (const Value entry : group["resources"].items()) {
+    const std::string plural(entry["name"].text());
+    if (entry["kind"] == kind.name && plural.find('/') == std::string::npos) {
+      co_return Resource{prefix, url_encode(plural), entry["namespaced"].is_true()};
+    }
+  }
+  co_return std::nullopt;
+}
+
+std::string selection(const Resource& resource) {
+  if (resource.path() != pod_resource.path()) return "?";
+  return "?fieldSelector=" + url_encode("status.phase!=Succeeded,status.phase!=Failed") + "&";
+}
+
+Task<> list_all(Client& client, Resource resource, std::function<void()> begin, ReadPage read_page) {
+  std::string limit = "limit=500";
+  std::string token;
+  begin();
+  while (true) {
+    Request request(Lane::control, "GET", resource.path() + selection(resource) + limit);
+    if (!token.empty()) request.http.path += "&continue=" + url_encode(token);
+    request.http.compressed = true;
+    request.http.timeout = 5min;
+    const Reply reply = co_await client.send(std::move(request));
+    if (reply.status == 410 && !token.empty()) {
+      // The moment of the first page has been compacted away. One reply cannot expire halfway.
+      limit.clear();
+      token.clear();
+      begin();
+      continue;
+    }
+    if (!reply.ok()) throw ApiError("list " + resource.plural, reply);
+    token = read_page(reply.body);
+    if (token.empty()) co_return;
+  }
+}
+
+}  // namespace hoist::kube

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <list>
+
+#include "kube/io/event_loop.hpp"
+
+namespace hoist::kube {
+
+/// What a request is for, the most urgent first.
+enum class Lane {
+  binding,  ///< also evictions, and whatever else a placement waits for
+  status,
+  event,
+  control,  ///< lists, watches and the lease, which never wait their turn
+};
+
+/// Decides which request goes next: within a rate and a number in flight, and bindings before all else.
+class Throttle {
+ public:
+  static constexpr size_t most_in_flight = 32;
+
+  /// A place in a lane, and then in flight until it is destroyed.
+  class Turn {
+   public:
+    Turn(Throttle& throttle, Lane lane);
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn();
+
+    Alarm::Wait wait() { return alarm_.wait(); }
+
+   private:
+    friend class Throttle;
+    Throttle& throttle_;
+    Lane lane_;
+    Alarm alarm_;
+    std::list<Turn*>::iterator place_;
+    bool granted_ = false;
+  };
+
+  /// Allows `rate` requests a second, and a burst of as many.
+  Throttle(EventLoop& loop, double rate);
+
+  double rate() const { return rate_; }
+
+ private:
+  struct Queue {
+    std::list<Turn*> waiting;
+    size_t in_flight = 0;
+  };
+
+  Task<> run();
+  std::optional<Lane> next_lane() const;
+  Queue& queue(Lane lane) { return queues_.at(static_cast<size_t>(lane)); }
+  const Queue& queue(Lane lane) const { return queues_.at(static_cast<size_t>(lane)); }
+
+  EventLoop& loop_;
+  double rate_;
+  std::array<Queue, 3> queues_;
+  size_t bindings_since_status_ = 0;
+  Alarm changed_;
+  Task<> task_;
+};
+
+}  // namespace hoist::kube

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace hoist::kube {
+
+/// A child process whose output is kept. It has no input, shares our stderr, and is killed with this object.
+class Subprocess {
+ public:
+  /// `settings` are NAME=VALUE, and override our environment. Throws std::system_error if it cannot be run.
+  Subprocess(std::vector<std::string> arguments, std::vector<std::string> settings);
+  Subprocess(const Subprocess&) = delete;
+  Subprocess& operator=(const Subprocess&) = delete;
+  ~Subprocess();
+
+  /// As a shell would give it; nothing while it runs.
+  std::optional<int> exit_status();
+  /// Its first MiB.
+  std::string output() const;
+
+ private:
+  pid_t id_ = 0;
+  int output_ = -1;
+  std::optional<int> status_;
+};
+
+}  // namespace hoist::kube

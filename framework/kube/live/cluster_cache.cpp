@@ -1,0 +1,152 @@
+#include "kube/live/cluster_cache.hpp"
+
+#include "kube/io/log.hpp"
+#include "kube/live/reflector.hpp"
+
+namespace hoist::kube {
+namespace {
+
+std::map<model::Kind, model::FieldSet> fields_by_kind(const model::Interest& interest) {
+  auto fields = interest.objects;
+  fields[pod_kind] = interest.pod;
+  fields[node_kind] = interest.node;
+  return fields;
+}
+
+}  // namespace
+
+size_t digest_refusal(std::string_view reason, std::string_view message, int64_t generation) {
+  return std::hash<std::string>{}(std::to_string(generation).append(reason).append(" ").append(message)) | 1U;
+}
+
+std::string cache_key(std::string_view space, std::string_view name) {
+  return std::string(space).append(space.empty() ? "" : "/").append(name);
+}
+
+void SpecCopier::copy(Value& value) {
+  if (value.id() >= copies_.size()) copies_.resize(2 * size_t{value.id()} + 1);
+  Value& known = copies_[value.id()];
+  if (!known) known = to_.copy(value);
+  value = known;
+}
+
+Spec SpecCopier::operator()(Spec spec) {
+  if (auto* node = std::get_if<model::NodeSpec>(&spec)) {
+    for (Value* value : {&node->name, &node->body}) copy(*value);
+  } else if (auto* pod = std::get_if<model::PodSpec>(&spec)) {
+    for (Value* value : {&pod->space, &pod->name, &pod->body, &pod->node, &pod->nominated}) copy(*value);
+  } else if (auto* other = std::get_if<model::ObjectSpec>(&spec)) {
+    for (Value* value : {&other->api_version, &other->kind, &other->space, &other->name, &other->body}) copy(*value);
+  }
+  return spec;
+}
+
+class ClusterCache::Table final : public Reflector::Store {
+ public:
+  Table(ClusterCache& cache, const model::Kind& kind)
+      : cache_(cache), kind_(kind), reflector_(cache.client_, kind, *this) {}
+
+  Objects& objects() { return objects_; }
+  Reflector& reflector() { return reflector_; }
+
+ private:
+  manifest::LiveDecoder& decoder() override { return *cache_.decoder_; }
+  void begin_list() override { ++listing_; }
+
+  void end_list() override {
+    for (auto at = objects_.begin(); at != objects_.end();) {
+      at = at->second.listing == listing_ ? std::next(at) : remove(at);
+    }
+  }
+
+  void put(manifest::LiveObject&& object) override {
+    const std::string key = cache_key(object.space.text(), object.name.text());
+    if (!object.error.empty()) log_warning(kind_.name + " " + key + ": " + object.error);
+    if (std::holds_alternative<std::monostate>(object.spec) || object.phase == "Succeeded" ||
+        object.phase == "Failed") {
+      return erase(object);
+    }
+    if (const auto old = objects_.find(key); old != objects_.end() && old->second.uid != object.uid) remove(old);
+
+    const manifest::Condition& scheduled = object.scheduled;
+    const size_t refusal = scheduled.status == "False"
+                               ? digest_refusal(scheduled.reason, scheduled.message, scheduled.observed_generation)
+                               : 0;
+    Cached& cached = objects_[key];
+    const bool differs = cached.spec != object.spec;
+    cached = {object.spec, std::move(object.uid), std::move(object.resource_version), object.generation, refusal,
+              listing_};
+    if (differs) cache_.observer_.changed(kind_, key, cached);
+  }
+
+  void erase(const manifest::LiveObject& object) override {
+    const auto at = objects_.find(cache_key(object.space.text(), object.name.text()));
+    if (at != objects_.end()) remove(at);
+  }
+
+  Objects::iterator remove(Objects::iterator at) {
+    cache_.observer_.removed(kind_, at->first, at->second);
+    return objects_.erase(at);
+  }
+
+  ClusterCache& cache_;
+  model::Kind kind_;
+  Objects objects_;
+  uint32_t listing_ = 0;
+  Reflector reflector_;
+};
+
+ClusterCache::ClusterCache(Client& client, Observer& observer) : client_(client), observer_(observer) {}
+ClusterCache::~ClusterCache() = default;
+
+void ClusterCache::want(model::Interest interest) {
+  // The API refuses to bind a gated pod and reports on it itself, whatever the plugins are.
+  interest.pod.add("spec.schedulingGates");
+  auto before = fields_by_kind(interest_);
+  const auto wanted = fields_by_kind(interest);
+  interest_ = std::move(interest);
+  decoder_ = std::make_unique<manifest::LiveDecoder>(*pool_, interest_);
+
+  std::erase_if(tables_, [&](const auto& entry) { return !wanted.contains(entry.first); });
+  for (const auto& [kind, fields] : wanted) {
+    std::unique_ptr<Table>& table = tables_[kind];
+    if (!table) {
+      table = std::make_unique<Table>(*this, kind);
+    } else if (!before[kind].covers(fields)) {
+      table->reflector().restart();
+    }
+  }
+}
+
+void ClusterCache::relist() {
+  for (const auto& [kind, table] : tables_) table->reflector().restart();
+}
+
+bool ClusterCache::synced(const model::Interest& interest) const {
+  return std::all_of(tables_.begin(), tables_.end(), [&](const auto& entry) {
+    const auto& [kind, table] = entry;
+    return table->reflector().synced() || (kind != pod_kind && kind != node_kind && !interest.objects.contains(kind));
+  });
+}
+
+const ClusterCache::Objects& ClusterCache::objects(const model::Kind& kind) const {
+  static const Objects none;
+  const auto table = tables_.find(kind);
+  return table != tables_.end() ? table->second->objects() : none;
+}
+
+const Cached* ClusterCache::find(const model::Kind& kind, std::string_view key) const {
+  const Objects& all = objects(kind);
+  const auto at = all.find(key);
+  return at != all.end() ? &at->second : nullptr;
+}
+
+void ClusterCache::move_to(std::shared_ptr<model::ValuePool> pool, SpecCopier& copy) {
+  for (const auto& [kind, table] : tables_) {
+    for (auto& [key, object] : table->objects()) object.spec = copy(object.spec);
+  }
+  decoder_ = std::make_unique<manifest::LiveDecoder>(*pool, interest_);
+  pool_ = std::move(pool);
+}
+
+}  // namespace hoist::kube

@@ -1,0 +1,101 @@
+#include "kube/live/reflector.hpp"
+
+#include "kube/io/log.hpp"
+#include "model/input_error.hpp"
+
+namespace hoist::kube {
+
+Reflector::Reflector(Client& client, model::Kind kind, Store& store)
+    : client_(client), kind_(std::move(kind)), store_(store) {
+  restart();
+}
+
+void Reflector::restart() {
+  version_.clear();
+  synced_ = false;
+  task_ = run();
+  task_.start();
+}
+
+Task<> Reflector::run() {
+  while (true) {
+    try {
+      co_await follow();
+    } catch (const ApiError& error) {
+      if (error.status == 404) resource_.reset();
+      if (error.status == 404 || error.status == 410 || error.status == 504) version_.clear();
+      (error.status == 410 ? log_info : log_warning)(error.what());
+    } catch (const model::InputError& error) {
+      version_.clear();
+      log_warning("cannot read the server's " + kind_.name + " objects: " + error.what());
+    }
+    co_await client_.loop().sleep(client_.loop().jitter(backoff(++failures_, 100ms, 5s)));
+  }
+}
+
+/// Returns when a watch ends soon after it began, which must not be answered in a tight loop.
+Task<> Reflector::follow() {
+  for (bool known_absent = false; !resource_; known_absent = true) {
+    if (known_absent) co_await client_.loop().sleep(client_.loop().jitter(3s));
+    resource_ = co_await discover(client_, kind_);
+    if (resource_ || known_absent) continue;
+    log_info(kind_.name + " of " + kind_.api_version + " is not installed, and counts as empty until it is");
+    store_.begin_list();
+    store_.end_list();
+    synced_ = true;
+  }
+  if (version_.empty()) co_await list();
+  for (Instant began; Clock::now() > began + 1s;) {
+    began = Clock::now();
+    co_await watch();
+  }
+}
+
+Task<> Reflector::list() {
+  std::string version;
+  const std::function<void()> begin = [this] { store_.begin_list(); };
+  const ReadPage read_page = [&](std::string_view text) {
+    manifest::ListPage page = store_.decoder().page(text, kind_);
+    for (manifest::LiveObject& item : page.items) store_.put(std::move(item));
+    version = page.resource_version;
+    return page.continue_token;
+  };
+  co_await list_all(client_, *resource_, begin, read_page);
+  // Without this check, any stray JSON would read as an empty cluster.
+  if (version.empty()) throw model::InputError("the list has no resourceVersion");
+  store_.end_list();
+  version_ = version;
+  synced_ = true;
+}
+
+Task<> Reflector::watch() {
+  const Duration length = client_.loop().jitter(5min);
+  Request request(Lane::control, "GET",
+                  resource_->path() + selection(*resource_) + "watch=true&allowWatchBookmarks=true&resourceVersion=" +
+                      url_encode(version_) + "&timeoutSeconds=" + std::to_string(length / 1s));
+  request.http.timeout = length + 30s;
+  request.read_line = [this](std::string_view line) { return apply(line); };
+  watch_error_ = {};
+  const Instant began = Clock::now();
+  const Reply reply = co_await client_.send(std::move(request));
+  if (reply.status == 200 && Clock::now() > began + 5s) failures_ = 0;
+  if (!watch_error_.error.empty()) throw ApiError("go on watching " + resource_->plural, watch_error_);
+  if (!reply.ok()) throw ApiError("watch " + resource_->plural, reply);
+}
+
+bool Reflector::apply(std::string_view line) {
+  using Type = manifest::WatchEvent::Type;
+  manifest::WatchEvent event = store_.decoder().event(line, kind_);
+  if (event.type == Type::error) {
+    watch_error_.status = event.code;
+    watch_error_.error = "HTTP " + std::to_string(event.code) + ": " + event.message;
+    return false;
+  }
+  failures_ = 0;
+  if (!event.object.resource_version.empty()) version_ = event.object.resource_version;
+  if (event.type == Type::deleted) store_.erase(event.object);
+  if (event.type == Type::added || event.type == Type::modified) store_.put(std::move(event.object));
+  return true;
+}
+
+}  // namespace hoist::kube

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kube/api/resource.hpp"
+#include "manifest/live_decoder.hpp"
+
+namespace hoist::kube {
+
+/// Keeps a store in step with one kind in the API: lists it, watches it, and lists again when the watch has expired.
+class Reflector {
+ public:
+  class Store {
+   public:
+    virtual ~Store() = default;
+    virtual manifest::LiveDecoder& decoder() = 0;
+    virtual void begin_list() = 0;
+    /// What was not put since `begin_list` no longer exists.
+    virtual void end_list() = 0;
+    virtual void put(manifest::LiveObject&& object) = 0;
+    virtual void erase(const manifest::LiveObject& object) = 0;
+  };
+
+  Reflector(Client& client, model::Kind kind, Store& store);
+
+  /// Drops the watch, and lists again.
+  void restart();
+  /// The store holds all that happened before the last `restart`. A kind that is not installed counts as empty.
+  bool synced() const { return synced_; }
+
+ private:
+  Task<> run();
+  Task<> follow();
+  Task<> list();
+  Task<> watch();
+  bool apply(std::string_view line);
+
+  Client& client_;
+  model::Kind kind_;
+  Store& store_;
+  std::optional<Resource> resource_;
+  std::string version_;  ///< where a watch goes on from; empty if a list is needed
+  Reply watch_error_;
+  int failures_ = 0;
+  bool synced_ = false;
+  Task<> task_;
+};
+
+}  // namespace hoist::kube

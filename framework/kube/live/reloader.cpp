@@ -1,0 +1,133 @@
+#include "kube/live/reloader.hpp"
+
+#include <malloc.h>
+#include <sys/stat.h>
+
+#include "kube/io/log.hpp"
+
+namespace hoist::kube {
+namespace {
+
+std::vector<std::filesystem::path> files_of(const Configuration& configuration) {
+  std::vector<std::filesystem::path> files;
+  for (const loader::Profile& profile : configuration.profiles) {
+    files.insert(files.end(), profile.files.begin(), profile.files.end());
+    for (const loader::PluginConfig& plugin : profile.plugins) files.push_back(plugin.library);
+  }
+  for (const auto& [name, input] : configuration.options.inputs) files.emplace_back(input.path);
+  return files;
+}
+
+}  // namespace
+
+Reloader::Reloader(EventLoop& loop, Ledger& ledger, Metrics& metrics, std::function<Configuration()> load)
+    : loop_(loop), ledger_(ledger), metrics_(metrics), load_(std::move(load)), watcher_(watch_files()) {
+  prepare();
+  watcher_.start();
+}
+
+const Configuration& Reloader::configuration() const {
+  return ledger_.generation() != nullptr ? ledger_.generation()->configuration() : candidate_->configuration();
+}
+
+void Reloader::reload() {
+  try {
+    prepare();
+    if (!ledger_.cache().synced(candidate_->scheduler().interest())) {
+      log_info("the new configuration reads more of the cluster, and waits for that to be listed");
+    }
+  } catch (const std::exception& error) {
+    log_error(std::string("cannot reload, so the old configuration goes on: ") + error.what());
+    metrics_.reloaded(false);
+  }
+}
+
+void Reloader::prepare() {
+  // Stamped before they are read, so that a change in between is not missed.
+  stamps_ = current_stamps();
+  Configuration next = load_();
+  Stamps stamps;
+  for (const auto& file : files_of(next)) stamps[file] = stamps_.try_emplace(file, stamp(file)).first->second;
+  candidate_ = std::make_unique<Generation>(std::move(next));
+  stamps_ = std::move(stamps);
+  follow_interests();
+}
+
+void Reloader::follow_interests() {
+  model::Interest interest;
+  for (Generation* generation : {ledger_.generation(), candidate_.get()}) {
+    if (generation != nullptr) interest.merge(generation->scheduler().interest());
+  }
+  ledger_.cache().want(std::move(interest));
+}
+
+void Reloader::update() {
+  if (candidate_ && ledger_.cache().synced(candidate_->scheduler().interest())) {
+    start_candidate();
+  } else if (ledger_.generation() != nullptr && ledger_.generation()->pool()->bytes() > compact_at_) {
+    compact();
+  }
+}
+
+void Reloader::start_candidate() {
+  const bool first = ledger_.generation() == nullptr;
+  try {
+    ledger_.switch_to(std::move(candidate_), true);
+    if (first) {
+      log_info("listed " + std::to_string(ledger_.cache().objects(node_kind).size()) + " nodes and " +
+               std::to_string(ledger_.cache().objects(pod_kind).size()) + " pods");
+    } else {
+      log_info("reloaded the configuration");
+      metrics_.reloaded(true);
+    }
+  } catch (const std::exception& error) {
+    if (first) throw;
+    log_error(std::string("cannot reload, so the old configuration goes on: ") + error.what());
+    metrics_.reloaded(false);
+  }
+  follow_interests();
+  settle();
+}
+
+void Reloader::compact() {
+  try {
+    ledger_.switch_to(std::make_unique<Generation>(configuration()), false);
+    metrics_.compacted();
+  } catch (const std::exception& error) {
+    log_error(std::string("cannot rebuild the engine to free memory: ") + error.what());
+  }
+  settle();
+}
+
+void Reloader::settle() {
+  constexpr size_t least_growth = size_t{1} << 20;
+  const size_t bytes = ledger_.generation()->pool()->bytes();
+  compact_at_ = bytes + std::max(bytes, least_growth);
+  malloc_trim(0);
+}
+
+Reloader::Stamp Reloader::stamp(const std::filesystem::path& file) {
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0) return {};
+  return {static_cast<int64_t>(status.st_dev), static_cast<int64_t>(status.st_ino), status.st_size,
+          status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+}
+
+Reloader::Stamps Reloader::current_stamps() const {
+  Stamps stamps = stamps_;
+  for (auto& [file, known] : stamps) known = stamp(file);
+  return stamps;
+}
+
+Task<> Reloader::watch_files() {
+  Stamps before;
+  while (true) {
+    co_await loop_.sleep(500ms);
+    Stamps now = current_stamps();
+    // A file that is still changing is still being written.
+    if (now != stamps_ && now == before) reload();
+    before = std::move(now);
+  }
+}
+
+}  // namespace hoist::kube

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "engine/scheduler.hpp"
+#include "kube/api/kubeconfig.hpp"
+#include "kube/api/lease.hpp"
+#include "kube/live/configuration.hpp"
+#include "kube/live/endpoints.hpp"
+
+namespace hoist::kube {
+
+struct ServeOptions {
+  Access access;
+  double requests_per_second = 200;
+  /// A lease without a name is named after the first profile's scheduler.
+  std::optional<LeaseOptions> lease;
+  std::optional<ListenAddress> listen;
+  /// Reads profiles, libraries and inputs anew. Throws InputError.
+  std::function<Configuration()> load;
+  /// The JSON that explains a pending pod.
+  std::function<std::string(engine::Scheduler&, PodId)> explain;
+};
+
+enum class Ending { signalled, deposed };
+
+/// Schedules a cluster until SIGTERM or SIGINT, or until the lease is lost. Call it before starting any thread.
+Ending serve(ServeOptions options);
+
+}  // namespace hoist::kube

@@ -1,0 +1,157 @@
+#include "kube/snapshot.hpp"
+
+#include <algorithm>
+
+#include "document/document.hpp"
+#include "document/stream.hpp"
+#include "kube/api/resource.hpp"
+#include "kube/io/log.hpp"
+#include "manifest/kinds.hpp"
+
+namespace hoist::kube {
+namespace {
+
+bool is_sensitive(std::string_view parent, std::string_view key) {
+  if (parent == "annotations") return key == "kubectl.kubernetes.io/last-applied-configuration";
+  if (parent == "metadata") return key == "managedFields";
+  if (parent != "containers" && parent != "initContainers" && parent != "ephemeralContainers") return false;
+  return key == "env" || key == "envFrom" || key == "command" || key == "args" || key == "lifecycle" ||
+         key.ends_with("Probe");
+}
+
+void append_part(std::string& json, Value value, const model::FieldSet& fields, std::string_view name) {
+  const char* separator = "";
+  if (value.is_array()) {
+    json += '[';
+    for (const Value item : value.items()) append_part(json.append(std::exchange(separator, ",")), item, fields, name);
+    json += ']';
+  } else if (value.is_object()) {
+    json += '{';
+    for (const auto [key, member] : value.members()) {
+      const model::FieldSet* below = fields.below(key.text());
+      if (below == nullptr || is_sensitive(name, key.text())) continue;
+      json.append(std::exchange(separator, ",")).append(document::to_json(key)).append(":");
+      append_part(json, member, *below, key.text());
+    }
+    json += '}';
+  } else {
+    json += document::to_json(value);
+  }
+}
+
+/// Each kind to fetch, with all that the reader takes from it.
+std::map<model::Kind, model::FieldSet> fields_to_keep(const model::Interest& interest) {
+  model::ValuePool pool;
+  const manifest::Kinds known(pool, interest);
+  model::FieldSet pod = known.of(manifest::Role::pod).fields;
+  for (const char* path : {"spec.nodeName", "spec.containers.name", "spec.initContainers.name", "spec.volumes.name",
+                           "spec.volumes.ephemeral"}) {
+    pod.add(path);
+  }
+
+  auto kinds = interest.objects;
+  for (const model::Kind& kind : {node_kind,
+                                  pod_kind,
+                                  {"v1", "LimitRange"},
+                                  {"v1", "ReplicationController"},
+                                  {"apps/v1", "DaemonSet"},
+                                  {"apps/v1", "Deployment"},
+                                  {"apps/v1", "ReplicaSet"},
+                                  {"apps/v1", "StatefulSet"},
+                                  {"batch/v1", "Job"},
+                                  {"node.k8s.io/v1", "RuntimeClass"},
+                                  {"scheduling.k8s.io/v1", "PriorityClass"},
+                                  {"storage.k8s.io/v1", "StorageClass"}}) {
+    kinds[kind];
+  }
+  for (auto& [kind, fields] : kinds) {
+    const manifest::KindInfo& info = known.find(kind.api_version, kind.name);
+    fields = info.fields;
+    for (const char* path : {"metadata.name", "metadata.namespace", "metadata.uid"}) fields.add(path);
+    if (!manifest::is_workload(info.role)) continue;
+    for (const std::string& path : pod.paths()) fields.add("spec.template." + path);
+  }
+
+  for (const char* path : {"spec.taints", "status.allocatable", "status.capacity"}) kinds[node_kind].add(path);
+  kinds[pod_kind].merge(pod);
+  for (const char* path :
+       {"metadata.creationTimestamp", "metadata.deletionTimestamp", "metadata.ownerReferences",
+        "metadata.annotations[kubernetes.io/config.mirror]", "status.phase", "status.startTime",
+        "status.nominatedNodeName", "status.conditions.type", "status.conditions.status", "status.conditions.reason"}) {
+    kinds[pod_kind].add(path);
+  }
+  for (const std::string list : {"status.containerStatuses.", "status.initContainerStatuses."}) {
+    for (const char* key : {"name", "resources", "allocatedResources"}) kinds[pod_kind].add(list + key);
+  }
+  return kinds;
+}
+
+/// Turns the pages of one list into lines of the snapshot.
+class PageWriter final : document::Sink {
+ public:
+  PageWriter(std::string& json, const model::Kind& kind, const model::FieldSet& fields) : json_(json), fields_(fields) {
+    model::ValuePool pool;
+    start_ = "{\"apiVersion\":" + document::to_json(pool.string(kind.api_version)) +
+             ",\"kind\":" + document::to_json(pool.string(kind.name));
+  }
+
+  std::string read(std::string_view page) {
+    document::Source source(page, "the API server's reply");
+    document::stream(source, *this);
+    return token_;
+  }
+
+ private:
+  bool item(Value item, Value /*head*/) override {
+    // Items of a list do not say what they are, so that goes in the place of their opening brace.
+    const size_t brace = json_.append(json_.ends_with('[') ? "\n" : ",\n").append(start_).size();
+    append_redacted(json_, item, fields_);
+    json_[brace] = ',';
+    return true;
+  }
+  void document(Value list) override { token_ = list["metadata"]["continue"].text(); }
+
+  std::string& json_;
+  const model::FieldSet& fields_;
+  std::string start_;
+  std::string token_;
+};
+
+Task<> append_kind(Client& client, std::string& json, const model::Kind& kind, const model::FieldSet& fields) {
+  const std::optional<Resource> resource = co_await discover(client, kind);
+  if (!resource) co_return;
+  PageWriter writer(json, kind, fields);
+  const std::function<void()> begin = [&json, size = json.size()] { json.resize(size); };
+  const ReadPage read_page = [&writer](std::string_view page) { return writer.read(page); };
+  co_await list_all(client, *resource, begin, read_page);
+}
+
+}  // namespace
+
+void append_redacted(std::string& json, Value object, const model::FieldSet& fields) {
+  append_part(json, object, fields, "");
+}
+
+std::string take_snapshot(Access access, const model::Interest& needed, const model::Interest& useful) {
+  EventLoop loop;
+  Client client(loop, std::move(access), 1);
+  model::Interest interest = needed;
+  interest.merge(useful);
+
+  std::string json = R"({"apiVersion":"v1","kind":"List","items":[)";
+  for (const auto& [kind, fields] : fields_to_keep(interest)) {
+    if (kind == model::Kind{"v1", "Secret"}) {
+      log_warning("a plugin reads Secrets, which are left out");
+      continue;
+    }
+    try {
+      loop.run(append_kind(client, json, kind, fields));
+    } catch (const ApiError& error) {
+      if (error.status != 403 || kind == pod_kind || kind == node_kind || needed.objects.contains(kind)) throw;
+      log_warning("going on without " + kind.name + " objects: " + error.what());
+    }
+  }
+  return json += "\n]}\n";
+}
+
+}  // namespace hoist::kube
