@@ -15,7 +15,11 @@ namespace {
 template <class Target>
 CLI::Option* add_value(CLI::App& app, const Option& option, Target& target) {
   CLI::Option* added = app.add_option(option.names, target, option.help)->type_name(option.value_name);
-  if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
+  if (!option.choices.empty()) {
+    std::string choices;
+    for (const std::string& choice : option.choices) choices += (choices.empty() ? "" : "|") + choice;
+    added->type_name(choices)->check(CLI::IsMember(option.choices).description(""));
+  }
   if constexpr (std::is_arithmetic_v<Target>) {
     added->check(CLI::Range(static_cast<Target>(option.least), static_cast<Target>(option.most)).description(""));
   }

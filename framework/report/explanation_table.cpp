@@ -7,7 +7,7 @@
 namespace hoist::report {
 namespace {
 
-constexpr size_t usual_nodes = 4;
+constexpr size_t usual_nodes = 3;
 constexpr size_t indent = 2;
 
 struct Candidate {
@@ -101,9 +101,11 @@ void write_tables(std::ostream& out, const engine::Scheduler& scheduler, const e
     write_scores(out, explanation, ranked, detail);
   } else if (const auto& preemption = explanation.preemption) {
     out << "goes to " << printable(preemption->node.text()) << " by evicting "
-        << printable(pod_listing(preemption->victims, detail)) << ".\n  " << printable(explanation.message) << '\n';
+        << printable(pod_listing(preemption->victims, detail)) << ".\n";
+    write_message(out, explanation.message);
   } else {
-    out << "stays pending.\n  " << printable(explanation.message) << '\n';
+    out << "stays pending.\n";
+    write_message(out, explanation.message);
   }
   write_refusals(out, scheduler, explanation, detail);
 }

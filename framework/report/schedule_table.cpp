@@ -2,7 +2,6 @@
 
 #include <cctype>
 #include <cmath>
-#include <hoist/quantity.hpp>
 #include <map>
 #include <ostream>
 #include <unordered_set>
@@ -56,7 +55,7 @@ void write_subject(std::ostream& out, std::span<const engine::Measure> measures,
     cells.resize(std::max(cells.size(), column + 1));
     cells[0] = measure.name;
     cells[1] = measure.resource;
-    cells[column] = format_amount(measure.resource, measure.amount);
+    cells[column] = amount(measure.resource, measure.amount);
   }
 
   std::vector<Table::Column> columns{{heading(subject)}, {"RESOURCE"}};
@@ -106,10 +105,12 @@ void write_summary(std::ostream& out, const offline::ScheduleResult& result) {
   if (!nodes.empty()) out << " on " << counted(nodes.size(), "node");
   if (victims > 0) out << ", evicting " << figure(victims);
   if (pending > 0) out << "; " << figure(pending) << (pending == 1 ? " stays" : " stay") << " pending";
-  out << ".\nLoaded in " << duration(result.load_seconds) << ", scheduled in " << duration(result.schedule_seconds)
-      << " (" << percent(result.commit_share(), 1) << " committing): " << counted(result.stats.attempts, "attempt")
-      << ", " << counted(result.stats.proposals_accepted, "proposal") << " accepted, "
-      << figure(result.stats.proposals_refused) << " refused.\n";
+  out << ".\nLoaded in " << duration(result.load_seconds) << ", scheduled in " << duration(result.schedule_seconds);
+  // A short run may have had no commit in the sample.
+  if (result.commit_share() > 0) out << " (" << percent(result.commit_share(), 1) << " committing)";
+  out << ": " << counted(result.stats.attempts, "attempt") << ", "
+      << counted(result.stats.proposals_accepted, "proposal") << " accepted, " << figure(result.stats.proposals_refused)
+      << " refused.\n";
 }
 
 }  // namespace
@@ -142,7 +143,7 @@ void write_resources(std::ostream& out, std::span<const engine::ResourceUse> res
     if (use.allocatable == 0 && use.requested == 0) continue;
     const auto part = static_cast<double>(use.requested);
     const auto whole = static_cast<double>(use.allocatable);
-    table.add({use.resource, format_amount(use.resource, use.requested), format_amount(use.resource, use.allocatable),
+    table.add({use.resource, amount(use.resource, use.requested), amount(use.resource, use.allocatable),
                percent(part, whole), bar(part, whole)});
   }
   table.write(out);
@@ -173,7 +174,7 @@ void write_pending(std::ostream& out, std::span<const engine::Unschedulable> pen
   const size_t shown = detail.limit(groups.size(), usual_reasons);
   for (const Group& group : std::span(groups).first(shown)) {
     out << figure(group.pods.size()) << " pending: " << printable(pod_listing(group.pods, detail)) << '\n';
-    out << "  " << printable(group.message) << '\n';
+    write_message(out, group.message);
   }
   write_left_out(out, shown, groups.size(), "reason");
   out << '\n';

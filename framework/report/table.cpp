@@ -1,6 +1,7 @@
 #include "report/table.hpp"
 
 #include <ostream>
+#include <utility>
 
 #include "report/text.hpp"
 
@@ -9,6 +10,21 @@ namespace hoist::report {
 void write_left_out(std::ostream& out, size_t shown, size_t count, std::string_view noun) {
   if (shown < count)
     out << "... and " << counted(count - shown, "more " + std::string(noun)) << " (--all lists them)\n";
+}
+
+void write_message(std::ostream& out, std::string_view message) {
+  constexpr size_t widest = 116;
+  std::string line;
+  while (!message.empty()) {
+    const size_t mark = std::min(message.find(", "), message.find(". "));
+    const std::string_view clause = message.substr(0, mark == std::string_view::npos ? mark : mark + 1);
+    message.remove_prefix(std::min(message.size(), clause.size() + 1));
+    if (line.ends_with('.') || (!line.empty() && line.size() + clause.size() > widest)) {
+      out << ' ' << std::exchange(line, {}) << '\n';
+    }
+    line += ' ' + printable(clause);
+  }
+  out << ' ' << line << '\n';
 }
 
 Table::Table(std::vector<Column> columns) : columns_(std::move(columns)), widths_(columns_.size()) {

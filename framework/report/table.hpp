@@ -18,6 +18,9 @@ struct Detail {
 /// Says that only `shown` of `count` items were listed, unless that is all.
 void write_left_out(std::ostream& out, size_t shown, size_t count, std::string_view noun);
 
+/// A pod's message, printable and indented. Each sentence starts a line, and a long one breaks after a comma.
+void write_message(std::ostream& out, std::string_view message);
+
 /// Aligned columns for a terminal. Cells may hold any text: it is made printable.
 class Table {
  public:

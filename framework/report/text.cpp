@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cwchar>
+#include <hoist/quantity.hpp>
 
 namespace hoist::report {
 namespace {
@@ -87,6 +88,17 @@ std::string figure(uint64_t number) {
 
 std::string counted(uint64_t number, std::string_view noun) {
   return figure(number).append(" ").append(noun).append(number == 1 ? "" : "s");
+}
+
+std::string amount(std::string_view resource, int64_t units) {
+  if (units < 0) return '-' + amount(resource, -std::max(units, -max_amount));
+  if (resource == "cpu") {
+    std::string fraction = '.' + std::to_string(1000 + units % 1000).substr(1);
+    fraction.erase(fraction.find_last_not_of(".0") + 1);
+    return figure(units / 1000) + fraction;
+  }
+  const std::string scaled = format_amount(resource, units);
+  return scaled.ends_with('i') ? scaled : figure(units);
 }
 
 std::string percent(double part, double whole) {

@@ -18,6 +18,8 @@ size_t width(std::string_view text);
 std::string figure(uint64_t number);
 /// "1 pod", "12,345 pods".
 std::string counted(uint64_t number, std::string_view noun);
+/// Of a resource, in the units of hoist_resource: "1,250.5" cpu, "1.5Gi" memory, "5,500" pods.
+std::string amount(std::string_view resource, int64_t units);
 /// "37%". Only all is 100%, and only nothing is 0%.
 std::string percent(double part, double whole);
 /// "420 µs", "12.3 ms", "4.56 s".

@@ -48,6 +48,6 @@ class Behaviour(HoistTest):
     def test_spread_parts_replicas_where_default_prefers_the_idle_node(self):
         objects = [node("idle", "64", "128Gi"), node("busy"), pod("other", "3", "1Gi", on="busy")]
         objects += [resource("v1", "Service", "web", spec={"selector": {"app": "web"}})]
-        objects += [pod(f"web-{i}", "500m", "256Mi", labels={"app": "web"}) for i in range(3)]
-        self.assertEqual(self.nodes_used(objects, "default"), ["idle", "idle", "idle"])
-        self.assertIn("busy", self.nodes_used(objects, "spread"))
+        objects += [pod(f"web-{i}", "500m", "256Mi", labels={"app": "web"}) for i in range(2)]
+        self.assertEqual(self.nodes_used(objects, "default"), ["idle", "idle"])
+        self.assertEqual(self.nodes_used(objects, "spread"), ["busy", "idle"])

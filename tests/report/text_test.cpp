@@ -23,6 +23,11 @@ TEST_CASE("figures read as people write them") {
   CHECK(figure(1234567) == "1,234,567");
   CHECK(counted(1, "pod") == "1 pod");
   CHECK(counted(1000, "pod") == "1,000 pods");
+  CHECK(amount("cpu", 1250500) == "1,250.5");
+  CHECK(amount("cpu", -10) == "-0.01");
+  CHECK(amount("cpu", 20000) == "20");
+  CHECK(amount("memory", 3 << 29) == "1.5Gi");
+  CHECK(amount("pods", 5500) == "5,500");
   CHECK(percent(999, 1000) == "99%");
   CHECK(percent(1, 1000) == "1%");
   CHECK(percent(3, 2) == "150%");

@@ -55,6 +55,13 @@ TEST_CASE("a table aligns its columns and drops the empty ones") {
         "a\\x0a    110\n");
 }
 
+TEST_CASE("a message breaks between sentences, and after a comma where it is long") {
+  const std::string reason(70, 'x');
+  std::ostringstream out;
+  write_message(out, "a, b.c. " + reason + ", " + reason + ", d.");
+  CHECK(out.str() == "  a, b.c.\n  " + reason + ",\n  " + reason + ", d.\n");
+}
+
 TEST_CASE("measures become a row for each name and resource, and a column for each quantity") {
   const std::vector<engine::Measure> measures{{"queue", "root", "used", "cpu", 2500},
                                               {"queue", "root.ml", "used", "memory", 1 << 30},
@@ -63,10 +70,10 @@ TEST_CASE("measures become a row for each name and resource, and a column for ea
   std::ostringstream out;
   write_measures(out, measures, {});
   CHECK(out.str() ==
-        "QUEUE    RESOURCE   USED  MAX\n"
-        "root     cpu       2500m\n"
-        "root.ml  cpu       2500m    4\n"
-        "root.ml  memory      1Gi\n\n");
+        "QUEUE    RESOURCE  USED  MAX\n"
+        "root     cpu        2.5\n"
+        "root.ml  cpu        2.5    4\n"
+        "root.ml  memory     1Gi\n\n");
 }
 
 }  // namespace hoist::report
