@@ -1,0 +1,5 @@
+add_library(hoist_rig STATIC builders.cpp rig.cpp)
+target_link_libraries(hoist_rig PUBLIC hoist_engine hoist_loader hoist_manifest)
+target_include_directories(hoist_rig PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(hoist_rig PRIVATE -O0)
+add_dependencies(hoist_rig hoist_plugins)
