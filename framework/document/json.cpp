@@ -6,6 +6,7 @@
 
 #include "document/document.hpp"
 #include "document/parsers.hpp"
+#include "document/whole_number.hpp"
 
 namespace hoist::document {
 namespace {
@@ -43,7 +44,10 @@ class Events {
   bool boolean(bool truth) { return scalar(HOIST_BOOLEAN, truth ? "true" : "false"); }
   bool number_integer(int64_t number) { return integer(number); }
   bool number_unsigned(uint64_t number) { return integer(number); }
-  bool number_float(double /*rounded*/, const std::string& text) { return scalar(HOIST_NUMBER, text); }
+  bool number_float(double rounded, const std::string& text) {
+    const auto whole = as_whole(rounded);
+    return whole ? integer(*whole) : scalar(HOIST_NUMBER, text);
+  }
   bool string(const std::string& text) { return scalar(HOIST_STRING, text); }
   bool key(const std::string& text) { return scalar(HOIST_STRING, text); }
   static bool binary(const Json::binary_t& /*only in binary formats*/) { return false; }

@@ -97,7 +97,9 @@ class YamlParser {
       source_.fail(last_read_.line + static_cast<uint32_t>(std::count(before.begin(), before.end(), '\n')),
                    cause + "; the file must be UTF-8, or UTF-16 with a byte order mark");
     }
-    if (parser_.context != nullptr) {
+    if (cause.ends_with("cannot start any token")) {
+      cause += ", such as a tab in the indentation, or an unquoted `, @ or %";
+    } else if (parser_.context != nullptr) {
       cause += std::string(" ") + parser_.context + " from line " + std::to_string(line_at(parser_.context_mark));
     }
     source_.fail(line_at(parser_.problem_mark), cause);

@@ -7,6 +7,8 @@
 #include <hoist/value.hpp>
 #include <optional>
 
+#include "document/whole_number.hpp"
+
 namespace hoist::document {
 namespace {
 
@@ -36,9 +38,7 @@ std::optional<std::string> spell_integer(std::string_view digits) {
 std::optional<std::string> spell_real(std::string_view digits) {
   const auto number = digits.starts_with('-') ? std::nullopt : parse_number<double>(digits);
   if (!number || !std::isfinite(*number)) return std::nullopt;
-  // Helm writes a million as 1e+06, and Kubernetes takes that where it wants a whole number.
-  constexpr double exact = 1e15;
-  if (*number < exact && *number == std::floor(*number)) return std::to_string(static_cast<int64_t>(*number));
+  if (const auto whole = as_whole(*number)) return std::to_string(*whole);
 
   std::string spelt(digits.substr(digits.find_first_not_of('0')));
   if (spelt.starts_with('.')) spelt.insert(0, "0");

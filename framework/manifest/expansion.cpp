@@ -39,7 +39,8 @@ std::vector<Value> nodes_without_daemon(const Store& store, const Pattern& patte
   return nodes;
 }
 
-std::vector<Shortfall> find_shortfalls(const Store& store, const Census& census, PodMaker& maker, Warnings& warnings) {
+std::vector<Shortfall> find_shortfalls(const Store& store, const Census& census, PodMaker& maker, int64_t max_replicas,
+                                       Warnings& warnings) {
   std::vector<Shortfall> shortfalls;
   int64_t total = 0;
   // The ReplicaSets that this adds to the store are not to be expanded in turn.
@@ -87,10 +88,10 @@ void add_replica(const Store& store, PodMaker& maker, Shortfall& shortfall, int6
 }  // namespace
 
 Pods expand_workloads(const Store& store, const Census& census, PodMaker& maker, const model::ValuePool& pool,
-                      Warnings& warnings) {
+                      int64_t max_replicas, Warnings& warnings) {
   const size_t given = store.pods().size();
   const size_t most_bytes = pool.bytes() + max_expansion_bytes;
-  std::vector<Shortfall> shortfalls = find_shortfalls(store, census, maker, warnings);
+  std::vector<Shortfall> shortfalls = find_shortfalls(store, census, maker, max_replicas, warnings);
 
   // A StatefulSet's pods must have their names, so they go first. Others take names that are free.
   std::vector<std::pair<size_t, size_t>> made(shortfalls.size());

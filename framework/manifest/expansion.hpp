@@ -8,13 +8,12 @@
 
 namespace hoist::manifest {
 
-/// Of all workloads together.
-inline constexpr int64_t max_replicas = 1'000'000;
+/// Of the values that all workloads together make.
 inline constexpr size_t max_expansion_bytes = size_t{1} << 30;
 
 /// Adds the pods that the workloads in `store` lack. Returns every pod in input order, in which a workload's new pods
 /// stand where it does.
 Pods expand_workloads(const Store& store, const Census& census, PodMaker& maker, const model::ValuePool& pool,
-                      Warnings& warnings);
+                      int64_t max_replicas, Warnings& warnings);
 
 }  // namespace hoist::manifest

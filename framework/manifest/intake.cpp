@@ -55,7 +55,10 @@ void Intake::read(document::Source& source, const model::Kind& item_kind, Store&
   files_.push_back(source.origin());
   store_ = &store;
   item_kind_ = item_kind;
+  is_empty_ = true;
   document::stream(source, *this);
+  // It is what a pipe gives when the command before it failed.
+  if (is_empty_) warnings_.add({{&files_.back(), 1}}, {}, "is empty");
 }
 
 std::string Intake::origins() const {
@@ -78,7 +81,10 @@ bool Intake::item(Value item, Value head) {
   return true;
 }
 
-void Intake::document(Value document) { take(document, {}); }
+void Intake::document(Value document) {
+  is_empty_ = false;
+  take(document, {});
+}
 
 void Intake::repeated_key(Value key, bool outermost) {
   if (outermost && (key == "kind" || key == "metadata" || key == "items")) {
@@ -106,14 +112,23 @@ void Intake::take(Value value, Implied implied) {
   }
   if (kind.empty()) at(value).fail("kind", "is missing, so this is not a Kubernetes object");
 
-  const KindInfo& info = kinds_.find(value["apiVersion"] ? value["apiVersion"].text() : implied.api_version, kind);
-  if (info.is_read) {
+  const std::string_view api_version = value["apiVersion"] ? value["apiVersion"].text() : implied.api_version;
+  if (const KindInfo& info = kinds_.find(api_version, kind); info.is_read) {
     store(value, info);
   } else {
-    ++skipped_[printable(kind)];
+    skip(value, api_version, kind);
   }
   constexpr size_t objects_between_reports = 4096;
   if (++count_ % objects_between_reports == 0 && progress_) progress_(count_);
+}
+
+void Intake::skip(Value object, std::string_view api_version, std::string_view kind) {
+  ++skipped_[printable(kind)];
+  if (const std::string meant = Kinds::likely_meant(api_version, kind); !meant.empty()) {
+    warnings_.add(at(object), {},
+                  "there is no " + printable(api_version) + " " + printable(kind) +
+                      ", so it is skipped; did you mean " + meant + "?");
+  }
 }
 
 void Intake::store(Value object, const KindInfo& kind) {

@@ -38,6 +38,7 @@ class Intake final : document::Sink {
 
   Implied implied_by(Value list) const;
   void take(Value value, Implied implied);
+  void skip(Value object, std::string_view api_version, std::string_view kind);
   void store(Value object, const KindInfo& kind);
   Subject at(Value value) const { return {{&files_.back(), document::line_of(value)}}; }
 
@@ -53,6 +54,7 @@ class Intake final : document::Sink {
   size_t unnamed_ = 0;
   Store* store_ = nullptr;
   model::Kind item_kind_;
+  bool is_empty_ = true;
 };
 
 }  // namespace hoist::manifest

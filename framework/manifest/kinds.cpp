@@ -1,6 +1,7 @@
 #include "manifest/kinds.hpp"
 
 #include <array>
+#include <hoist/suggest.hpp>
 
 namespace hoist::manifest {
 namespace {
@@ -139,6 +140,19 @@ Kinds::Kinds(model::ValuePool& pool, const model::Interest& interest) {
     for (const std::string_view path : defaulting_paths(kind.role)) kind.fields.add(path);
     kind.declarations.push_back({pool.string(declared.api_version), fields});
   }
+}
+
+std::string Kinds::likely_meant(std::string_view api_version, std::string_view name) {
+  // A custom resource may have any name, and its group has a dot.
+  const std::string_view given = group_of(api_version);
+  for (const Builtin& kind : builtins) {
+    const bool is_custom = given != kind.group && given.find('.') != std::string_view::npos;
+    if (kind.role == Role::other || is_custom || name.size() > kind.name.size() + 1) continue;
+    if (name == kind.name && (given == kind.group || api_version.empty())) return "";
+    if (edit_distance(name, kind.name) > 1) continue;
+    return std::string(kind.group).append(kind.group.empty() ? "v1 " : "/v1 ").append(kind.name);
+  }
+  return "";
 }
 
 const KindInfo& Kinds::find(std::string_view api_version, std::string_view name) const {

@@ -37,6 +37,8 @@ class Kinds {
 
   /// The result lasts as long as this object. Without `api_version`, the name alone decides.
   const KindInfo& find(std::string_view api_version, std::string_view name) const;
+  /// For a kind that is not read: "apps/v1 Deployment" if it looks like a slip for that, or else nothing.
+  static std::string likely_meant(std::string_view api_version, std::string_view name);
   /// For any role but `other`.
   const KindInfo& of(Role role) const { return *by_role_.at(role); }
 

@@ -35,7 +35,7 @@ struct Reader::Parts {
       for (const PodRecord& pod : store.pods()) {
         if (pod.admitted) admission.learn_from(pod);
       }
-      return expand_workloads(store, census(), maker, editor.pool(), warnings);
+      return expand_workloads(store, census(), maker, editor.pool(), options.max_replicas, warnings);
     }
     Pods pods;
     for (const PodRecord& pod : store.pods()) pods.push_back(&pod);
@@ -129,8 +129,9 @@ Input Reader::finish() {
   Parts& parts = *parts_;
   const Store& store = parts.store;
   if (parts.options.require_nodes && store.nodes().empty()) {
-    throw model::InputError(parts.intake.origins() +
-                            ": there are no nodes; add them, for example from `kubectl get nodes,pods -A -o json`");
+    const std::vector<std::string> clues = parts.warnings.take();
+    throw model::InputError(parts.intake.origins() + ": there are no nodes; add them, for example from " +
+                            "`kubectl get nodes,pods -A -o json`" + (clues.empty() ? "" : " (note: " + clues[0] + ")"));
   }
   for (const ObjectRecord& object : store.objects()) parts.admission.learn(object);
 

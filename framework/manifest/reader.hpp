@@ -17,6 +17,8 @@ struct ReadOptions {
   bool require_nodes = true;
   /// Called every few thousand objects, with the count so far.
   std::function<void(size_t objects)> progress;
+  /// The most pods that all workloads together may make.
+  int64_t max_replicas = 1'000'000;
 };
 
 /// Turns manifests and dumps into a cluster, as an API server and its controllers would.

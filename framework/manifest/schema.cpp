@@ -60,9 +60,10 @@ constexpr Type storage_class{.fields = storage_class_fields};
 
 constexpr std::array volume_affinity_fields{Field{"required", &node_selector}};
 constexpr Type volume_affinity{.fields = volume_affinity_fields, .closed = true};
-constexpr std::array volume_fields{Field{"capacity", &quantities}, Field{"accessModes", &text_list},
-                                   Field{"storageClassName", &text}, Field{"nodeAffinity", &volume_affinity}};
-constexpr Type volume{.fields = volume_fields};
+constexpr std::array persistent_volume_fields{Field{"capacity", &quantities}, Field{"accessModes", &text_list},
+                                              Field{"storageClassName", &text},
+                                              Field{"nodeAffinity", &volume_affinity}};
+constexpr Type persistent_volume{.fields = persistent_volume_fields};
 
 constexpr Type count_or_percent{.form = Form::count_or_percent};
 constexpr std::array budget_fields{Field{"selector", &label_selector}, Field{"minAvailable", &count_or_percent},
@@ -111,7 +112,7 @@ const Type& of(Role role) {
     case Role::storage_class:
       return storage_class;
     case Role::volume:
-      return outline<volume>;
+      return outline<persistent_volume>;
     case Role::claim:
       return claim;
     case Role::budget:

@@ -57,6 +57,7 @@ TEST_CASE("Unquoted YAML scalars have the types that kubectl gives them") {
                                                               {"2026-01-01T00:00:00Z", R"("2026-01-01T00:00:00Z")"},
                                                               {"123456789012345678901234", "123456789012345678901234"}};
   for (const auto& [yaml, json] : rows) CHECK(as_json("v: " + yaml) == R"({"v":)" + json + "}");
+  CHECK(as_json(R"({"v": [3.0, -1e3, 1e30]})") == R"({"v":[3,-1000,1e30]})");
   CHECK(as_json("on: 1\n5: 2\nnull: 3") == R"({"5":2,"null":3,"on":1})");
 }
 
@@ -83,6 +84,7 @@ TEST_CASE("A malformed document is refused with its line") {
       {"a: 1\n b: 2\n", "in:2: invalid YAML: mapping values are not allowed"},
       {"a: 1\nb: 2\nc: \xE9x\n", "in:3: invalid YAML: invalid trailing UTF-8 octet"},
       {"a: 1\nb: {{ .Values.b }}\n", "in:2: a key must be text; is this a template"},
+      {"a:\n\tb: 1", "in:2: invalid YAML: found character that cannot start any token, such as a tab"},
       {"a: *x", "in:1: no anchor \"x\""},
       {"a: &x [*x]", "in:1: no anchor \"x\""},
       {"<<: 5", "in:1: << takes a mapping"},

@@ -82,6 +82,9 @@ TEST_CASE("Rules that would silently do nothing get one warning") {
                   {pod("p", node_affinity("key: a, operator: Gt, values: [x]")), "Gt and Lt need one whole number"},
                   {pod("p", "nodeName: gone") + pod("q", "nodeName: lost"), "counts nowhere (and 1 more like it)"},
                   {pod("p, labels: {a: b, a: c}"), R"(the key "a" is given twice)"},
+                  {object("v1", "Deployment", "d"),
+                   "there is no v1 Deployment, so it is skipped; did you mean apps/v1 Deployment?"},
+                  {object("v1", "pod", "p"), "did you mean v1 Pod?"},
                   {object("v1", "Node", "n2"), "does not say how many pods"}};
   for (const auto& row : rows) {
     CAPTURE(row.first);
@@ -90,6 +93,8 @@ TEST_CASE("Rules that would silently do nothing get one warning") {
     CHECK_THAT(read.warnings[0], Contains(row.second));
   }
 }
+
+TEST_CASE("An empty file gets a warning") { CHECK(Reading("# nothing\n").warnings == Names{"in:1: is empty"}); }
 
 TEST_CASE("Ordinary fields get no warning") {
   const std::string spec =
@@ -101,6 +106,7 @@ TEST_CASE("Ordinary fields get no warning") {
                      workload("StatefulSet", "s", "serviceName: s, updateStrategy: {}, " + web_template(spec)) +
                      object("v1", "Service", "s", "spec: {ports: [], type: ClusterIP}"));
   CHECK(read.warnings == Names{});
+  CHECK(Reading(object("v1", "Service", "s") + object("longhorn.io/v1", "Node", "n1"), {}).warnings == Names{});
 }
 
 }  // namespace
