@@ -85,4 +85,4 @@ class KubectlDump(HoistTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(warnings="ignore")  # ControlPlane leaves its sockets to the collector
