@@ -128,6 +128,7 @@ TrialScope::~TrialScope() {
 
 void TrialScope::finish_call() {
   judge.trial().roll_back(floor);
+  candidates.reset();
   if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
 }
 

@@ -68,6 +68,7 @@ class Rig : private engine::Listener {
   engine::PluginStats stats(const std::string& plugin) const;
 
   engine::Scheduler& scheduler() { return *scheduler_; }
+  model::ValuePool& pool() { return pool_; }
   static std::string name_of(const engine::PodName& pod);
 
   /// In commit order.
