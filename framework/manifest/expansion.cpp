@@ -4,7 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "manifest/matching.hpp"
+#include "manifest/daemon_nodes.hpp"
 #include "manifest/pod_defaults.hpp"
 
 namespace hoist::manifest {
@@ -30,11 +30,12 @@ std::vector<Value> nodes_without_daemon(const Store& store, const Pattern& patte
   for (const PodRecord* pod : pods) {
     if (!pod->facts.is_finished) served.insert(node_of_daemon(*pod));
   }
+  const DaemonNodes wanted(pattern.draft["spec"]);
   std::vector<Value> nodes;
   for (const NodeRecord& node : store.nodes()) {
     const Value name = node.spec.name;
     if (served.contains(name) || (pattern.node && pattern.node != name)) continue;
-    if (wants_daemon(pattern.draft["spec"], node)) nodes.push_back(name);
+    if (wanted.contains(node)) nodes.push_back(name);
   }
   return nodes;
 }

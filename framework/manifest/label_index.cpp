@@ -1,7 +1,8 @@
 #include "manifest/label_index.hpp"
 
+#include <hoist/label_selector.hpp>
+
 #include "manifest/editor.hpp"
-#include "manifest/matching.hpp"
 
 namespace hoist::manifest {
 
@@ -25,9 +26,10 @@ Pods LabelIndex::select(Value space, Value selector) const {
     if (labelled == groups_with_.end()) return {};
     if (labelled->second.size() < fewest->second.size()) fewest = labelled;
   }
+  const LabelSelector compiled(selector);
   Pods selected;
   for (const Pods* group : fewest->second) {
-    if (selects(selector, group->front()->labels())) selected.insert(selected.end(), group->begin(), group->end());
+    if (compiled.matches(group->front()->labels())) selected.insert(selected.end(), group->begin(), group->end());
   }
   return selected;
 }

@@ -15,8 +15,8 @@ constexpr Type outline{.fields = outline_fields<Spec, Status>, .closed = true};
 constexpr std::array other_fields{Field{"metadata", &metadata}};
 constexpr Type other{.fields = other_fields};
 
-constexpr std::array taint_fields{Field{"key", &text, true}, Field{"value", &text},
-                                  Field{"effect", &taint_effect, true}, Field{"timeAdded"}};
+constexpr std::array taint_fields{Field{"key", &text, Need::always}, Field{"value", &text},
+                                  Field{"effect", &taint_effect, Need::always}, Field{"timeAdded"}};
 constexpr Type taint{.fields = taint_fields, .closed = true};
 constexpr Type taints{.form = Form::list, .element = &taint};
 constexpr std::array node_spec_fields{Field{"taints", &taints}, Field{"unschedulable", &flag}};
@@ -46,8 +46,8 @@ constexpr std::array runtime_class_fields{Field{"metadata", &metadata}, Field{"o
 constexpr Type runtime_class{.fields = runtime_class_fields};
 
 constexpr std::array limit_fields{
-    Field{"type", &text, true}, Field{"default", &quantities}, Field{"defaultRequest", &quantities},
-    Field{"min", &quantities},  Field{"max", &quantities},     Field{"maxLimitRequestRatio"}};
+    Field{"type", &text, Need::always}, Field{"default", &quantities}, Field{"defaultRequest", &quantities},
+    Field{"min", &quantities},          Field{"max", &quantities},     Field{"maxLimitRequestRatio"}};
 constexpr Type limit{.fields = limit_fields, .closed = true};
 constexpr Type limits{.form = Form::list, .element = &limit};
 constexpr std::array limit_range_fields{Field{"limits", &limits}};
@@ -76,21 +76,23 @@ constexpr Type claims{.form = Form::list, .element = &claim};
 constexpr std::array ordinals_fields{Field{"start", &count}};
 constexpr Type ordinals{.fields = ordinals_fields, .closed = true};
 constexpr std::array set_fields{Field{"replicas", &count}, Field{"selector", &label_selector},
-                                Field{"template", &pod_template, true}, Field{"volumeClaimTemplates", &claims},
-                                Field{"ordinals", &ordinals}};
+                                Field{"template", &pod_template, Need::until_admitted},
+                                Field{"volumeClaimTemplates", &claims}, Field{"ordinals", &ordinals}};
 constexpr Type set{.fields = set_fields};
 constexpr std::array controller_fields{Field{"replicas", &count}, Field{"selector", &text_map},
-                                       Field{"template", &pod_template, true}};
+                                       Field{"template", &pod_template, Need::until_admitted}};
 constexpr Type controller{.fields = controller_fields};
 
 constexpr std::array job_fields{Field{"parallelism", &count}, Field{"completions", &count}, Field{"suspend", &flag},
-                                Field{"selector", &label_selector}, Field{"template", &pod_template, true}};
+                                Field{"selector", &label_selector},
+                                Field{"template", &pod_template, Need::until_admitted}};
 constexpr Type job{.fields = job_fields};
 constexpr std::array job_status_fields{Field{"succeeded", &count}};
 constexpr Type job_status{.fields = job_status_fields};
-constexpr std::array job_template_fields{Field{"metadata"}, Field{"spec", &job, true}};
+constexpr std::array job_template_fields{Field{"metadata"}, Field{"spec", &job, Need::until_admitted}};
 constexpr Type job_template{.fields = job_template_fields, .closed = true};
-constexpr std::array cron_job_fields{Field{"suspend", &flag}, Field{"jobTemplate", &job_template, true}};
+constexpr std::array cron_job_fields{Field{"suspend", &flag},
+                                     Field{"jobTemplate", &job_template, Need::until_admitted}};
 constexpr Type cron_job{.fields = cron_job_fields};
 
 }  // namespace

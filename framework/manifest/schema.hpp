@@ -26,10 +26,12 @@ enum class Form {
 
 struct Type;
 
+enum class Need : uint8_t { optional, until_admitted, always };
+
 struct Field {
   std::string_view name;
   const Type* type = nullptr;  ///< null if anything goes
-  bool required = false;       ///< in an object that is not yet admitted
+  Need need = Need::optional;
 };
 
 struct Type {

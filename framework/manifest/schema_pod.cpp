@@ -66,26 +66,26 @@ constexpr std::array metadata_fields{
 };
 
 constexpr Type label_operator{.form = Form::text, .choices = "In NotIn Exists DoesNotExist"};
-constexpr std::array label_requirement_fields{Field{"key", &text, true}, Field{"operator", &label_operator, true},
-                                              Field{"values", &text_list}};
+constexpr std::array label_requirement_fields{
+    Field{"key", &text, Need::always}, Field{"operator", &label_operator, Need::always}, Field{"values", &text_list}};
 constexpr Type label_requirement{.fields = label_requirement_fields, .closed = true, .doubt = doubt_requirement};
 constexpr Type label_requirements{.form = Form::list, .element = &label_requirement};
 constexpr std::array label_selector_fields{Field{"matchLabels", &text_map},
                                            Field{"matchExpressions", &label_requirements}};
 
 constexpr Type node_operator{.form = Form::text, .choices = "In NotIn Exists DoesNotExist Gt Lt"};
-constexpr std::array node_requirement_fields{Field{"key", &text, true}, Field{"operator", &node_operator, true},
-                                             Field{"values", &text_list}};
+constexpr std::array node_requirement_fields{
+    Field{"key", &text, Need::always}, Field{"operator", &node_operator, Need::always}, Field{"values", &text_list}};
 constexpr Type node_requirement{.fields = node_requirement_fields, .closed = true, .doubt = doubt_requirement};
 constexpr Type node_requirements{.form = Form::list, .element = &node_requirement};
 constexpr std::array node_term_fields{Field{"matchExpressions", &node_requirements},
                                       Field{"matchFields", &node_requirements}};
 constexpr Type node_term{.fields = node_term_fields, .closed = true};
 constexpr Type node_terms{.form = Form::list, .element = &node_term};
-constexpr std::array node_selector_fields{Field{"nodeSelectorTerms", &node_terms, true}};
+constexpr std::array node_selector_fields{Field{"nodeSelectorTerms", &node_terms, Need::always}};
 
 constexpr Type weight{.form = Form::integer, .least = 1, .most = 100};
-constexpr std::array node_preference_fields{Field{"weight", &weight, true}, Field{"preference", &node_term}};
+constexpr std::array node_preference_fields{Field{"weight", &weight, Need::always}, Field{"preference", &node_term}};
 constexpr Type node_preference{.fields = node_preference_fields, .closed = true};
 constexpr Type node_preferences{.form = Form::list, .element = &node_preference};
 constexpr std::array node_affinity_fields{Field{"requiredDuringSchedulingIgnoredDuringExecution", &node_selector},
@@ -94,7 +94,7 @@ constexpr Type node_affinity{.fields = node_affinity_fields, .closed = true};
 
 constexpr std::array pod_term_fields{
     Field{"labelSelector", &label_selector},
-    Field{"topologyKey", &text, true},
+    Field{"topologyKey", &text, Need::always},
     Field{"namespaces", &text_list},
     Field{"matchLabelKeys", &text_list},
     Field{"namespaceSelector", &label_selector},
@@ -102,7 +102,8 @@ constexpr std::array pod_term_fields{
 };
 constexpr Type pod_term{.fields = pod_term_fields, .closed = true, .doubt = doubt_selection};
 constexpr Type pod_terms{.form = Form::list, .element = &pod_term};
-constexpr std::array pod_preference_fields{Field{"weight", &weight, true}, Field{"podAffinityTerm", &pod_term, true}};
+constexpr std::array pod_preference_fields{Field{"weight", &weight, Need::always},
+                                           Field{"podAffinityTerm", &pod_term, Need::always}};
 constexpr Type pod_preference{.fields = pod_preference_fields, .closed = true};
 constexpr Type pod_preferences{.form = Form::list, .element = &pod_preference};
 constexpr std::array pod_affinity_fields{Field{"requiredDuringSchedulingIgnoredDuringExecution", &pod_terms},
@@ -116,9 +117,9 @@ constexpr Type positive{.form = Form::integer, .least = 1};
 constexpr Type spread_action{.form = Form::text, .choices = "DoNotSchedule ScheduleAnyway"};
 constexpr Type spread_policy{.form = Form::text, .choices = "Honor Ignore"};
 constexpr std::array spread_fields{
-    Field{"maxSkew", &positive, true},
-    Field{"topologyKey", &text, true},
-    Field{"whenUnsatisfiable", &spread_action, true},
+    Field{"maxSkew", &positive, Need::always},
+    Field{"topologyKey", &text, Need::always},
+    Field{"whenUnsatisfiable", &spread_action, Need::always},
     Field{"labelSelector", &label_selector},
     Field{"minDomains", &positive},
     Field{"nodeAffinityPolicy", &spread_policy},
@@ -163,9 +164,9 @@ constexpr std::array claim_spec_fields{Field{"accessModes", &access_modes}, Fiel
 constexpr Type claim_spec{.fields = claim_spec_fields};
 constexpr std::array claim_fields{Field{"metadata", &metadata}, Field{"spec", &claim_spec}};
 
-constexpr std::array claim_source_fields{Field{"claimName", &text, true}, Field{"readOnly", &flag}};
+constexpr std::array claim_source_fields{Field{"claimName", &text, Need::always}, Field{"readOnly", &flag}};
 constexpr Type claim_source{.fields = claim_source_fields, .closed = true};
-constexpr std::array ephemeral_fields{Field{"volumeClaimTemplate", &claim, true}};
+constexpr std::array ephemeral_fields{Field{"volumeClaimTemplate", &claim, Need::always}};
 constexpr Type ephemeral{.fields = ephemeral_fields, .closed = true};
 constexpr std::array volume_fields{Field{"name", &text}, Field{"persistentVolumeClaim", &claim_source},
                                    Field{"ephemeral", &ephemeral}};
@@ -177,7 +178,7 @@ constexpr Type named{.fields = named_fields};
 constexpr Type named_list{.form = Form::list, .element = &named};
 
 constexpr std::array spec_fields{
-    Field{"containers", &containers, true},
+    Field{"containers", &containers, Need::until_admitted},
     Field{"nodeName", &text},
     Field{"initContainers", &containers},
     Field{"nodeSelector", &text_map},
@@ -216,8 +217,8 @@ constexpr std::array status_fields{
 constexpr Type status{.fields = status_fields};
 
 constexpr std::array pod_fields{Field{"apiVersion"}, Field{"kind"}, Field{"metadata", &metadata},
-                                Field{"spec", &spec, true}, Field{"status", &status}};
-constexpr std::array template_fields{Field{"metadata", &metadata}, Field{"spec", &spec, true}};
+                                Field{"spec", &spec, Need::until_admitted}, Field{"status", &status}};
+constexpr std::array template_fields{Field{"metadata", &metadata}, Field{"spec", &spec, Need::until_admitted}};
 
 }  // namespace
 

@@ -13,6 +13,7 @@ namespace {
 
 using document::quote;
 using schema::Form;
+using schema::Need;
 
 constexpr std::string_view pod_spec_keys =
     "affinity nodeName nodeSelector priorityClassName runtimeClassName schedulerName schedulingGates tolerations "
@@ -184,7 +185,7 @@ void Validator::check_object(Value value, const schema::Type& type) {
     path_.pop_back();
   }
   for (const schema::Field& field : type.fields) {
-    if (!field.required || admitted_) continue;
+    if (field.need == Need::optional || (field.need == Need::until_admitted && admitted_)) continue;
     const Value member = value[field.name];
     if (member && member != std::string_view()) continue;
     // The warning about a misspelling would be lost with the error.

@@ -17,7 +17,7 @@ class Validator {
  public:
   explicit Validator(Warnings& warnings) : warnings_(warnings) {}
 
-  /// Throws InputError. An object that was admitted is not searched for missing or misspelt fields.
+  /// Throws InputError. An object that was admitted is not searched for misspelt fields.
   void check(Value object, Role role, const Subject& subject, bool admitted);
 
  private:

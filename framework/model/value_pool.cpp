@@ -14,7 +14,7 @@ const char* content_of(const hoist_value* value) { return reinterpret_cast<const
 
 }  // namespace
 
-ValuePool::ValuePool() : slots_(1024) {}
+ValuePool::ValuePool() : slots_(1024), by_id_(1) {}
 
 Value ValuePool::number(int64_t number) { return scalar(HOIST_NUMBER, std::to_string(number)); }
 
@@ -63,10 +63,10 @@ Value ValuePool::intern(uint32_t type, size_t count, std::span<const std::byte> 
   const auto hash = static_cast<uint32_t>(std::hash<std::string_view>{}(bytes) + type);
   const size_t mask = slots_.size() - 1;
   size_t slot = hash & mask;
-  for (; slots_[slot] != nullptr; slot = (slot + 1) & mask) {
-    const hoist_value* known = slots_[slot];
-    if (known->reserved == hash && known->type == type && known->count == count &&
-        std::string_view(content_of(known), bytes.size()) == bytes) {
+  for (; slots_[slot].id != 0; slot = (slot + 1) & mask) {
+    if (slots_[slot].hash != hash) continue;
+    const hoist_value* known = by_id_[slots_[slot].id];
+    if (known->type == type && known->count == count && std::string_view(content_of(known), bytes.size()) == bytes) {
       return Value(known);
     }
   }
@@ -75,7 +75,7 @@ Value ValuePool::intern(uint32_t type, size_t count, std::span<const std::byte> 
   auto* made = static_cast<hoist_value*>(arena_.allocate(size, alignof(hoist_value)));
   auto* tail = reinterpret_cast<char*>(made + 1);
   std::copy(bytes.begin(), bytes.end(), tail);
-  *made = {type, static_cast<uint32_t>(++count_), static_cast<uint32_t>(count), hash, nullptr, nullptr};
+  *made = {type, static_cast<uint32_t>(by_id_.size()), static_cast<uint32_t>(count), hash, nullptr, nullptr};
   if (is_scalar(type)) {
     tail[bytes.size()] = '\0';
     made->text = tail;
@@ -83,19 +83,20 @@ Value ValuePool::intern(uint32_t type, size_t count, std::span<const std::byte> 
     made->items = reinterpret_cast<const hoist_value* const*>(tail);
   }
   bytes_ += size;
-  slots_[slot] = made;
-  if (2 * count_ > slots_.size()) grow();
+  by_id_.push_back(made);
+  slots_[slot] = {hash, made->id};
+  if (2 * by_id_.size() > slots_.size()) grow();
   return Value(made);
 }
 
 void ValuePool::grow() {
-  std::vector<const hoist_value*> larger(2 * slots_.size());
+  std::vector<Slot> larger(2 * slots_.size());
   const size_t mask = larger.size() - 1;
-  for (const hoist_value* value : slots_) {
-    if (value == nullptr) continue;
-    size_t slot = value->reserved & mask;
-    while (larger[slot] != nullptr) slot = (slot + 1) & mask;
-    larger[slot] = value;
+  for (const Slot taken : slots_) {
+    if (taken.id == 0) continue;
+    size_t slot = taken.hash & mask;
+    while (larger[slot].id != 0) slot = (slot + 1) & mask;
+    larger[slot] = taken;
   }
   slots_ = std::move(larger);
 }

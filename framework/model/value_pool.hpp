@@ -35,18 +35,24 @@ class ValuePool {
   Value copy(Value foreign);
 
   /// Above every id so far.
-  size_t id_end() const { return count_ + 1; }
-  size_t bytes() const { return bytes_ + slots_.size() * sizeof(slots_[0]); }
+  size_t id_end() const { return by_id_.size(); }
+  size_t bytes() const { return bytes_ + slots_.size() * sizeof(Slot) + by_id_.size() * sizeof(Value); }
 
  private:
+  /// With the hash here, neither a probe that fails nor growing touches a value, which is seldom in the cache.
+  struct Slot {
+    uint32_t hash = 0;
+    uint32_t id = 0;  ///< 0 if the slot is free
+  };
+
   Value scalar(uint32_t type, std::string_view text);
   Value intern(uint32_t type, size_t count, std::span<const std::byte> content);
   void grow();
 
   std::pmr::monotonic_buffer_resource arena_;
-  std::vector<const hoist_value*> slots_;
+  std::vector<Slot> slots_;
+  std::vector<const hoist_value*> by_id_;
   std::vector<Value> flattened_;
-  size_t count_ = 0;
   size_t bytes_ = 0;
 };
 

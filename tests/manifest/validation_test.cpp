@@ -37,6 +37,7 @@ TEST_CASE("Bad objects are refused") {
       {pod("p", node_affinity("key: a, operator: Equals")),
        R"([0].operator: "Equals" is unknown; expected one of: In, NotIn)"},
       {pod("p", node_affinity("key: a, operater: In")), R"([0].operator: is missing; is "operater" misspelt?)"},
+      {pod("p, uid: u", node_affinity("key: a")), "[0].operator: is missing"},
       {pod("p", "tolerations: [{operator: In}]"), R"(tolerations[0].operator: "In" is unknown)"},
       {pod("p", spread("topologyKey: ''")), "topologyKey: is missing"},
       {pod("p, creationTimestamp: today"), "metadata.creationTimestamp: expected a time"},
