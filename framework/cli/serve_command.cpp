@@ -1,3 +1,4 @@
+#include <cmath>
 #include <sstream>
 
 #include "cli/flags.hpp"
@@ -46,6 +47,7 @@ class Serve final : public Command {
   }
 
   ExitStatus run() override {
+    if (std::isnan(options_.requests_per_second)) throw model::InputError("--qps: expected a number");
     if (!listen_.empty()) options_.listen = kube::ListenAddress::parse(listen_);
     lease_.duration = std::chrono::seconds(lease_seconds_);
     if (leader_elect_) options_.lease = lease_;

@@ -9,6 +9,5 @@ hoist_layer(hoist_engine hoist_manifest)
 target_link_libraries(hoist_kube PRIVATE CURL::libcurl OpenSSL::Crypto nlohmann_json::nlohmann_json spdlog::spdlog
                                          PkgConfig::httplib PkgConfig::prometheus Threads::Threads)
 target_compile_definitions(hoist_kube PRIVATE HOIST_VERSION="${PROJECT_VERSION}")
-# Many small files that share their headers. They wait for the network, so size matters more than speed.
+# Many small files that share their headers.
 set_target_properties(hoist_kube PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
-target_compile_options(hoist_kube PRIVATE $<$<CONFIG:Release>:-O1>)

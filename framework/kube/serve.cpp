@@ -51,7 +51,7 @@ class Service {
     // Before dispatching: a process that was frozen must not send what it had ready.
     if (deposed()) return false;
     while (const int number = signals_.next()) {
-      if (number != SIGHUP) stopping_ = true;
+      if (number != SIGHUP) impatient_ = std::exchange(stopping_, true);
       if (!stopping_) reloader_.reload();
     }
     ledger_.advance_clock();
@@ -89,7 +89,7 @@ class Service {
     log_info("stopping, with " + std::to_string(placer_.busy()) + " bindings and evictions to finish");
     const auto wait_for = [this](Duration limit, const auto& finished) {
       for (const Instant end = Clock::now() + limit; !finished();) {
-        if (Clock::now() > end || !turn(50ms)) return false;
+        if (impatient_ || Clock::now() > end || !turn(50ms)) return false;
       }
       return true;
     };
@@ -158,6 +158,7 @@ class Service {
   std::optional<Endpoints> endpoints_;
   bool caught_up_ = false;
   bool stopping_ = false;
+  bool impatient_ = false;  ///< told to stop a second time
   bool deposed_ = false;
 };
 

@@ -75,6 +75,21 @@ TEST_CASE("a failure that no task catches leaves the event loop") {
   CHECK_THROWS_WITH(loop.run(await_failure(loop)), "late failure");
 }
 
+Task<> spin(EventLoop& loop) {
+  while (true) co_await loop.sleep(0s);
+}
+
+TEST_CASE("a task that is always due does not keep the loop from turning") {
+  EventLoop loop;
+  Task<> spinner = spin(loop);
+  spinner.start();
+  bool posted = false;
+  loop.dispatch();
+  loop.post([&posted] { posted = true; });
+  loop.dispatch();
+  CHECK(posted);
+}
+
 TEST_CASE("backoff doubles up to its bound") {
   CHECK(backoff(1, 1s, 10s) == 1s);
   CHECK(backoff(4, 1s, 10s) == 8s);

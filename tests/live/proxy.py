@@ -33,8 +33,6 @@ class Exchange(BaseHTTPRequestHandler):
         return True
 
     def hang_up(self):
-        """Ends the connection after a few bytes. Without any, libcurl would quietly send the request again."""
-        self.wfile.write(b"HTTP/1.1 ")
         self.close_connection = True
         return True
 

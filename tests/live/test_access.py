@@ -72,6 +72,7 @@ class Credentials(LiveTest):
 
     def test_no_cluster_is_bad_usage(self):
         self.assert_refused(["serve"], "--kubeconfig")
+        self.assert_refused(["serve", "--qps=nan"], "--qps")
         self.assert_refused(["serve"], "KUBECONFIG", "absent", env={"KUBECONFIG": str(self.dir / "absent")})
 
 

@@ -1,7 +1,7 @@
 """Each fault strikes in the middle of a run that wants more room than there is, so that any slip shows."""
 
+import json
 import random
-import re
 import signal
 import threading
 import time
@@ -12,6 +12,7 @@ from rig import LEASES, PODS, LiveTest, pod
 
 NODES, SLOTS = 16, 6
 SLOW = "--qps=30"
+EXPIRED = {"kind": "Status", "code": 410, "reason": "Expired", "message": "too old resource version"}
 
 
 def workload():
@@ -94,13 +95,20 @@ class Crashes(FaultTest):
 
 class Network(FaultTest):
     def test_expired_watch(self):
+        self.expire_watch(410, EXPIRED)
+
+    def test_expired_watch_told_in_the_stream(self):
+        self.expire_watch(200, {"type": "ERROR", "object": EXPIRED})
+
+    def expire_watch(self, status, reply):
         expire = threading.Event()
 
         def rule(exchange):
             if exchange.watches_pods and expire.is_set():
                 expire.clear()
                 proxy.deaf = False
-                exchange.path = re.sub(r"resourceVersion=\d+", "resourceVersion=1", exchange.path)
+                return exchange.answer(status, json.dumps(reply).encode() + b"\n")
+            return False
 
         proxy = self.proxy(rule)
         replica = self.serve(SLOW, proxy=proxy)

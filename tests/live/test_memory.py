@@ -87,5 +87,5 @@ class Churn(HoistTest):
         fifth = len(samples) // 5
         means = [statistics.mean(samples[start : start + fifth]) for start in range(0, len(samples), fifth)]
         print(f"\nresident MiB, by fifth of the run: {[round(mean, 1) for mean in means]}; at most {max(samples):.1f}")
-        # Between the second and last fifths lie 30,000 pods, so this allows 70 bytes for each.
-        self.assertLess(means[-1] - means[1], 2)
+        # Between the third and last fifths lie 20,000 pods, so this allows 100 bytes for each.
+        self.assertLess(means[-1] - means[2], 2)

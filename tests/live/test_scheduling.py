@@ -119,7 +119,7 @@ class Waiting(LiveTest):
         def rule(exchange):
             if exchange.command == "PATCH" and bound.wait(30):
                 answers.append(exchange.forward().status)
-                return exchange.hang_up()
+                return exchange.answer(answers[-1])
             return False
 
         proxy = self.proxy(rule)

@@ -51,7 +51,9 @@ void EventLoop::dispatch() {
   }
   for (const auto& job : jobs) job();
 
-  while (!alarms_.empty() && alarms_.begin()->first <= Clock::now()) {
+  // Tasks that keep each other busy must not keep transfers, and so the lease, from moving.
+  const Instant end = Clock::now() + 5ms;
+  while (!alarms_.empty() && alarms_.begin()->first <= std::min(Clock::now(), end)) {
     Alarm& alarm = *alarms_.begin()->second;
     alarm.clear();
     if (alarm.waiter_) std::exchange(alarm.waiter_, {}).resume();

@@ -16,13 +16,13 @@ class Generation {
   /// Starts empty. Throws InputError if a plugin rejects its arguments.
   explicit Generation(Configuration configuration);
 
-  /// Adds or replaces. What a plugin rejects is logged and left out.
+  /// Adds or replaces. A plugin's objection is logged.
   void put(const model::Kind& kind, const std::string& key, const Spec& spec);
   void remove(const model::Kind& kind, const std::string& key, const Spec& spec);
 
   /// no_pod if there is none.
   PodId pod(const std::string& key) const;
-  /// What is left out now, as "Kind key".
+  /// What a plugin objects to now, as "Kind key".
   const std::set<std::string>& rejected() const { return rejected_; }
 
   engine::Scheduler& scheduler() { return scheduler_; }

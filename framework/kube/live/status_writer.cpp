@@ -18,7 +18,7 @@ void StatusWriter::report(const PodReference& pod, std::string error) {
 Task<> StatusWriter::write_all() {
   while (true) {
     // Reports that need no request cost time all the same, so they too let the loop turn.
-    co_await client_.loop().sleep(100us);
+    co_await client_.loop().sleep(1ms);
     if (order_.empty()) co_return;
     const Report report = std::move(waiting_.extract(order_.front()).mapped());
     order_.pop_front();
