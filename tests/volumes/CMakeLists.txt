@@ -1,0 +1,1 @@
+hoist_unit_tests(hoist_rig)
