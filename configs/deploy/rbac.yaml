@@ -40,7 +40,10 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
     verbs: [list, watch]
-  # The batch profile.
+  # The batch profile. configmaps: for yunikorn-configs, and not needed with --queues.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [list, watch]
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
     verbs: [list, watch]

@@ -62,16 +62,17 @@ void Cycle::post_filter(const Attempt& attempt, Proposal& proposal, std::string*
                           plugin.shape->compiled, &result);
     const std::span steps(result.steps, result.step_count);
     if (notes != nullptr && result.note.size > 0) notes->append(" ").append(to_view(result.note));
-    if (may_reserve(steps)) proposal.steps.assign(steps.begin(), steps.end());
+    if (may_reserve(attempt, steps)) proposal.steps.assign(steps.begin(), steps.end());
     scope.finish_call();
     if (!proposal.steps.empty()) return;
   }
 }
 
-/// Where no time passes, room that is held would never be used. A reservation that the input had may be renewed.
-bool Cycle::may_reserve(std::span<const hoist_step> steps) const {
+/// Room that is held would never be used where no time passes, or by a pod that PreFilter refuses unless others are
+/// evicted. A reservation that exists may be renewed.
+bool Cycle::may_reserve(const Attempt& attempt, std::span<const hoist_step> steps) const {
   const model::Cluster& cluster = judge_.view().cluster();
-  return judge_.view().environment().options.mode != Mode::instant ||
+  return (judge_.view().environment().options.mode != Mode::instant && attempt.decision == HOIST_GO_ON) ||
          std::none_of(steps.begin(), steps.end(), [&](const hoist_step& step) {
            return step.action == HOIST_STEP_RESERVE && cluster.has(PodId(step.pod)) &&
                   cluster.pod(PodId(step.pod)).abi.reserved != step.node;

@@ -27,7 +27,7 @@ class Cycle {
  private:
   void decide(Attempt& attempt, Proposal& proposal, bool heed_vetoes);
   NodeId choose_node(Attempt& attempt, bool heed_vetoes);
-  bool may_reserve(std::span<const hoist_step> steps) const;
+  bool may_reserve(const Attempt& attempt, std::span<const hoist_step> steps) const;
 
   Judge& judge_;
   MemoKeys memo_keys_;

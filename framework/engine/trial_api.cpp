@@ -58,6 +58,14 @@ void trial_add(const hoist_host* host, hoist_pod_id pod, hoist_node_id node) {
   });
 }
 
+void trial_unreserve(const hoist_host* host, hoist_pod_id pod) {
+  in_scope(host, [=](TrialScope& scope) {
+    require(host, !is_placed(host, pod) && scope.judge.view().cluster().pod(PodId(pod)).reserved() != no_node,
+            "released room that is not held");
+    scope.judge.trial().unreserve(PodId(pod));
+  });
+}
+
 uint32_t trial_fits(const hoist_host* host, hoist_node_id node) {
   return in_scope(host,
                   [=](TrialScope& scope) { return scope.judge.fits(*scope.attempt, existing(host, node)) ? 1U : 0U; });
@@ -89,10 +97,27 @@ uint64_t trial_memo_key(const hoist_host* host) {
   });
 }
 
+uint32_t trial_may_evict(const hoist_host* host, hoist_pod_id victim) {
+  return in_scope(host, [=](TrialScope& scope) {
+    View& view = scope.judge.view();
+    require(host, view.cluster().has(PodId(victim)), "named a pod that does not exist");
+    uint32_t spared = 0;
+    for (const Participant& plugin : scope.attempt->participants) {
+      const auto protects = plugin.instance->tables().commit.protects;
+      if (spared != 0 || protects == nullptr || !plugin.at(HOIST_SKIP_COMMIT)) continue;
+      void* shape = view.compiled_shape(*plugin.instance, PodId(victim)).compiled;
+      plugin.instance->call(protects, &view.cluster().pod(PodId(victim)).abi, shape,
+                            &view.cluster().pod(scope.attempt->pod).abi, plugin.shape->compiled, &spared);
+    }
+    return spared == 0 ? 1U : 0U;
+  });
+}
+
 }  // namespace
 
-const hoist_trial trial_api{sizeof(hoist_trial), trial_mark,    trial_roll_back,  trial_remove,  trial_add,
-                            trial_fits,          trial_explain, trial_candidates, trial_memo_key};
+const hoist_trial trial_api{sizeof(hoist_trial), trial_mark,      trial_roll_back, trial_remove,
+                            trial_add,           trial_fits,      trial_explain,   trial_candidates,
+                            trial_memo_key,      trial_may_evict, trial_unreserve};
 
 uint64_t MemoKeys::of(const Attempt& attempt, const View& view) {
   const model::Cluster& cluster = view.cluster();
@@ -102,7 +127,8 @@ uint64_t MemoKeys::of(const Attempt& attempt, const View& view) {
   uint64_t invalidations = 0;
   for (const Participant& plugin : attempt.participants) {
     const Tables& tables = plugin.instance->tables();
-    if (plugin.at(HOIST_SKIP_COMMIT) && tables.commit.accept != nullptr) return 0;
+    if (plugin.at(HOIST_SKIP_COMMIT) && (tables.commit.accept != nullptr || tables.commit.protects != nullptr))
+      return 0;
     // Only a reserved pod, added beside this one, would bring an idle filter into a trial of evictions.
     if (!plugin.at(HOIST_SKIP_FILTER) || (plugin.at(HOIST_FILTER_IDLE) && !cluster.has_reservations())) continue;
     if (tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING) return 0;

@@ -28,8 +28,8 @@ void Worker::conclude(const Ledger& ledger, uint32_t missed) {
     overtaken = false;
     propose(pod);
   }
-  // Victims were chosen for a state that is gone, and may no longer be needed.
-  if (overtaken && proposal_.has(HOIST_STEP_EVICT)) {
+  // Victims or room to hold were chosen for a state that is gone, and may no longer be needed.
+  if (overtaken && (proposal_.has(HOIST_STEP_EVICT) || proposal_.has(HOIST_STEP_RESERVE))) {
     overtaken = false;
     propose(pod);
   }

@@ -35,12 +35,13 @@ class VictimSearch {
  public:
   VictimSearch(Cluster cluster, DisruptionBudgets& budgets) : cluster_(cluster), budgets_(&budgets) {}
 
-  /// Tentatively removes every pod below `priority`. False if there is none.
+  /// Tentatively removes every pod below `priority` that no plugin protects. False if there is none.
   bool remove_lesser(Trial trial, NodeId node, int32_t priority) {
     lesser_.clear();
     for (const PodId id : cluster_.pods_on(node)) {
       const PodState pod = cluster_.pod(id);
-      if (pod.priority() < priority) lesser_.push_back({id, pod.priority(), pod.started(), lesser_.size(), false});
+      if (pod.priority() >= priority || !trial.may_evict(id)) continue;
+      lesser_.push_back({id, pod.priority(), pod.started(), lesser_.size(), false});
     }
     for (auto each = lesser_.rbegin(); each != lesser_.rend(); ++each) trial.remove(each->id);
     return !lesser_.empty();

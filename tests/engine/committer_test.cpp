@@ -103,7 +103,7 @@ TEST_CASE("a proposal that is stale or malformed is refused, and leaves no trace
     if (fault == 1) proposal.evict(PodId{99}, first_node);
     if (fault == 2) proposal.place(cluster.id("asker"), second_node);
     if (fault == 3) proposal.place(cluster.id("bystander"), second_node);
-    if (fault == 4) proposal.reserve(cluster.id("asker"), NodeId{9999});
+    if (fault == 4) proposal.place(cluster.id("asker"), NodeId{9999});
   }));
   CHECK(cluster.scheduler().snapshot().pods == before.pods);
 }

@@ -13,6 +13,7 @@
 ///   void post_filter(PodState, Shape&, Trial, Proposal&)
 ///   Veto accept(PodState, Shape&, Claim)
 ///   void apply(PodState, Shape&, NodeId, Binding)
+///   bool protects(PodState victim, Shape&, PodState asker, Shape&)
 ///
 ///   void on_node(NodeId, Value fields)          fields is null if the node was removed
 ///   void on_pod(const PodEvent&, Shape&)        and on_reservation, likewise

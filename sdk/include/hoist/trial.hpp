@@ -21,6 +21,7 @@ class Trial {
   void roll_back(Point point) const { raw_->roll_back(host_, static_cast<uint32_t>(point)); }
   void remove(PodId pod) const { raw_->remove(host_, index(pod)); }
   void add(PodId pod, NodeId node) const { raw_->add(host_, index(pod), index(node)); }
+  void unreserve(PodId pod) const { raw_->unreserve(host_, index(pod)); }
 
   /// The pod of the attempt passes every Filter there, and every Commit plugin would accept it.
   bool fits(NodeId node) const { return raw_->fits(host_, index(node)) != 0; }
@@ -37,6 +38,8 @@ class Trial {
   Nodes candidates() const { return Nodes(*raw_->candidates(host_)); }
   /// 0, or a key under which a trial on a node holds for as long as Cluster::version of that node.
   uint64_t memo_key() const { return raw_->memo_key(host_); }
+  /// No Commit plugin protects this pod from eviction on grounds of priority.
+  bool may_evict(PodId victim) const { return raw_->may_evict(host_, index(victim)) != 0; }
 
  private:
   const hoist_host* host_;

@@ -42,7 +42,7 @@ typedef struct hoist_binding {
   void (*await)(void* context, const hoist_reference* object, hoist_text path);
 } hoist_binding;
 
-/* Either member may be NULL. `pod` and `shape` are those of the step. */
+/* Any member may be NULL. `pod` and `shape` are those of the step. */
 typedef struct hoist_commit {
   uint32_t size;
   /* Asked about each step that places or reserves, with the releases and the earlier steps tentatively applied. Also
@@ -51,6 +51,9 @@ typedef struct hoist_commit {
   /* Called for each placement of an accepted proposal, just before its event. Keep books in events, not here: the
    * instances of other workers see only those. */
   void (*apply)(void* self, const hoist_pod* pod, void* shape, hoist_node_id node, const hoist_binding* binding);
+  /* Sets `spared` to 1 if outranking `victim` does not entitle `pod` to evict it. See hoist_trial.may_evict. */
+  hoist_status (*protects)(void* self, const hoist_pod* victim, void* victim_shape, const hoist_pod* pod, void* shape,
+                           uint32_t* spared);
 } hoist_commit;
 
 #endif

@@ -12,7 +12,8 @@ typedef struct hoist_post_filter_result {
   uint32_t wants_note; /* 1 if a person will read the outcome */
   uint32_t step_count;
   /* The proposal. If it places or reserves the pod, the host adds the release of its own reservation. If no plugin
-   * proposes anything, that ends too: to keep it, reserve the same node again. */
+   * proposes anything, that ends too: to keep it, reserve the same node again. A proposal that
+   * reserves anew for a pod that PreFilter refused is dropped. */
   const hoist_step* steps;
   hoist_text note; /* why there is none; it ends the pod's message */
 } hoist_post_filter_result;

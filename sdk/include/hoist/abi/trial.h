@@ -29,6 +29,10 @@ typedef struct hoist_trial {
   /* 0, or a key for remembering trials. While it and hoist_cluster.versions[n] stay the same, so does `fits` on n for
    * any pod of the same priority, whichever of the pods on n are removed. */
   uint64_t (*memo_key)(const hoist_host* host);
+  /* 0 if a Commit plugin protects `victim` from eviction on grounds of priority. */
+  uint32_t (*may_evict)(const hoist_host* host, hoist_pod_id victim);
+  /* Takes away the room that is held for another pod. Only `roll_back` returns it. */
+  void (*unreserve)(const hoist_host* host, hoist_pod_id pod);
 } hoist_trial;
 
 #endif

@@ -52,7 +52,7 @@ inline constexpr hoist_events events_table = make_events_table<P>();
 
 template <class P>
 constexpr hoist_commit make_commit_table() {
-  hoist_commit table{sizeof table, nullptr, nullptr};
+  hoist_commit table{sizeof table, nullptr, nullptr, nullptr};
   if constexpr (requires { &P::accept; }) {
     table.accept = [](void* self, const hoist_step* step, const hoist_pod* pod, void* shape, hoist_text* refusal) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
@@ -65,6 +65,15 @@ constexpr hoist_commit make_commit_table() {
     table.apply = [](void* self, const hoist_pod* pod, void* shape, hoist_node_id node, const hoist_binding* binding) {
       Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
         plugin.apply(PodState(pod), typed, NodeId(node), Binding(binding));
+      });
+    };
+  }
+  if constexpr (requires { &P::protects; }) {
+    table.protects = [](void* self, const hoist_pod* victim, void* victim_shape, const hoist_pod* pod, void* shape,
+                        uint32_t* spared) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
+        auto& other = *static_cast<typename Adapter<P>::Shape*>(victim_shape);
+        *spared = plugin.protects(PodState(victim), other, PodState(pod), typed) ? 1 : 0;
       });
     };
   }

@@ -23,7 +23,7 @@ const void* find_table(void* /*self*/, const char* name) {
     if (id == HOIST_SCORE) return &score_table<P>;
   }
   if constexpr (
-      requires { &P::accept; } || requires { &P::apply; }) {
+      requires { &P::accept; } || requires { &P::apply; } || requires { &P::protects; }) {
     if (id == HOIST_COMMIT) return &commit_table<P>;
   }
   if constexpr (requires { &P::post_filter; }) {

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <hoist/setup.hpp>
+#include <string>
+#include <vector>
+
+namespace hoist::headroom {
+
+/// Who a pod belongs to, by YuniKorn's labels and annotations.
+struct Identity {
+  static void declare(Setup& setup) {
+    setup.read_pod({"metadata.namespace", "metadata.labels", "metadata.annotations[yunikorn.apache.org/queue]",
+                    "metadata.annotations[yunikorn.apache.org/app-id]",
+                    "metadata.annotations[yunikorn.apache.org/user.info]"});
+  }
+
+  Identity(Pod pod, Cluster cluster) : space(pod["metadata"]["namespace"].text()), labels(pod["metadata"]["labels"]) {
+    const Value notes = pod["metadata"]["annotations"];
+    queue = first_of({labels["yunikorn.apache.org/queue"], notes["yunikorn.apache.org/queue"], labels["queue"]});
+    application = first_of({labels["yunikorn.apache.org/app-id"], notes["yunikorn.apache.org/app-id"],
+                            labels["applicationId"], labels["spark-app-selector"]});
+    if (application.empty()) application = "yunikorn-" + std::string(space) + "-autogen";
+
+    const Value info = read_user_info(notes["yunikorn.apache.org/user.info"].text(), cluster);
+    user = first_of({info["user"], labels["yunikorn.apache.org/username"]});
+    if (user.empty()) user = "nobody";
+    for (const Value group : info["groups"].items()) groups.emplace_back(group.text());
+  }
+
+  std::string_view space;
+  Value labels;
+  std::string_view queue;  ///< the one that it asks for, if any
+  std::string application;
+  std::string user;
+  std::vector<std::string> groups;
+  /// Why it may not be placed. If it runs already, it still counts against its queue.
+  std::string fault;
+
+ private:
+  static std::string_view first_of(std::initializer_list<Value> values) {
+    for (const Value value : values) {
+      if (!value.text().empty()) return value.text();
+    }
+    return {};
+  }
+
+  Value read_user_info(std::string_view text, Cluster cluster) {
+    if (text.empty()) return {};
+    std::string cause = "it must be an object with \"user\" and \"groups\"";
+    try {
+      if (const Value info = cluster.parse(text); info.is_object()) return info;
+    } catch (const std::invalid_argument& error) {
+      cause = error.what();
+    }
+    fault = "the annotation yunikorn.apache.org/user.info is malformed: " + cause;
+    return {};
+  }
+};
+
+}  // namespace hoist::headroom

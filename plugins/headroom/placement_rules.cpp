@@ -1,0 +1,84 @@
+#include "placement_rules.hpp"
+
+namespace hoist::headroom {
+namespace {
+
+constexpr ptrdiff_t deepest_created = 32;
+
+bool is_qualified(std::string_view name) { return name == "root" || name.starts_with("root."); }
+
+std::string without_dots(std::string_view name) {
+  std::string flat;
+  for (const char letter : name) flat += letter == '.' ? "_dot_" : std::string_view(&letter, 1);
+  return flat;
+}
+
+bool passes_filter(const Rule& rule, const Identity& pod) {
+  const bool matches = (!rule.users && !rule.groups) || (rule.users && rule.users(pod.user)) ||
+                       (rule.groups && std::ranges::any_of(pod.groups, std::cref(rule.groups)));
+  return matches != rule.denies;
+}
+
+std::string name_from(const Rule& rule, const Identity& pod) {
+  switch (rule.kind) {
+    case Rule::Kind::provided:
+      return lower_case(pod.queue);
+    case Rule::Kind::user:
+      return without_dots(lower_case(pod.user));
+    case Rule::Kind::fixed:
+      return lower_case(rule.value);
+    case Rule::Kind::tag:
+      break;
+  }
+  const std::string tag = lower_case(lower_case(rule.value) == "namespace" ? pod.space : pod.labels[rule.value].text());
+  return tag.starts_with("root.") ? tag : without_dots(tag);
+}
+
+/// The missing parts must be good names, and hang below a parent.
+bool can_create(const Config& config, std::string path) {
+  if (std::ranges::count(path, '.') > deepest_created) return false;
+  while (config.find(path) == nullptr) {
+    const size_t dot = path.rfind('.');
+    if (!is_queue_name(std::string_view(path).substr(dot + 1))) return false;
+    path.resize(dot);
+  }
+  return config.find(path)->is_parent;
+}
+
+std::string apply(const Config& config, const Rule& rule, const Identity& pod, bool wants_parent) {
+  std::string path = passes_filter(rule, pod) ? name_from(rule, pod) : "";
+  if (path.empty()) return {};
+  const bool named_by_user = rule.kind == Rule::Kind::user || rule.kind == Rule::Kind::tag;
+  if (!is_qualified(path) || (named_by_user && path == "root")) {
+    const std::string parent = rule.parent ? apply(config, *rule.parent, pod, true) : "root";
+    if (parent.empty()) return {};
+    path = parent + "." + path;
+  }
+  const QueueConfig* queue = config.find(path);
+  const bool usable = queue != nullptr ? queue->is_parent == wants_parent : rule.create && can_create(config, path);
+  return usable ? path : "";
+}
+
+}  // namespace
+
+std::string choose_queue(const Config& config, const Identity& pod) {
+  for (const Rule& rule : config.rules) {
+    if (std::string path = apply(config, rule, pod, false); !path.empty()) return path;
+  }
+  const QueueConfig* fallback = config.find("root.default");
+  return fallback != nullptr && !fallback->is_parent ? fallback->path : "";
+}
+
+std::string why_no_queue(const Config& config, const Identity& pod) {
+  std::string wish = "it names no queue";
+  if (!pod.queue.empty()) {
+    const std::string name = lower_case(pod.queue);
+    const QueueConfig* queue = config.find(is_qualified(name) ? name : "root." + name);
+    wish = "it asks for queue " + std::string(pod.queue);
+    if (queue == nullptr || queue->is_parent)
+      wish += queue == nullptr ? ", which does not exist" : ", which is no leaf";
+  }
+  return "no placement rule accepts the pod: " + wish + ", and there is no leaf root.default";
+}
+
+}  // namespace hoist::headroom

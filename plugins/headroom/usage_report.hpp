@@ -1,0 +1,77 @@
+#pragma once
+
+#include <hoist/measures.hpp>
+
+#include "tree.hpp"
+
+namespace hoist::headroom {
+
+/// Gives each queue's use against its guarantee and max, parents before their children.
+class UsageReport {
+ public:
+  UsageReport(Measures measures, const ResourceNames& names) : measures_(measures), names_(names) {}
+
+  /// Root's max is the cluster's capacity, and its guarantee is all that is promised below it.
+  void write(const Queue& root, const Totals& capacity) const {
+    for (uint32_t resource = 0; resource < names_.size(); ++resource) {
+      const Total promised = guaranteed_within(root, resource);
+      if (promised == 0 && !is_worth_a_row(root, resource)) continue;
+      add(root, "used", resource, root.quota.used[resource]);
+      add(root, "guaranteed", resource, promised);
+      add(root, "max", resource, capacity[resource]);
+    }
+    write_rest(root);
+  }
+
+ private:
+  void write_rest(const Queue& queue) const {
+    if (queue.quota.max_applications > 0) {
+      measures_.add("queue", queue.path, "used", "applications", queue.quota.applications);
+      measures_.add("queue", queue.path, "max", "applications", queue.quota.max_applications);
+    }
+    for (const Queue* child : queue.children) {
+      if (child->config == nullptr && is_unused(*child)) continue;
+      write_resources(*child);
+      write_rest(*child);
+    }
+  }
+
+  void write_resources(const Queue& queue) const {
+    for (uint32_t resource = 0; resource < names_.size(); ++resource) {
+      const Amount* guaranteed = find(queue.guaranteed, resource);
+      const Amount* max = find(queue.quota.max, resource);
+      if (guaranteed == nullptr && max == nullptr && !is_worth_a_row(queue, resource)) continue;
+      add(queue, "used", resource, queue.quota.used[resource]);
+      if (guaranteed != nullptr) add(queue, "guaranteed", resource, guaranteed->amount);
+      if (max != nullptr) add(queue, "max", resource, max->amount);
+    }
+  }
+
+  /// Every queue has a row for cpu, so that an idle one shows too.
+  bool is_worth_a_row(const Queue& queue, uint32_t resource) const {
+    return names_[resource] == "cpu" || (queue.quota.used[resource] > 0 && names_[resource] != "pods");
+  }
+
+  static bool is_unused(const Queue& queue) {
+    for (uint32_t resource = 0; resource < queue.quota.used.size(); ++resource) {
+      if (queue.quota.used[resource] > 0) return false;
+    }
+    return queue.quota.refused.empty();
+  }
+
+  static Total guaranteed_within(const Queue& queue, uint32_t resource) {
+    if (const Amount* own = find(queue.guaranteed, resource)) return own->amount;
+    Total sum = 0;
+    for (const Queue* child : queue.children) sum += guaranteed_within(*child, resource);
+    return sum;
+  }
+
+  void add(const Queue& queue, std::string_view quantity, uint32_t resource, Total amount) const {
+    measures_.add("queue", queue.path, quantity, names_[resource].text(), clamped(amount));
+  }
+
+  Measures measures_;
+  const ResourceNames& names_;
+};
+
+}  // namespace hoist::headroom
