@@ -41,6 +41,7 @@ struct Attempt {
   std::string reason;
   /// The HOIST_ON_ changes that could help, should the pod stay pending.
   uint32_t wakes_on = 0;
+  Rejection rejection = Rejection::none;  ///< only the processor sets it, in attempts of its own
 };
 
 }  // namespace hoist::engine

@@ -13,6 +13,7 @@ void Backlog::remove(PodId pod, bool may_call_order) {
   if (!has(pod)) return;
   withdraw(pod, may_call_order);
   entries_[index(pod)] = {};
+  batches_.remove(pod);
 }
 
 /// Takes it off the list that its state names. The other lists skip a pod that is no longer in their state.
@@ -42,12 +43,19 @@ void Backlog::make_woken_ready() {
   for (const PodId pod : woken_) {
     Entry& entry = entries_[index(pod)];
     if (entry.state != State::woken) continue;
+    if (entry.order_shape != nullptr) withdraw(pod, true);  // another worker took it with its batch
+    const std::optional<Membership> batch = memberships_.of(pod);
+    if (batch) batches_.add(pod, *batch);
     if (entry.not_before > view_.environment().now) {
       entry.state = State::backing_off;
       alarms_.emplace(entry.not_before, pod);
       continue;
     }
     entry.state = State::ready;
+    if (batch && batch->is_urgent()) {
+      urgent_.push_back(pod);
+      continue;
+    }
     try {
       if (order_ != nullptr) {
         void* shape = view_.compiled_shape(*order_, pod).compiled;
@@ -63,8 +71,13 @@ void Backlog::make_woken_ready() {
 }
 
 PodId Backlog::pop() {
+  for (; !urgent_.empty(); urgent_.pop_front()) {
+    const Entry& entry = entries_[index(urgent_.front())];
+    if (entry.state == State::ready && entry.order_shape == nullptr) return urgent_.front();
+  }
   hoist_pod_id next = HOIST_NONE;
   if (order_ != nullptr) order_->call(order_->tables().order.pop, &next);
+  if (has(PodId(next))) entries_[next].order_shape = nullptr;
   if (next != HOIST_NONE || unordered_.empty()) return PodId(next);
   const PodId first = unordered_.front();
   unordered_.pop_front();
@@ -80,10 +93,17 @@ PodId Backlog::take(bool may_start_pass) {
       make_woken_ready();
     } else if (has(pod) && entries_[index(pod)].state == State::ready) {
       entries_[index(pod)].state = State::taken;
-      entries_[index(pod)].order_shape = nullptr;
       return pod;
     }
   }
+}
+
+bool Backlog::take_out(PodId pod, bool may_call_order) {
+  Entry& entry = entries_[index(pod)];
+  const bool awake = entry.state != State::asleep;
+  withdraw(pod, may_call_order);
+  entry.state = State::taken;
+  return awake;
 }
 
 void Backlog::put_back(const Attempt& attempt) {
@@ -91,7 +111,7 @@ void Backlog::put_back(const Attempt& attempt) {
   if (!entry.last_attempt) entry.last_attempt = std::make_unique<Attempt>();
   *entry.last_attempt = attempt;
   if (entry.state == State::taken_and_woken) return mark_woken(attempt.pod);
-  withdraw(attempt.pod, true);
+  withdraw(attempt.pod, false);
   entry.state = State::asleep;
   entry.wakes_on = static_cast<uint8_t>(attempt.wakes_on);
   entry.position = static_cast<uint32_t>(asleep_[entry.wakes_on].size());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/attempt.hpp"
+#include "engine/batches.hpp"
 
 namespace hoist::engine {
 
@@ -15,7 +16,8 @@ namespace hoist::engine {
 class Backlog {
  public:
   /// Without `order`, first come is first served.
-  Backlog(View& view, Instance* order) : view_(view), order_(order) {}
+  Backlog(View& view, Instance* order, Memberships& memberships)
+      : view_(view), order_(order), memberships_(memberships) {}
 
   bool has(PodId pod) const { return index(pod) < entries_.size() && entries_[index(pod)].state != State::absent; }
   /// Null if it has had none.
@@ -29,6 +31,14 @@ class Backlog {
   /// The next pod to try, or no_pod. Pods that woke because of a placement wait until all others have had their turn,
   /// and `may_start_pass` allows it: waking them at once would try each again after every placement.
   PodId take(bool may_start_pass = true);
+  /// Takes a given pod, whatever its state. False if it was asleep. `may_call_order` is as for `remove`.
+  bool take_out(PodId pod, bool may_call_order);
+  bool is_taken(PodId pod) const {
+    return has(pod) &&
+           (entries_[index(pod)].state == State::taken || entries_[index(pod)].state == State::taken_and_woken);
+  }
+  /// It knows a pod from before that pod, or any that arrived with it, can be taken.
+  Batches& batches() { return batches_; }
   /// The pod that was taken stays pending. It sleeps until one of `attempt.wakes_on`.
   void put_back(const Attempt& attempt);
 
@@ -66,6 +76,9 @@ class Backlog {
 
   View& view_;
   Instance* order_;
+  Memberships& memberships_;
+  Batches batches_;
+  std::deque<PodId> urgent_;  ///< ready, and ahead of the Order plugin
   std::vector<Entry> entries_;
   std::vector<PodId> woken_;
   std::deque<PodId> unordered_;                                     ///< ready, but not with the Order plugin

@@ -27,7 +27,18 @@ void Change::apply_to(View& view) const {
     case Kind::unreserve:
       view.unreserve(pod);
       return;
+    case Kind::add_placeholder:
+      view.add_pod(placeholder(cluster));
+      return;
+    case Kind::drop_placeholder:
+      return view.remove_pod(pod);
   }
+}
+
+model::PodSpec Change::placeholder(const model::Cluster& cluster) const {
+  const model::PodSpec pattern = cluster.spec(pod);
+  return {pattern.space,    pattern.name,          annotated_body, {}, {},
+          pattern.priority, HOIST_POD_PLACEHOLDER, pattern.created};
 }
 
 }  // namespace hoist::engine

@@ -12,12 +12,16 @@ struct Change {
     terminate,  ///< the victim starts to go, and keeps its room until it has
     reserve,
     unreserve,
+    add_placeholder,  ///< like `pod`, with `annotated_body`
+    drop_placeholder,
   };
 
   void apply_to(View& view) const;
+  /// What add_placeholder adds.
+  model::PodSpec placeholder(const model::Cluster& cluster) const;
   /// As HOIST_ON_ flags.
   uint32_t effect() const {
-    if (kind == Kind::reserve) return 0;
+    if (kind == Kind::reserve || kind >= Kind::add_placeholder) return 0;
     return kind == Kind::place ? HOIST_ON_POD_ADDED : HOIST_ON_POD_REMOVED;
   }
 

@@ -9,6 +9,11 @@ bool is_unconditional(const hoist_step& step) {
   return is_release(step) && (step.flags & HOIST_STEP_UNCONDITIONAL) != 0;
 }
 
+/// Only the engine knows of these, so listeners hear nothing of them.
+bool is_placeholder(const model::Cluster& cluster, PodId pod) {
+  return (cluster.pod(pod).abi.flags & HOIST_POD_PLACEHOLDER) != 0;
+}
+
 }  // namespace
 
 PodName name_of(const model::Cluster& cluster, PodId pod) {
@@ -101,9 +106,10 @@ void Committer::release_tentatively(const hoist_step& step) {
 
 const Attempt& Committer::attempt_for(const Proposal& proposal, PodId pod) {
   const auto& given = proposal.attempts;
-  if (claims_.size() < given.size() && given[claims_.size()]->pod == pod) return *given[claims_.size()];
-  const auto found = std::find_if(given.begin(), given.end(), [pod](const Attempt* each) { return each->pod == pod; });
-  if (found != given.end()) return **found;
+  for (size_t tried = 0; tried < given.size(); ++tried) {
+    if (next_attempt_ >= given.size()) next_attempt_ = 0;
+    if (const Attempt* attempt = given[next_attempt_++]; attempt->pod == pod) return *attempt;
+  }
   judge_.skip_pre_filter(pod, made_attempts_.emplace_back());
   return made_attempts_.back();
 }
@@ -128,7 +134,8 @@ void Committer::release(const hoist_step& step, Listener& listener) {
   const PodName pod = name_of(view_.cluster(), PodId(step.pod));
   if (step.action == HOIST_STEP_UNRESERVE) {
     record({Change::Kind::unreserve, pod.id, NodeId(step.node)});
-    return listener.unreserved(pod);
+    if (!is_placeholder(view_.cluster(), pod.id)) listener.unreserved(pod);
+    return;
   }
   victims_.emplace_back(NodeId(step.node), pod);
   const bool live = view_.environment().options.mode == Mode::live;
@@ -145,6 +152,8 @@ void Committer::place(const Claim& claim, Listener& listener) {
 void Committer::hold_room(const Claim& claim, Listener& listener) {
   const model::Cluster& cluster = view_.cluster();
   const NodeId node{claim.step.node};
+  if (is_placeholder(cluster, PodId(claim.step.pod)))
+    return record({Change::Kind::reserve, PodId(claim.step.pod), node});
   Placement reservation = describe(claim);
   if (!reservation.victims.empty()) {
     // Lesser pods that were waiting for this node had better look elsewhere.

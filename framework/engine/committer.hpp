@@ -52,6 +52,7 @@ class Committer {
   Judge& judge_;
   View& view_;
   std::vector<Claim> claims_;
+  size_t next_attempt_ = 0;  ///< where to look first among a proposal's
   std::deque<Attempt> made_attempts_;
   std::vector<std::pair<NodeId, PodName>> victims_;
   std::vector<Change> changes_;

@@ -44,6 +44,7 @@ Unschedulable Explainer::why_pending(const Attempt& attempt) {
   const model::Cluster& cluster = judge_.view().cluster();
   const model::Pod& pod = cluster.pod(attempt.pod);
   Unschedulable result{name_of(cluster, attempt.pod), {}, attempt.failed};
+  result.rejection = attempt.rejection;
   try {
     Proposal unused;
     if (attempt.failed || attempt.decision != HOIST_GO_ON || !attempt.narrowed_by.empty() ||

@@ -73,11 +73,16 @@ void Instance::read_tables() {
   read(tables_.post_filter, HOIST_POST_FILTER);
   read(tables_.order, HOIST_ORDER);
   read(tables_.report, HOIST_REPORT);
+  read(tables_.batch, HOIST_BATCH);
+  read(tables_.placement, HOIST_PLACEMENT);
 
   if (tables_.score.scale > HOIST_SCALE_TO_RANGE) throw model::InputError("its Score has an unknown scale");
   const hoist_order& order = tables_.order;
   if (order.size != 0 && (order.push == nullptr || order.erase == nullptr || order.pop == nullptr)) {
     throw model::InputError("its Order lacks push, erase or pop");
+  }
+  if (tables_.batch.size != 0 && (tables_.batch.name == nullptr || tables_.batch.terms == nullptr)) {
+    throw model::InputError("its Batch lacks name or terms");
   }
   // A dependency that a later host may define is safe to take as "anything".
   for (uint32_t* depends : {&tables_.filter.depends, &tables_.score.depends}) {

@@ -43,6 +43,8 @@ struct Tables {
   hoist_post_filter post_filter{};
   hoist_order order{};
   hoist_report report{};
+  hoist_batch batch{};
+  hoist_placement placement{};
 };
 
 /// One created plugin in one view, and the host's records of it.

@@ -40,12 +40,26 @@ struct Placement {
   std::vector<ApiDuty> duties;
 };
 
+/// Why the placement processor gave up on a pod.
+enum class Rejection : uint8_t {
+  none,
+  could_not_place,     ///< the algorithm found no node
+  could_not_schedule,  ///< PreFilter or Commit refused it
+};
+
+/// YARN's name for it. Empty for none.
+constexpr std::string_view code_of(Rejection rejection) {
+  if (rejection == Rejection::none) return "";
+  return rejection == Rejection::could_not_place ? "COULD_NOT_PLACE_ON_NODE" : "COULD_NOT_SCHEDULE_ON_NODE";
+}
+
 /// A pod that stays pending.
 struct Unschedulable {
   PodName pod;
   std::string message;
   bool error = false;  ///< a plugin failed, rather than refused
   bool attempted = true;
+  Rejection rejection = Rejection::none;
 };
 
 struct Reason {

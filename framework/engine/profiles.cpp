@@ -47,9 +47,19 @@ Profiles::Profiles(View& view, std::span<const loader::Profile> profiles) : view
     for (const loader::PluginConfig& config : source.plugins) {
       Instance& instance = view.instance_for(config);
       const uint32_t points = points_of(instance.tables(), config);
-      if (points != 0) profile.stages.push_back({&instance, config.weight, points});
+      const bool batches = instance.tables().batch.size != 0;
+      if (batches) profile.batchers.push_back(&instance);
+      if (instance.tables().placement.plan != nullptr) profile.algorithm = &instance;
+      // A Batch plugin is a stage in any case, so that a pod which it cannot read fails its attempt.
+      if (points != 0 || batches) profile.stages.push_back({&instance, config.weight, points});
       const bool orders = instance.tables().order.size != 0 && !config.disabled.contains(HOIST_ORDER);
       if (orders && profiles_.size() == 1) order_ = &instance;
+    }
+    if (profile.batchers.empty()) continue;
+    has_batches_ = true;
+    if (profile.algorithm == nullptr) {
+      throw model::InputError("profile " + profile.name + ": plugin " + profile.batchers.front()->name() +
+                              " makes batches, but no plugin has a placement algorithm to plan them");
     }
   }
   check_inputs_are_read(view);

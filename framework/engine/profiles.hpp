@@ -19,6 +19,8 @@ struct Profile {
   std::string name;
   Value scheduler_name;
   std::vector<Stage> stages;
+  std::vector<Instance*> batchers{};
+  Instance* algorithm = nullptr;  ///< its last Placement plugin
 };
 
 /// The loaded profiles, bound to one view's instances.
@@ -31,6 +33,8 @@ class Profiles {
   const Profile* of(PodId pod);
   /// The last Order plugin of the first profile, or null.
   Instance* order() const { return order_; }
+  /// Some profile has a Batch plugin.
+  bool has_batches() const { return has_batches_; }
 
  private:
   const Profile* choose(Value body) const;
@@ -39,6 +43,7 @@ class Profiles {
   std::vector<Profile> profiles_;
   std::vector<const Profile*> by_template_;
   Instance* order_ = nullptr;
+  bool has_batches_ = false;
 };
 
 }  // namespace hoist::engine

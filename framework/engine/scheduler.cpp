@@ -35,7 +35,7 @@ struct Scheduler::Parts {
         workers(make_workers(environment, profiles)),
         main(*workers.front()),
         cluster(main.view().cluster()),
-        backlog(main.view(), main.profiles().order()) {
+        backlog(main.view(), main.profiles().order(), main.memberships()) {
     for (const auto& worker : workers) explainers.emplace_back(worker->judge(), worker->cycle());
     for (const auto& instance : main.view().instances()) interest.merge(instance->declarations().interest);
   }
@@ -73,6 +73,12 @@ struct Scheduler::Parts {
   uint32_t effect_of_leaving(PodId id) const {
     const model::Pod& pod = cluster.pod(id);
     return pod.node() != no_node || pod.reserved() != no_node ? HOIST_ON_POD_REMOVED : 0;
+  }
+
+  void drop_expired_placeholders() {
+    for (const PodId id : backlog.batches().take_expired(cluster, environment.now)) {
+      change(effect_of_leaving(id), [id](View& view) { view.remove_pod(id); });
+    }
   }
 
   Environment environment;
@@ -144,17 +150,19 @@ void Scheduler::update_pod(PodId id, const model::PodSpec& pod) {
 void Scheduler::remove_pod(PodId id) {
   parts_->backlog.remove(id);
   parts_->change(parts_->effect_of_leaving(id), [&](View& view) { view.remove_pod(id); });
+  parts_->drop_expired_placeholders();
 }
 
 void Scheduler::advance_to(Time now) {
   parts_->environment.now = std::max(parts_->environment.now, now);
+  parts_->drop_expired_placeholders();
   if (next_deadline() > now) return;
   parts_->change(0, [](View& view) { view.run_timers(); });
   parts_->backlog.ring_alarms();
 }
 
 Time Scheduler::next_deadline() const {
-  Time next = parts_->backlog.next_alarm();
+  Time next = std::min(parts_->backlog.next_alarm(), parts_->backlog.batches().next_expiry());
   for (const auto& worker : parts_->workers) next = std::min(next, worker->view().next_timer());
   return next;
 }
@@ -223,7 +231,8 @@ model::Snapshot Scheduler::snapshot() const {
   cluster().nodes().for_each([&](NodeId node) { snapshot.nodes.push_back(cluster().spec(node)); });
   std::vector<std::pair<uint64_t, PodId>> pods;
   for (size_t id = 0; id < cluster().pod_id_end(); ++id) {
-    if (cluster().has(PodId(id))) pods.emplace_back(cluster().pod(PodId(id)).abi.arrival, PodId(id));
+    if (!cluster().has(PodId(id)) || (cluster().pod(PodId(id)).abi.flags & HOIST_POD_PLACEHOLDER) != 0) continue;
+    pods.emplace_back(cluster().pod(PodId(id)).abi.arrival, PodId(id));
   }
   std::sort(pods.begin(), pods.end());
   for (const auto& [arrival, id] : pods) snapshot.pods.push_back(cluster().spec(id));

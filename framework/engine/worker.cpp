@@ -3,6 +3,8 @@
 #include <chrono>
 #include <utility>
 
+#include "engine/processor.hpp"
+
 namespace hoist::engine {
 
 Worker::Worker(Environment& environment, std::span<const loader::Profile> profiles, bool is_main)
@@ -11,17 +13,26 @@ Worker::Worker(Environment& environment, std::span<const loader::Profile> profil
       profiles_(view_, profiles),
       judge_(view_, profiles_),
       cycle_(judge_),
-      committer_(judge_) {}
+      committer_(judge_),
+      memberships_(view_, profiles_),
+      plan_(judge_) {}
 
 void Worker::propose(PodId pod) {
   ++stats_.attempts;
-  cycle_.propose(pod, attempt_, proposal_);
+  batch_ = memberships_.of(pod);
+  attempt_.pod = pod;
+  if (!batch_) cycle_.propose(pod, attempt_, proposal_);
 }
 
 void Worker::conclude(const Ledger& ledger, uint32_t missed) {
   constexpr int most_proposals = 4;
   const PodId pod = attempt_.pod;
   if (!ledger.backlog.has(pod)) return;  // another pod's proposal placed it
+  if (batch_) {
+    // Another pod's turn may have served the whole batch meanwhile.
+    if (ledger.backlog.is_taken(pod)) Processor(*this, ledger, pod, *batch_).run();
+    return;
+  }
   // Nobody else can commit now, so a second attempt cannot be overtaken, and a conflict never leaves a pod pending.
   bool overtaken = missed != 0;
   if (proposal_.steps.empty() && (missed & attempt_.wakes_on) != 0) {
@@ -64,6 +75,15 @@ bool Worker::commit(const Ledger& ledger) {
   publish(ledger);
   ++(accepted ? stats_.proposals_accepted : stats_.proposals_refused);
   if (timed) stats_.commit_seconds += one_in * std::chrono::duration<double>(Clock::now() - start).count();
+  return accepted;
+}
+
+bool Worker::submit(const Proposal& proposal, const Ledger& ledger) {
+  const auto start = std::chrono::steady_clock::now();
+  const bool accepted = committer_.commit(proposal, ledger.listener);
+  publish(ledger);
+  ++(accepted ? stats_.proposals_accepted : stats_.proposals_refused);
+  stats_.commit_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return accepted;
 }
 

@@ -6,6 +6,7 @@
 #include "engine/backlog.hpp"
 #include "engine/committer.hpp"
 #include "engine/cycle.hpp"
+#include "engine/plan.hpp"
 
 namespace hoist::engine {
 
@@ -27,6 +28,10 @@ class Worker {
   Profiles& profiles() { return profiles_; }
   Judge& judge() { return judge_; }
   Cycle& cycle() { return cycle_; }
+  const Committer& committer() const { return committer_; }
+  Memberships& memberships() { return memberships_; }
+  Plan& plan() { return plan_; }
+  bool is_main() const { return is_main_; }
   /// Without the plugins', which the instances have.
   const Stats& stats() const { return stats_; }
 
@@ -35,6 +40,8 @@ class Worker {
   /// The second half: commits the proposal, or puts the pod back. `missed` has the HOIST_ON_ changes that other workers
   /// made meanwhile, which the view must show by now.
   void conclude(const Ledger& ledger, uint32_t missed = 0);
+  /// Commits a proposal of the processor's, during `conclude`. Throws PluginFailure.
+  bool submit(const Proposal& proposal, const Ledger& ledger);
 
  private:
   bool commit(const Ledger& ledger);
@@ -47,6 +54,9 @@ class Worker {
   Judge judge_;
   Cycle cycle_;
   Committer committer_;
+  Memberships memberships_;
+  Plan plan_;
+  std::optional<Membership> batch_;  ///< of the pod of the attempt
   Attempt attempt_;
   Proposal proposal_;
   Stats stats_;

@@ -15,6 +15,7 @@ void write_members(JsonWriter& json, const engine::Placement& placement) {
 void write_members(JsonWriter& json, const engine::Unschedulable& pending) {
   json.key("pod").value(pending.pod.text());
   json.key("message").value(pending.message);
+  if (pending.rejection != engine::Rejection::none) json.key("rejection").value(code_of(pending.rejection));
   if (pending.error) json.key("error").value(true);
 }
 

@@ -160,20 +160,23 @@ void write_pending(std::ostream& out, std::span<const engine::Unschedulable> pen
   if (pending.empty()) return;
   struct Group {
     std::string_view message;
+    std::string_view rejection;
     std::vector<engine::PodName> pods;
   };
-  Numbering<std::string_view> messages;
+  Numbering<std::pair<std::string_view, engine::Rejection>> messages;
   std::vector<Group> groups;
   for (const engine::Unschedulable& pod : pending) {
-    const size_t group = messages(pod.message);
-    if (group == groups.size()) groups.push_back({pod.message});
+    const size_t group = messages({pod.message, pod.rejection});
+    if (group == groups.size()) groups.push_back({pod.message, code_of(pod.rejection)});
     groups[group].pods.push_back(pod.pod);
   }
   std::ranges::stable_sort(groups, std::greater{}, [](const Group& group) { return group.pods.size(); });
 
   const size_t shown = detail.limit(groups.size(), usual_reasons);
   for (const Group& group : std::span(groups).first(shown)) {
-    out << figure(group.pods.size()) << " pending: " << printable(pod_listing(group.pods, detail)) << '\n';
+    out << figure(group.pods.size()) << " pending";
+    if (!group.rejection.empty()) out << " (" << group.rejection << ')';
+    out << ": " << printable(pod_listing(group.pods, detail)) << '\n';
     write_message(out, group.message);
   }
   write_left_out(out, shown, groups.size(), "reason");

@@ -3,12 +3,14 @@
 #define HOIST_ABI_H
 
 #include <hoist/abi/base.h>
+#include <hoist/abi/batch.h>
 #include <hoist/abi/cluster.h>
 #include <hoist/abi/commit.h>
 #include <hoist/abi/events.h>
 #include <hoist/abi/filter.h>
 #include <hoist/abi/host.h>
 #include <hoist/abi/order.h>
+#include <hoist/abi/placement.h>
 #include <hoist/abi/plugin.h>
 #include <hoist/abi/post_filter.h>
 #include <hoist/abi/pre_filter.h>

@@ -64,6 +64,7 @@ class PodState {
   Time started() const { return raw_->started; }
   bool terminating() const { return (raw_->flags & HOIST_POD_TERMINATING) != 0; }
   bool preempted() const { return (raw_->flags & HOIST_POD_PREEMPTED) != 0; }
+  bool placeholder() const { return (raw_->flags & HOIST_POD_PLACEHOLDER) != 0; }
 
  private:
   const hoist_pod* raw_;

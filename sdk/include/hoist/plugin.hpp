@@ -15,6 +15,10 @@
 ///   void apply(PodState, Shape&, NodeId, Binding)
 ///   bool protects(PodState victim, Shape&, PodState asker, Shape&)
 ///
+///   std::string batch(Shape&)                   names the pods that are planned together; empty for none
+///   void terms(Shape&, Terms&), bool urgent(Shape&), bool stays(Shape&)
+///   void plan(Planner)                          the algorithm for batches
+///
 ///   void on_node(NodeId, Value fields)          fields is null if the node was removed
 ///   void on_pod(const PodEvent&, Shape&)        and on_reservation, likewise
 ///   void on_object(const ObjectEvent&)

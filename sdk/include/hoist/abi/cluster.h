@@ -40,7 +40,8 @@ typedef struct hoist_label {
 } hoist_label;
 
 #define HOIST_POD_TERMINATING 1U
-#define HOIST_POD_PREEMPTED 2U /* terminating because a scheduler evicted it */
+#define HOIST_POD_PREEMPTED 2U   /* terminating because a scheduler evicted it */
+#define HOIST_POD_PLACEHOLDER 4U /* made by the host, and only ever holds room: see batch.h */
 
 /* What tells a pod from its replicas. What they share is its shape: see shapes.h. */
 typedef struct hoist_pod {

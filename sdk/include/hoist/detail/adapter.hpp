@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <exception>
+#include <hoist/placement.hpp>
 #include <hoist/proposal.hpp>
 #include <hoist/setup.hpp>
 #include <hoist/verdict.hpp>
@@ -68,6 +69,8 @@ class Adapter {
     proposal_.note.clear();
     return proposal_;
   }
+  /// The default ones, which live until the next.
+  Terms& new_terms(std::span<PodId> pods) { return terms_ = {pods}; }
 
  private:
   static Plugin make(Setup& setup) {
@@ -83,6 +86,7 @@ class Adapter {
   std::deque<Shape> shapes_;
   std::string kept_;
   Proposal proposal_;
+  Terms terms_;
 };
 
 }  // namespace hoist::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <hoist/detail/batch_tables.hpp>
 #include <hoist/detail/book_tables.hpp>
 #include <hoist/detail/cycle_tables.hpp>
 
@@ -28,6 +29,12 @@ const void* find_table(void* /*self*/, const char* name) {
   }
   if constexpr (requires { &P::post_filter; }) {
     if (id == HOIST_POST_FILTER) return &post_filter_table<P>;
+  }
+  if constexpr (requires { &P::batch; }) {
+    if (id == HOIST_BATCH) return &batch_table<P>;
+  }
+  if constexpr (requires { &P::plan; }) {
+    if (id == HOIST_PLACEMENT) return &placement_table<P>;
   }
   if constexpr (requires { &P::pop; }) {
     if (id == HOIST_ORDER) return &order_table<P>;

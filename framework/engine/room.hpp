@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/batches.hpp"
+#include "engine/cycle.hpp"
+#include "engine/plan.hpp"
+
+namespace hoist::engine {
+
+/// Completes a plan that falls short, with room that other pods have now. Where it fails, it leaves the plan as it was.
+class RoomMaker {
+ public:
+  RoomMaker(Plan& plan, Cycle& cycle, Memberships& memberships, const Membership& batch)
+      : plan_(plan),
+        cycle_(cycle),
+        memberships_(memberships),
+        batch_(batch),
+        trial_(plan.judge().trial()),
+        cluster_(plan.judge().view().cluster()) {}
+
+  /// By what the PostFilter plugins propose for each request in turn. On success, adds the releases to `proposal`.
+  /// `start` is where the plan was empty: if it must start again from there, it does not restore the plan.
+  bool evict(Plan::Point start, Proposal& proposal);
+  /// By supposing that the pods of a few nodes have finished.
+  bool await_some();
+  /// By supposing that all pods have, and planning afresh from `start`. It does not restore the plan.
+  bool await_all(Plan::Point start, Instance& algorithm);
+
+ private:
+  bool evict_for_each(std::span<Request* const> requests);
+  bool evict_for(Request& request);
+  bool is_usable(const Proposal& proposal, const Request& request);
+  void spare_needless_victims();
+  bool still_fits(const Request& request);
+  bool await_node(Request& request);
+  bool place_once_emptied(Request& request, NodeId node);
+  void empty(NodeId node);
+  bool is_member(PodId pod) { return memberships_.of(pod) == batch_; }
+
+  Plan& plan_;
+  Cycle& cycle_;
+  Memberships& memberships_;
+  Membership batch_;
+  Trial& trial_;
+  const model::Cluster& cluster_;
+  std::vector<hoist_step> releases_;
+  size_t evicting_requests_ = 0;
+};
+
+}  // namespace hoist::engine

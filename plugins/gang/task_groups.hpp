@@ -1,0 +1,120 @@
+#pragma once
+
+#include <hoist/argument.hpp>
+#include <hoist/cluster.hpp>
+#include <hoist/quantity.hpp>
+#include <string>
+#include <vector>
+
+/// YuniKorn's description of a gang.
+namespace hoist::gang {
+
+inline constexpr std::string_view task_groups_key = "yunikorn.apache.org/task-groups";
+inline constexpr std::string_view group_name_key = "yunikorn.apache.org/task-group-name";
+inline constexpr std::string_view parameters_key = "yunikorn.apache.org/schedulingPolicyParameters";
+inline constexpr int64_t max_members = 100'000;
+
+struct TaskGroup {
+  Value name;
+  uint32_t min_member = 0;
+  Value placeholder;  ///< the fields of a member that does not exist yet
+};
+
+struct TaskGroups {
+  std::vector<TaskGroup> groups;
+  Time timeout = 900 * second;
+  bool hard = false;
+};
+
+/// As JSON.
+inline std::string to_json(Value value) {  // NOLINT(misc-no-recursion): the host bounds the depth of what it parses
+  if (!value) return "null";
+  if (value.is_number() || value.is_boolean()) return std::string(value.text());
+  std::string text;
+  if (value.is_string()) {
+    for (const char byte : value.text()) {
+      const auto code = static_cast<unsigned char>(byte);
+      constexpr std::string_view digits = "0123456789abcdef";
+      if (code < ' ' || byte == '"' || byte == '\\') {
+        text.append("\\u00").append({digits[code / 16], digits[code % 16]});
+      } else {
+        text += byte;
+      }
+    }
+    return '"' + text + '"';
+  }
+  for (const Value item : value.items()) text.append(text.empty() ? "" : ",").append(to_json(item));
+  for (const auto [key, item] : value.members()) {
+    text.append(text.empty() ? "" : ",").append(to_json(key)).append(":").append(to_json(item));
+  }
+  return value.is_array() ? '[' + text + ']' : '{' + text + '}';
+}
+
+inline Value make_placeholder(const Cluster& cluster, const Argument& group) {
+  const Argument resources = group["minResource"].required();
+  if (!resources.value().is_object()) resources.fail("must be an object");
+  std::string requests;
+  for (const auto [name, amount] : resources.value().members()) {
+    const auto quantity = parse_quantity(amount.text());
+    if (!quantity || *quantity < 0) resources[name.text()].fail("is no quantity of zero or more");
+    const int64_t whole = to_amount(name.text(), quantity.value_or(0));
+    if (whole > 0) requests.append(requests.empty() ? "" : ",").append(to_json(name) + ":" + std::to_string(whole));
+  }
+  std::string spec = R"("containers":[{"resources":{"requests":)" + to_json(resources.value()) + "}}]";
+  for (const char* key : {"nodeSelector", "tolerations", "affinity", "topologySpreadConstraints"}) {
+    spec.append(",\"").append(key).append("\":").append(to_json(group.value()[key]));
+  }
+  // A placeholder has the rest of its metadata from a real member, whose tags and constraint are that member's alone.
+  std::string annotations = R"("hoist.dev/tags":"","hoist.dev/placement":"")";
+  for (const auto [key, value] : group.value()["annotations"].members()) {
+    annotations.append(",").append(to_json(key)).append(":").append(to_json(value));
+  }
+  annotations.append(",\"").append(group_name_key).append("\":").append(to_json(group["name"].value()));
+  return cluster.parse(R"({"metadata":{"labels":)" + to_json(group.value()["labels"]) + R"(,"annotations":{)" +
+                       annotations + R"(}},"spec":{)" + spec + R"(},"requests":{)" + requests + "}}");
+}
+
+inline void read_parameters(std::string_view text, TaskGroups& into) {
+  const auto fail = [](std::string_view item, const std::string& cause) {
+    throw std::invalid_argument("annotation " + std::string(parameters_key) + ": " + std::string(item) + ": " + cause);
+  };
+  while (!text.empty()) {
+    const std::string_view item = text.substr(0, text.find_first_of(" \t\r\n"));
+    text.remove_prefix(std::min(text.size(), item.size() + 1));
+    const std::string_view value = item.substr(item.find('=') + 1);
+    if (item.starts_with("placeholderTimeoutInSeconds=")) {
+      const int32_t seconds = parse_number<int32_t>(value).value_or(-1);
+      if (seconds < 0) fail(item, "must be a whole number of seconds");
+      if (seconds > 0) into.timeout = seconds * second;
+    } else if (item.starts_with("gangSchedulingStyle=")) {
+      if (value != "Soft" && value != "Hard") fail(item, "must be Soft or Hard");
+      into.hard = value == "Hard";
+    }
+  }
+}
+
+/// Throws a message that names the annotation and the cause.
+inline TaskGroups read_task_groups(const Cluster& cluster, Value annotations) {
+  const std::string path = "annotation " + std::string(task_groups_key);
+  Value list;
+  try {
+    list = cluster.parse(annotations[task_groups_key].text());
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(path + ": " + error.what());
+  }
+  TaskGroups result;
+  int64_t members = 0;
+  for (const Argument& group : Argument(list, path).items()) {
+    const Value name = cluster.string(group["name"].required().string());
+    if (std::ranges::count(result.groups, name, &TaskGroup::name) > 0)
+      group["name"].fail("is that of an earlier group");
+    const int64_t min_member = group["minMember"].required().integer(0, 0, max_members);
+    if ((members += min_member) > max_members)
+      group.fail("a gang has at most " + std::to_string(max_members) + " members");
+    result.groups.push_back({name, static_cast<uint32_t>(min_member), make_placeholder(cluster, group)});
+  }
+  read_parameters(annotations[parameters_key].text(), result);
+  return result;
+}
+
+}  // namespace hoist::gang

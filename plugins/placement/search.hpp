@@ -1,0 +1,248 @@
+#pragma once
+
+#include <hoist/plugin.hpp>
+#include <numeric>
+#include <set>
+
+#include "draft.hpp"
+
+namespace hoist::placement {
+
+/// Looks for the plan that places the most requests, in stages that end as soon as there is nothing left to gain:
+///  1. Dives, each request on its best node. Kinds that were left over go first in the next dive.
+///  2. Dives that start on a node which no dive has used, since the first choice often fixes the rack or the zone.
+///  3. Backtracking, the kind with the fewest nodes first, which gives up a branch once some kind is out of nodes.
+///  4. Backtracking that goes on regardless, since a later placement may bring nodes back, and a part has its worth.
+/// A step is one look at the nodes for one request. The first two dives are made whatever they cost.
+class Search {
+ public:
+  Search(Planner planner, int64_t steps) : planner_(planner), draft_(planner), steps_(steps), ceiling_(planner.size()) {
+    for (uint32_t request = 0; request < planner.size(); ++request) {
+      if (kinds_.size() <= planner.kind(request)) kinds_.resize(planner.kind(request) + 1);
+      Kind& kind = kinds_[planner.kind(request)];
+      kind.requests.push_back(request);
+      ++kind.most;
+    }
+  }
+
+  void run() {
+    for (Kind& kind : kinds_) {
+      kind.starts_with_nodes = !planner_.candidates(kind.requests.front()).empty();
+      if (!kind.starts_with_nodes && planner_.exhausted(kind.requests.front())) limit(kind, 0);
+    }
+    dive_in_several_orders(steps_ * 3 / 4);
+    dive_from_other_nodes(steps_ * 3 / 4);
+    backtrack(true, steps_ / 2);
+    backtrack(false, 0);
+    if (draft_.moves().size() == best_.size()) return;
+    draft_.clear();
+    for (const Move move : best_) draft_.push(move);
+  }
+
+ private:
+  using Order = std::vector<uint32_t>;
+
+  struct Kind {
+    std::vector<uint32_t> requests;
+    size_t most = 0;                 ///< no plan places more of them
+    bool starts_with_nodes = false;  ///< it needs no other request to be there first
+    bool was_placed = false;         ///< some of it, in some dive
+    size_t placed = 0;               ///< while backtracking, which takes them in order
+    NodeSet tried;                   ///< every plan with one more of them there has been seen
+  };
+
+  /// Checking that a draft holds takes a step for so many of its moves.
+  static constexpr size_t checks_per_step = 8;
+
+  bool settled() const {
+    const size_t least = planner_.least();
+    return ceiling_ < least || best_.size() >= (least > 0 ? least : ceiling_);
+  }
+
+  void limit(Kind& kind, size_t most) {
+    if (most < kind.most) ceiling_ -= std::exchange(kind.most, most) - most;
+  }
+
+  /// False if the draft is no better than an earlier one.
+  bool remember() {
+    if (draft_.moves().size() <= best_.size()) return false;
+    best_ = draft_.moves();
+    return true;
+  }
+
+  void dive_in_several_orders(int64_t steps_to_keep) {
+    Order order(kinds_.size());
+    std::iota(order.begin(), order.end(), 0);
+    for (std::set<Order> seen; seen.insert(order).second;) {
+      draft_.clear();
+      dive(order);
+      if (settled() || (seen.size() > 1 && steps_ <= steps_to_keep)) return;
+      std::ranges::stable_partition(order, [this](uint32_t kind) { return was_crowded_out(kinds_[kind]); });
+    }
+  }
+
+  bool was_crowded_out(const Kind& kind) const {
+    const auto placed = std::ranges::count_if(kind.requests, [this](uint32_t request) { return draft_.has(request); });
+    return (kind.starts_with_nodes || kind.was_placed) && static_cast<size_t>(placed) < kind.most;
+  }
+
+  void dive_from_other_nodes(int64_t steps_to_keep) {
+    if (best_.empty()) return;
+    const uint32_t first = best_.front().request;
+    const Order order = best_order_;
+    while (!settled() && steps_ > steps_to_keep) {
+      draft_.clear();
+      const Nodes nodes = planner_.candidates(first);
+      nodes.remove(used_);
+      const NodeId node = planner_.best(first, nodes);
+      if (node == no_node) return;
+      push({first, node});
+      dive(order);
+    }
+  }
+
+  void dive(const Order& order) {
+    fill(order);
+    if (draft_.drop_broken()) {
+      fill(order);
+      draft_.drop_broken();
+    }
+    if (remember()) best_order_ = order;
+  }
+
+  /// Goes over the kinds again for as long as that places more, since one may need another to be there first.
+  void fill(const Order& order) {
+    for (size_t before = SIZE_MAX; before != draft_.moves().size() && draft_.moves().size() < ceiling_;) {
+      before = draft_.moves().size();
+      for (const uint32_t kind : order) fill(kinds_[kind]);
+    }
+  }
+
+  /// A kind that has the cluster to itself, and whose every placement tells only on its own node, shows how many of it
+  /// fit at best. That spares a batch which merely lacks room all further search.
+  void fill(Kind& kind) {
+    bool shows_its_limit = draft_.moves().empty();
+    size_t offered = 0;
+    for (const uint32_t request : kind.requests) {
+      if (draft_.has(request)) continue;
+      --steps_;
+      const Nodes nodes = planner_.candidates(request);
+      if (shows_its_limit) {
+        const size_t before = std::exchange(offered, nodes.count());
+        shows_its_limit =
+            draft_.moves().empty() || before - offered == (nodes.contains(draft_.moves().back().node) ? 0 : 1);
+      }
+      const NodeId node = planner_.best(request, nodes);
+      if (node == no_node) {
+        if (shows_its_limit && (kinds_.size() == 1 || planner_.exhausted(request))) limit(kind, draft_.moves().size());
+        return;
+      }
+      push({request, node});
+      kind.was_placed = true;
+    }
+  }
+
+  void push(Move move) {
+    draft_.push(move);
+    used_.add(move.node);
+  }
+
+  void backtrack(bool strict, int64_t steps_to_keep) {
+    // A search that cannot even come as far as the dives did has nothing to find.
+    const auto steps_to_draw_level =
+        static_cast<int64_t>(best_.size() + best_.size() * best_.size() / 2 / checks_per_step);
+    if (settled() || steps_ - steps_to_keep <= steps_to_draw_level) return;
+    draft_.clear();
+    for (Kind& kind : kinds_) {
+      kind.placed = 0;
+      kind.tried.clear();
+    }
+    std::vector<std::vector<Move>> path(1);  // the moves that were tried at each depth
+    while (!path.empty() && steps_ > steps_to_keep && !settled()) {
+      const Move move = next_move(strict);
+      if (move.node == no_node) {
+        for (const Move tried : path.back()) kind_of(tried).tried.remove(tried.node);
+        path.pop_back();
+        if (!path.empty()) retract();
+        continue;
+      }
+      path.back().push_back(move);
+      draft_.push(move);
+      ++kind_of(move).placed;
+      steps_ -= static_cast<int64_t>(draft_.moves().size() / checks_per_step);
+      if (draft_.holds()) {
+        remember();
+        path.emplace_back();
+      } else {
+        retract();
+      }
+    }
+  }
+
+  /// The best untried node of the kind that has the fewest, or no_node. If `strict`, a kind that starts with nodes is
+  /// taken never to gain any.
+  Move next_move(bool strict) {
+    Kind* chosen = nullptr;
+    size_t fewest = SIZE_MAX;
+    for (Kind& kind : kinds_) {
+      if (kind.placed == kind.most) continue;
+      --steps_;
+      const Nodes nodes = planner_.candidates(kind.requests[kind.placed]);
+      nodes.remove(kind.tried);
+      const size_t count = nodes.count();
+      if (count == 0 && strict && kind.starts_with_nodes) return {0, no_node};
+      if (count == 0 || count >= fewest) continue;
+      chosen = &kind;
+      fewest = count;
+      nodes_.assign(nodes);
+    }
+    if (chosen == nullptr) return {0, no_node};
+    const uint32_t request = chosen->requests[chosen->placed];
+    return {request, planner_.best(request, nodes_)};
+  }
+
+  /// Takes back the last move, for good as far as its siblings are concerned.
+  void retract() {
+    const Move move = draft_.moves().back();
+    draft_.pop();
+    --kind_of(move).placed;
+    kind_of(move).tried.add(move.node);
+  }
+
+  Kind& kind_of(Move move) { return kinds_[planner_.kind(move.request)]; }
+
+  Planner planner_;
+  Draft draft_;
+  int64_t steps_;
+  size_t ceiling_;  ///< the sum of the kinds' `most`
+  std::vector<Kind> kinds_;
+  std::vector<Move> best_;
+  Order best_order_;
+  NodeSet used_;  ///< by some dive
+  NodeSet nodes_;
+};
+
+class BacktrackingPlacement {
+ public:
+  static constexpr auto description =
+      "Plans a batch by the profile's scores, and backtracks where that leaves pods out.";
+
+  explicit BacktrackingPlacement(Setup& setup)
+      : cluster_(setup.cluster()),
+        attempts_(read_attempts(setup)),
+        steps_(setup.argument("steps", "The budget of a search, in looks at up to 512 nodes; 20,000 by default.")
+                   .integer(20'000, 0, INT32_MAX)) {}
+
+  void plan(Planner planner) const {
+    constexpr size_t nodes_per_step = 512;
+    planner.set_attempts(attempts_);
+    Search(planner, steps_ / static_cast<int64_t>(cluster_.node_count() / nodes_per_step + 1)).run();
+  }
+
+ private:
+  Cluster cluster_;
+  uint32_t attempts_;
+  int64_t steps_;
+};
+
+}  // namespace hoist::placement

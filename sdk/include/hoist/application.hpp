@@ -1,0 +1,26 @@
+#pragma once
+
+#include <hoist/setup.hpp>
+#include <string>
+
+/// Which application a pod belongs to, by YuniKorn's rule.
+namespace hoist {
+
+inline void read_application(const Setup& setup) {
+  setup.read_pod({"metadata.namespace", "metadata.labels[yunikorn.apache.org/app-id]",
+                  "metadata.annotations[yunikorn.apache.org/app-id]", "metadata.labels[applicationId]",
+                  "metadata.labels[spark-app-selector]"});
+}
+
+/// The pods of a namespace that name none are one application.
+inline std::string application_of(Value pod) {
+  const Value metadata = pod["metadata"];
+  const Value labels = metadata["labels"];
+  for (const Value id : {labels["yunikorn.apache.org/app-id"], metadata["annotations"]["yunikorn.apache.org/app-id"],
+                         labels["applicationId"], labels["spark-app-selector"]}) {
+    if (!id.text().empty()) return std::string(id.text());
+  }
+  return std::string("yunikorn-").append(metadata["namespace"].text()).append("-autogen");
+}
+
+}  // namespace hoist
