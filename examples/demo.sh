@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# demo.sh HOIST: places one rollout under two profiles. Run it from the top of the repository.
+# demo.sh HOIST: places one rollout under two profiles, and some teams' work under queues. Run it from the top of the repository.
 set -euo pipefail
 hoist=$1
 
@@ -18,3 +18,5 @@ show 0 "Why the first replica goes where it does." \
   explain shop/web-0 -f examples/shop
 show 0 "The binpack profile fills one worker first, and everything fits." \
   schedule -f examples/shop --profile binpack
+show 1 "With a tree of queues, one team takes back what another borrowed, and quotas hold the rest." \
+  schedule -f examples/teams --queues configs/queues.yaml

@@ -1,34 +1,10 @@
-#include <functional>
-
 #include "catch.hpp"
-#include "rig/local_plugin.hpp"
+#include "rig/scripted.hpp"
 
 using namespace hoist;
 using namespace hoist::rig;
 
 namespace {
-
-/// Sends the pod named "asker" straight to PostFilter, holds all others, and proposes what the test says, once.
-struct Scripted {
-  static inline std::function<void(Proposal&)> script;
-
-  static Admission pre_filter(PodState pod, Pod /*shape*/) {
-    return pod.name() == "asker" ? Admission::refuse("scripted", Eviction::may_help) : Admission::hold("held");
-  }
-  static void post_filter(PodState /*pod*/, Pod /*shape*/, Trial /*trial*/, Proposal& proposal) {
-    if (script) std::exchange(script, nullptr)(proposal);
-  }
-};
-
-struct ScriptedRig : Rig {
-  ScriptedRig() : Rig({{with<Scripted>("Scripted")}, {.mode = engine::Mode::simulated}}) {}
-
-  /// Whether the committer accepts it.
-  bool propose(std::function<void(Proposal&)> script) {
-    Scripted::script = std::move(script);
-    return run().scheduler().stats().proposals_refused == 0;
-  }
-};
 
 /// Vetoes nodes labelled so, and numbers the pods that it sees placed.
 struct Doorman {
