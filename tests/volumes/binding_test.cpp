@@ -5,7 +5,10 @@ using namespace hoist::rig;
 
 namespace {
 
-std::string last_choice(const Rig& cluster) { return cluster.placements.back().annotations.at(0).second; }
+std::string last_choice(const Rig& cluster) {
+  REQUIRE_FALSE(cluster.placements.empty());
+  return cluster.placements.back().annotations.at(0).second;
+}
 
 Object pool(const std::string& node, const std::string& capacity) {
   return storage_object("CSIStorageCapacity", "csi/" + node)
@@ -126,8 +129,7 @@ TEST_CASE("storage capacity") {
 }
 
 TEST_CASE("an ephemeral volume is a claim that the pod must own") {
-  const Object scratch = pod("p").set("spec.volumes", R"([{name: tmp, ephemeral: {volumeClaimTemplate: {spec: {
-      storageClassName: local, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}])");
+  const Object scratch = pod_with_ephemeral("p", "local");
   Rig cluster;
   cluster.add({node("a"), node("b"), local_class(), local_volume("v", "b")});
   SECTION("made from its template") {

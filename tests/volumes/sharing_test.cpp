@@ -76,9 +76,8 @@ TEST_CASE("a node's limit counts distinct volumes") {
     CHECK(cluster.run().node_of("p") == "a");
   }
   SECTION("ephemeral ones too") {
-    const std::string scratch = "[{name: tmp, ephemeral: {volumeClaimTemplate: {spec: {storageClassName: fast}}}}]";
-    CHECK(cluster.place(pod("p1").set("spec.volumes", scratch)).node == "a");
-    CHECK(cluster.place(pod("p2").set("spec.volumes", scratch)).pending_because(too_many));
+    CHECK(cluster.place(pod_with_ephemeral("p1", "fast")).node == "a");
+    CHECK(cluster.place(pod_with_ephemeral("p2", "fast")).pending_because(too_many));
   }
   SECTION("so preemption must evict all users of one") {
     cluster.add({pod_with("z", {"c2"}).on("a").priority(5), pod("idle").on("a")});
