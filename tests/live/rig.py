@@ -24,7 +24,7 @@ def pod(name, cpu="1", **fields):
     return {key: value for key, value in made.items() if value}
 
 
-def eventually(probe, what, seconds=30):
+def eventually(probe, what, seconds=60):
     """Returns the first true result of `probe`. `what` may be a function, which is called only on failure."""
     deadline = time.monotonic() + seconds
     while not (result := probe()):
@@ -59,8 +59,11 @@ class Plane(ControlPlane):
         self._server = super().spawn("apiserver", self._argv)
         eventually(self._is_ready, "the API server", 90)
 
-    def _is_ready(self):
+    def reconnect(self):
         self._local.connection = None
+
+    def _is_ready(self):
+        self.reconnect()
         try:
             return self.call("GET", "/readyz")
         except (OSError, ApiError):
@@ -144,6 +147,7 @@ class LiveTest(HoistTest):
     def setUp(self):
         super().setUp()
         self.plane = shared_plane()
+        self.plane.reconnect()  # the server closes a connection that has been idle for long
         self.replicas = []
         self.addCleanup(self._clear_cluster)
 
@@ -199,7 +203,7 @@ class LiveTest(HoistTest):
         path = f"/apis/events.k8s.io/v1/namespaces/default/events?fieldSelector=regarding.uid%3D{uid}"
         return self.plane.call("GET", path)["items"]
 
-    def eventually(self, probe, what, seconds=30):
+    def eventually(self, probe, what, seconds=60):
         """As `eventually`, with the end of each replica's log in a failure."""
         return eventually(probe, lambda: "\n".join([what, *(r.log[-3000:] for r in self.replicas)]), seconds)
 

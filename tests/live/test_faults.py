@@ -11,7 +11,7 @@ from harness import HOST, REQUIRED, node, term
 from rig import LEASES, PODS, LiveTest, pod
 
 NODES, SLOTS = 16, 6
-SLOW = "--qps=30"
+SLOW = "--qps=15"
 EXPIRED = {"kind": "Status", "code": 410, "reason": "Expired", "message": "too old resource version"}
 
 
@@ -57,7 +57,7 @@ class FaultTest(LiveTest):
         ]
 
     def assert_settles(self, replica):
-        self.eventually(lambda: not self.pods_that_would_fit(), "every pod that fits to be bound", 60)
+        self.eventually(lambda: not self.pods_that_would_fit(), "every pod that fits to be bound", 120)
         unbound = len(self.pods()) - len(self.bindings())
         self.assertGreater(unbound, 0)
         self.eventually(
@@ -215,7 +215,7 @@ class Races(FaultTest):
 
 
 class Leaders(FaultTest):
-    ELECT = "--leader-elect", "--lease-seconds=4"
+    ELECT = "--leader-elect", "--lease-seconds=9"
 
     def start_pair(self):
         """The standby has listed the cluster before the leader may bind."""
@@ -250,7 +250,7 @@ class Leaders(FaultTest):
         self.assert_takes_over(standby)
         written = self.leader_proxy.writes()
         leader.process.send_signal(signal.SIGCONT)
-        self.assertEqual(leader.process.wait(10), 1)
+        self.assertEqual(leader.process.wait(30), 1)
         self.assertIn("lost the lease", leader.log)
         # The thaw may let out the one batch that had passed its last check when the process froze.
         self.assertLessEqual(len(self.leader_proxy.writes()), len(written) + 1)

@@ -81,6 +81,16 @@ class Reload(PluginTest):
         replica.wait_for_log("reloaded")
         self.assertEqual(self.place(pod("last")), "b")
 
+    def test_a_library_may_arrive_after_the_profile_that_names_it(self):
+        (self.dir / "libpinning.so").unlink()
+        replica = self.serve("--profile", self.profile())
+        replica.wait_for_log("scheduling\n")
+        self.profile("Pinning")
+        replica.wait_for_log("cannot reload.*libpinning.so")
+        self.install_library("b")
+        replica.wait_for_log("reloaded")
+        self.assertEqual(self.place(pod("web")), "b")
+
     def test_the_old_version_runs_until_new_fields_and_kinds_are_listed(self):
         self.install_pools(seats=3, agreed=True)
         go = threading.Event()

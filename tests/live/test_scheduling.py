@@ -64,6 +64,26 @@ class Binding(LiveTest):
         self.assertEqual(len(lists), 3)
         self.assertNotIn("resourceVersion", "".join(lists))
 
+    def test_a_watch_goes_on_from_its_last_bookmark(self):
+        marks = []
+
+        def rule(exchange):
+            if not exchange.watches_pods or marks:
+                return False
+            self.create(node("a"))  # moves the cluster's version on, unseen by a watch of pods
+            marks.append(self.plane.call("GET", "/api/v1/nodes/a")["metadata"]["resourceVersion"])
+            bookmark = {"type": "BOOKMARK", "object": {"kind": "Pod", "metadata": {"resourceVersion": marks[0]}}}
+            return exchange.answer(200, json.dumps(bookmark).encode() + b"\n")
+
+        proxy = self.proxy(rule)
+        replica = self.serve(proxy=proxy)
+        self.eventually(lambda: marks, "the first watch")
+        self.create(pod("web"))
+        self.assertEqual(self.node_of("web"), "a")
+        _, _, resumed = [path for _, path in proxy.requests if path.startswith("/api/v1/pods?")]
+        self.assertIn(f"allowWatchBookmarks=true&resourceVersion={marks[0]}&", resumed)
+        self.assertEqual(replica.metric("scheduler_cache_size", type="pods"), 1)
+
 
 class Waiting(LiveTest):
     def test_a_pending_pod_says_why_once_and_wakes_for_a_new_node(self):
@@ -159,6 +179,17 @@ class Preemption(LiveTest):
         self.delete_pod("v2")
         self.assertEqual(self.node_of("urgent"), "a")
         self.assertEqual(self.bindings(), {"urgent": "a"})
+
+    def test_a_more_urgent_pod_takes_a_nomination_over(self):
+        self.create(priority_class("critical", 2000), pod("victim", "2", on="a"))
+        self.create(pod("urgent", "2", priorityClassName="urgent"))
+        self.serve()
+        self.eventually(lambda: self.get_pod("urgent")["status"].get("nominatedNodeName"), "the nomination")
+        self.create(pod("critical", "2", priorityClassName="critical"))
+        self.eventually(lambda: "nominatedNodeName" not in self.get_pod("urgent")["status"], "the nomination to go")
+        self.delete_pod("victim")
+        self.assertEqual(self.node_of("critical"), "a")
+        self.assertEqual(self.bindings(), {"critical": "a"})
 
     def test_a_disruption_budget_steers_the_choice(self):
         selector = {"selector": {"matchLabels": {"app": "db"}}, "minAvailable": 1}

@@ -11,12 +11,13 @@ constexpr Duration longest_wait = 10min;
 
 std::string title_of(const engine::ApiDuty& duty) { return duty.kind + " " + cache_key(duty.space, duty.name); }
 
-/// How many of a merge patch's settings the object has.
-size_t settings_kept(Value object, Value patch) {
+/// How many of a merge patch's settings the object has, among `fields`.
+size_t settings_kept(Value object, Value patch, const model::FieldSet& fields) {
   if (!patch.is_object()) return !patch.text().empty() && object.text() == patch.text() ? 1 : 0;
   size_t count = 0;
   for (const auto [key, value] : patch.members()) {
-    if (key != "resourceVersion") count += settings_kept(object[key.text()], value);
+    const model::FieldSet* below = fields.below(key.text());
+    if (below != nullptr && key != "resourceVersion") count += settings_kept(object[key.text()], value, *below);
   }
   return count;
 }
@@ -31,19 +32,25 @@ void Binder::bind(Binding binding) {
 Task<> Binder::run(Binding binding) {
   std::string failure;
   // All patches go first: what one duty waits for may depend on a later one.
+  std::vector<Patch> patches;
   for (const engine::ApiDuty& duty : binding.duties) {
-    if (failure.empty() && duty.action == engine::ApiDuty::Action::patch) failure = co_await patch(binding, duty);
+    if (duty.action == engine::ApiDuty::Action::patch) patches.push_back({&duty, find(duty) != nullptr});
+  }
+  for (Patch& patch : patches) {
+    if (failure.empty()) failure = co_await send(binding, patch);
   }
   ++waiting_;
   for (const engine::ApiDuty& duty : binding.duties) {
-    if (failure.empty() && duty.action == engine::ApiDuty::Action::await) failure = co_await await_field(binding, duty);
+    if (!failure.empty() || duty.action != engine::ApiDuty::Action::await) continue;
+    failure = co_await await_field(binding, duty, patches);
   }
   --waiting_;
   if (failure.empty()) failure = co_await post(binding);
   done_(binding, failure);
 }
 
-Task<std::string> Binder::patch(const Binding& binding, const engine::ApiDuty& duty) {
+Task<std::string> Binder::send(const Binding& binding, Patch& patch) {
+  const engine::ApiDuty& duty = *patch.duty;
   const model::Kind kind{duty.api_version, duty.kind};
   try {
     if (!resources_.contains(kind)) {
@@ -59,11 +66,14 @@ Task<std::string> Binder::patch(const Binding& binding, const engine::ApiDuty& d
   request.tries = 4;
   request.wanted = [&] { return stands(binding); };
   const Reply reply = co_await client_.send(std::move(request));
-  co_return reply.ok() ? "" : "cannot patch " + title_of(duty) + ": " + reply.describe();
+  if (!reply.ok()) co_return "cannot patch " + title_of(duty) + ": " + reply.describe();
+  const Json patched(reply.body);
+  patch.version = parse_number<uint64_t>(patched["metadata"]["resourceVersion"].text()).value_or(UINT64_MAX);
+  patch.settings = settings_kept(patched.root(), Json(duty.argument).root(), declared(duty));
+  co_return "";
 }
 
-Task<std::string> Binder::await_field(const Binding& binding, const engine::ApiDuty& duty) {
-  size_t most_kept = 0;
+Task<std::string> Binder::await_field(const Binding& binding, const engine::ApiDuty& duty, std::span<Patch> patches) {
   bool existed = false;
   for (const Instant end = Clock::now() + longest_wait; Clock::now() < end && stands(binding);) {
     Value field = fields_of(duty);
@@ -75,18 +85,26 @@ Task<std::string> Binder::await_field(const Binding& binding, const engine::ApiD
       co_return error.what();
     }
     if (field) co_return "";
-
-    // A controller refuses a patch by taking it back, as a provisioner does with the node that a claim was given.
-    size_t kept = 0;
-    for (const engine::ApiDuty& other : binding.duties) {
-      if (other.action != engine::ApiDuty::Action::patch || title_of(other) != title_of(duty)) continue;
-      kept += settings_kept(fields_of(other), Json(other.argument).root());
+    for (Patch& patch : patches) {
+      if (std::string fault = check(patch); !fault.empty()) co_return fault;
     }
-    if (kept < most_kept) co_return "the change to " + title_of(duty) + " was taken back";
-    most_kept = kept;
     co_await client_.loop().sleep(100ms);
   }
   co_return "gave up waiting for " + duty.argument + " of " + title_of(duty);
+}
+
+/// A controller refuses a patch by taking it back, as a provisioner does with the node that a claim was given. It may
+/// be so quick that the cache never shows the patch, so only versions tell that from a watch that lags.
+std::string Binder::check(Patch& patch) const {
+  const engine::ApiDuty& duty = *patch.duty;
+  const Cached* cached = find(duty);
+  if (cached == nullptr) return patch.cached ? title_of(duty) + " was deleted" : "";
+  patch.cached = true;
+  const auto version = parse_number<uint64_t>(cached->version);
+  if (!version || *version <= patch.version) return "";
+  patch.version = *version;
+  const size_t kept = settings_kept(fields_of(duty), Json(duty.argument).root(), declared(duty));
+  return kept < patch.settings ? "the change to " + title_of(duty) + " was taken back" : "";
 }
 
 Task<std::string> Binder::post(const Binding& binding) {
@@ -127,8 +145,22 @@ bool Binder::stands(const Binding& binding) const {
          ledger_.cache().find(node_kind, binding.node) != nullptr;
 }
 
+const Cached* Binder::find(const engine::ApiDuty& duty) const {
+  return ledger_.cache().find({duty.api_version, duty.kind}, cache_key(duty.space, duty.name));
+}
+
+const model::FieldSet& Binder::declared(const engine::ApiDuty& duty) const {
+  static const model::FieldSet none;
+  const model::Interest& interest = ledger_.scheduler().interest();
+  const model::Kind kind{duty.api_version, duty.kind};
+  if (kind == pod_kind) return interest.pod;
+  if (kind == node_kind) return interest.node;
+  const auto fields = interest.objects.find(kind);
+  return fields != interest.objects.end() ? fields->second : none;
+}
+
 Value Binder::fields_of(const engine::ApiDuty& duty) const {
-  const Cached* cached = ledger_.cache().find({duty.api_version, duty.kind}, cache_key(duty.space, duty.name));
+  const Cached* cached = find(duty);
   if (cached == nullptr) return {};
   if (const auto* object = std::get_if<model::ObjectSpec>(&cached->spec)) return object->body;
   if (const auto* node = std::get_if<model::NodeSpec>(&cached->spec)) return node->body;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "kube/live/ledger.hpp"
 
 namespace hoist::kube {
@@ -28,12 +30,24 @@ class Binder {
   size_t busy() const { return tasks_.size() - waiting_; }
 
  private:
+  /// A duty's patch, which has to stay in force while the binding waits.
+  struct Patch {
+    const engine::ApiDuty* duty;
+    bool cached;           ///< its object has been seen in the cache
+    uint64_t version = 0;  ///< of the object, when it last had the settings
+    size_t settings = 0;   ///< those that the server took and the cache can show
+  };
+
   Task<> run(Binding binding);
-  Task<std::string> patch(const Binding& binding, const engine::ApiDuty& duty);
-  Task<std::string> await_field(const Binding& binding, const engine::ApiDuty& duty);
+  /// These four return a failure, or nothing.
+  Task<std::string> send(const Binding& binding, Patch& patch);
+  Task<std::string> await_field(const Binding& binding, const engine::ApiDuty& duty, std::span<Patch> patches);
+  std::string check(Patch& patch) const;
   Task<std::string> post(const Binding& binding);
   Task<std::optional<std::string>> actual_node(const PodReference& pod);
   bool stands(const Binding& binding) const;
+  const Cached* find(const engine::ApiDuty& duty) const;
+  const model::FieldSet& declared(const engine::ApiDuty& duty) const;
   Value fields_of(const engine::ApiDuty& duty) const;
 
   Client& client_;

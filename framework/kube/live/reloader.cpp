@@ -31,13 +31,21 @@ const Configuration& Reloader::configuration() const {
 }
 
 void Reloader::reload() {
+  failures_ = 0;
+  try_to_load();
+}
+
+void Reloader::try_to_load() {
   try {
     prepare();
+    failures_ = 0;
     if (!ledger_.cache().synced(candidate_->scheduler().interest())) {
       log_info("the new configuration reads more of the cluster, and waits for that to be listed");
     }
   } catch (const std::exception& error) {
-    log_error(std::string("cannot reload, so the old configuration goes on: ") + error.what());
+    retry_at_ = Clock::now() + backoff(++failures_, 1s, 5min);
+    if (std::exchange(failure_, error.what()) == error.what() && failures_ > 1) return;
+    log_error("cannot reload, so the old configuration goes on: " + failure_);
     metrics_.reloaded(false);
   }
 }
@@ -125,7 +133,12 @@ Task<> Reloader::watch_files() {
     co_await loop_.sleep(500ms);
     Stamps now = current_stamps();
     // A file that is still changing is still being written.
-    if (now != stamps_ && now == before) reload();
+    if (now != stamps_ && now == before) {
+      reload();
+    } else if (now == stamps_ && failures_ > 0 && Clock::now() >= retry_at_) {
+      // The fault may lie in a file that only the new version names, and so is not among the stamps.
+      try_to_load();
+    }
     before = std::move(now);
   }
 }

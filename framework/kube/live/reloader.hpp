@@ -29,6 +29,7 @@ class Reloader {
   static Stamp stamp(const std::filesystem::path& file);
   Stamps current_stamps() const;
   Task<> watch_files();
+  void try_to_load();
   void prepare();
   void follow_interests();
   void start_candidate();
@@ -41,6 +42,9 @@ class Reloader {
   std::function<Configuration()> load_;
   std::unique_ptr<Generation> candidate_;  ///< waits for the cache to hold what it declared
   Stamps stamps_;
+  int failures_ = 0;  ///< to load, since the last reload was asked for
+  std::string failure_;
+  Instant retry_at_;
   size_t compact_at_ = 0;
   Task<> watcher_;
 };
