@@ -1,6 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-project(Hoist VERSION 0.1.0 LANGUAGES C CXX)
+project(Hoist VERSION 0.1.0 LANGUAGES NONE)
 
+# A project that fetches this one wants to build plugins, and needs none of the host's libraries for that.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(sdk)
+  return()
+endif()
+
+enable_language(C CXX)
 option(HOIST_WERROR "Treat warnings as errors" OFF)
 option(HOIST_TESTS "Build the tests and benchmarks" ON)
 set(HOIST_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")

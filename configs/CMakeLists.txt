@@ -5,3 +5,6 @@ endforeach()
 foreach(file IN ITEMS kube-scheduler.json profile.schema.json)
   configure_file(${file} ${HOIST_PROFILE_DIR}/../${file} COPYONLY)
 endforeach()
+configure_file(check-cluster.yaml ${HOIST_PROFILE_DIR}/../check-cluster.yaml COPYONLY)
+
+add_subdirectory(package)

@@ -14,6 +14,10 @@ target_link_libraries(hoist_test_main PUBLIC Catch2::Catch2)
 target_include_directories(hoist_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(hoist_test_main PUBLIC -O0)
 target_compile_definitions(hoist_test_main PUBLIC CATCH_CONFIG_FAST_COMPILE)
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  target_compile_definitions(hoist_test_main PUBLIC HOIST_CATCH2_V3)
+  target_link_libraries(hoist_test_main PUBLIC Catch2::Catch2WithMain)
+endif()
 
 # hoist_unit_tests(LIBRARY...) makes the current folder's *_test.cpp files the program and test FOLDER_test.
 # They are compiled several at a time, since most of the cost is in the headers that they share.

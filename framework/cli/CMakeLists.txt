@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-hoist_layer(hoist_kube hoist_report spdlog::spdlog)
+hoist_layer(hoist_inspect hoist_kube hoist_report spdlog::spdlog)
 
 add_executable(hoist main.cpp)
 target_link_libraries(hoist PRIVATE hoist_cli CLI11::CLI11)

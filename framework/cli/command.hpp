@@ -10,7 +10,7 @@ namespace hoist::cli {
 
 enum class ExitStatus {
   ok = 0,
-  pending = 1,    ///< some pod stays pending
+  pending = 1,    ///< some pod stays pending, or a plugin fails a check
   bad_input = 2,  ///< also for a thrown InputError
   failure = 3,    ///< also for any other exception
 };

@@ -7,6 +7,9 @@ Maker explain_command;
 Maker place_command;
 Maker serve_command;
 Maker snapshot_command;
+Maker plugin_new_command;
+Maker plugin_list_command;
+Maker plugin_check_command;
 
 std::span<const CommandEntry> commands() {
   static const std::vector<CommandEntry> entries{
@@ -15,6 +18,11 @@ std::span<const CommandEntry> commands() {
       {"place", "Place one application by a specification in YARN's language of constraints", place_command},
       {"serve", "Schedule a Kubernetes cluster, until signalled", serve_command},
       {"snapshot", "Write what the offline commands need of a Kubernetes cluster, without secrets", snapshot_command},
+      {"plugin", "Start, list and check plugins", nullptr},
+      {"plugin new", "Make a project with a working plugin, a test, a profile and a sample cluster",
+       plugin_new_command},
+      {"plugin list", "Show where each plugin runs, what it takes and what it reads", plugin_list_command},
+      {"plugin check", "Test that a library's plugins keep the rules that hoist relies on", plugin_check_command},
   };
   return entries;
 }

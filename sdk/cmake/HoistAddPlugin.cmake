@@ -7,3 +7,14 @@ function(hoist_add_plugin name)
   set_target_properties(${name} PROPERTIES
     C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON LINK_DEPENDS ${exports})
 endfunction()
+
+# hoist_add_plugin_test(NAME PLUGIN SOURCE...) builds a program on <hoist/test.hpp>, and makes it a test for ctest.
+# In it, HOIST_TEST_LIBRARY is the path of the library of the target PLUGIN.
+function(hoist_add_plugin_test name plugin)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE Hoist::sdk ${CMAKE_DL_LIBS})
+  target_compile_definitions(${name} PRIVATE HOIST_TEST_LIBRARY="$<TARGET_FILE:${plugin}>")
+  target_compile_options(${name} PRIVATE -O0) # it runs for milliseconds, so optimising would only slow the build
+  add_dependencies(${name} ${plugin})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()

@@ -1,0 +1,234 @@
+#include "inspect/checks.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <cmath>
+#include <hoist/suggest.hpp>
+
+#include "inspect/child_process.hpp"
+#include "inspect/exports.hpp"
+#include "inspect/history.hpp"
+#include "loader/installation.hpp"
+#include "model/input_error.hpp"
+
+namespace hoist::inspect {
+namespace {
+
+using std::to_string;
+
+Result check_abi(const loader::Library& library) {
+  const std::string version = "built for ABI " + to_string(HOIST_ABI_MAJOR) + '.' + to_string(library.abi_minor);
+  if (library.abi_minor <= HOIST_ABI_MINOR) return {Status::passed, version};
+  return {Status::warning, version + ", which is newer than this hoist: it runs without what was added since"};
+}
+
+Result check_symbols(const std::filesystem::path& library) {
+  std::vector<std::string> others = exported_symbols(library);
+  std::erase(others, HOIST_ENTRY_SYMBOL);
+  if (others.empty()) return {Status::passed, "it exports only " HOIST_ENTRY_SYMBOL};
+  return {Status::failed, "it also exports " + others.front() +
+                              (others.size() > 1 ? " and " + to_string(others.size() - 1) + " more" : "") +
+                              "; build with hoist_add_plugin, or with the flags of `pkg-config --cflags --libs hoist`"};
+}
+
+/// The checks that run one plugin. Most play the same histories twice, with one twist, and compare the answers.
+class Examination {
+ public:
+  Examination(Subject subject, const Survey& survey, std::vector<Specimen> specimens)
+      : subject_(std::move(subject)), survey_(survey), specimens_(std::move(specimens)) {}
+
+  void run(const Checker& checker, double most_ns_per_node) {
+    const auto check = [&](const char* name, const std::function<Result()>& body) {
+      return checker.run(subject_.plugin.name, name, body) != Status::failed;
+    };
+    if (!check("answers", [&] { return answers(); })) return;
+    const bool repeats = check("determinism", [&] { return determinism(); });
+    const Result unsteady{Status::skipped, "it needs answers that repeat"};
+    check("undo", [&] { return repeats ? undo() : unsteady; });
+    check("caching", [&] { return repeats ? caching() : unsteady; });
+    check("cost", [&] { return cost(most_ns_per_node); });
+  }
+
+ private:
+  /// What the plugin did, counted in attempts.
+  struct Tally {
+    size_t pods = 0;
+    size_t refusals = 0;
+    size_t rankings = 0;
+    size_t evictions = 0;
+    size_t errors = 0;
+    std::string first_error;
+  };
+
+  void count(const Transcript& transcript, Tally& tally) const {
+    const std::string& name = subject_.plugin.name;
+    for (const Answer& answer : transcript) {
+      const bool error = answer.outcome.starts_with("plugin " + name + " failed: ");
+      if (error && tally.errors++ == 0) tally.first_error = answer.question + ", " + answer.outcome;
+      tally.pods += error || !answer.feasible.empty() || !answer.rejected.empty();
+      tally.refusals += std::ranges::count(answer.rejected, name, &engine::Reason::plugin) > 0;
+      tally.evictions += answer.evicts;
+      tally.rankings += std::ranges::adjacent_find(answer.scores, std::not_equal_to()) != answer.scores.end();
+    }
+  }
+
+  Result answers() {
+    Tally tally;
+    bool always_errs = true;  // made-up values of the wrong type cause errors on some clusters, and are no fault
+    for (const Specimen& specimen : specimens_) {
+      const size_t errors_before = tally.errors;
+      count(plain_.emplace_back(play_history(subject_, specimen, Twist::none)), tally);
+      always_errs = always_errs && tally.errors > errors_before;
+    }
+    if (always_errs) {
+      return {tally.errors == tally.pods ? Status::failed : Status::warning,
+              "it failed in " + to_string(tally.errors) + " of " + to_string(tally.pods) + " attempts, first " +
+                  tally.first_error};
+    }
+    const auto judges = [](const std::string& point) {
+      return point == "preFilter" || point == "filter" || point == "score" || point == "commit";
+    };
+    if (tally.refusals + tally.rankings == 0 && std::ranges::any_of(survey_.points, judges)) {
+      return {Status::warning, "it never refused or preferred a node; give a cluster on which it does, with -f"};
+    }
+    return {Status::passed, "in " + to_string(tally.pods) + " attempts: " + to_string(tally.refusals) +
+                                " with refusals, " + to_string(tally.rankings) + " with preferences, " +
+                                to_string(tally.evictions) + " with victims"};
+  }
+
+  std::optional<Difference> differs_with(Twist twist) const {
+    for (size_t i = 0; i < specimens_.size(); ++i) {
+      const Transcript twisted = play_history(subject_, specimens_[i], twist);
+      if (auto found = first_difference(plain_[i], twisted, specimens_[i].cluster.nodes)) return found;
+    }
+    return std::nullopt;
+  }
+
+  static Result failure(const Difference& difference, const std::string& but) {
+    return {Status::failed,
+            difference.question + ", " + difference.first + ", but " + but + " it " + difference.second};
+  }
+
+  Result determinism() const {
+    if (const auto difference = differs_with(Twist::none)) return failure(*difference, "in a second run");
+    return {Status::passed, "a second run answers the same"};
+  }
+
+  Result undo() const {
+    if (const auto difference = differs_with(Twist::undone_events)) {
+      return failure(*difference, "after events that were undone");
+    }
+    return {Status::passed, "pods, reservations, nodes and trials that are undone leave no trace"};
+  }
+
+  Result caching() const {
+    std::string claims;
+    for (const std::string& claim : survey_.caching_claims) claims.append(claims.empty() ? "" : ", ").append(claim);
+    if (claims.empty()) return {Status::skipped, "it lets the host cache nothing"};
+    const auto difference = differs_with(Twist::cache);
+    if (!difference) return {Status::passed, claims};
+    Result result = failure(*difference, "from the cache");
+    result.detail = "it claims that " + claims + "; " + result.detail;
+    return result;
+  }
+
+  Result cost(double most_ns_per_node) const {
+    std::optional<Cost> cost;
+    for (size_t i = 0; !cost && i < specimens_.size(); ++i) cost = measure_cost(subject_, specimens_[i]);
+    if (!cost) return {Status::skipped, "no pod needed a Filter or Score of it"};
+    const auto ns = [](double time) {
+      const int64_t tenths = std::llround(time * 10);
+      return to_string(tenths / 10) + '.' + to_string(tenths % 10) + " ns";
+    };
+    const std::string figures = ns(cost->median_ns) + " a node for the median pod and " + ns(cost->most_ns) +
+                                " for the dearest, uncached, on " + to_string(cost->nodes) + " nodes";
+    if (cost->median_ns <= most_ns_per_node) return {Status::passed, figures};
+    return {Status::failed, figures + "; the limit is " + ns(most_ns_per_node)};
+  }
+
+  Subject subject_;
+  const Survey& survey_;
+  std::vector<Specimen> specimens_;
+  std::vector<Transcript> plain_;  ///< one for each specimen
+};
+
+std::vector<loader::PluginConfig> choose_plugins(const CheckPlan& plan, const loader::Library& library) {
+  std::vector<loader::PluginConfig> plugins = plugins_of(library);
+  std::vector<std::string> names;
+  for (const loader::PluginConfig& plugin : plugins) names.push_back(plugin.name);
+  for (const std::string& name : plan.plugins) {
+    if (std::ranges::count(names, name) > 0) continue;
+    throw model::InputError("library " + plan.library.string() + " has no plugin \"" + name + '"' +
+                            suggest(name, names));
+  }
+  if (!plan.plugins.empty()) {
+    std::erase_if(plugins, [&](const auto& plugin) { return std::ranges::count(plan.plugins, plugin.name) == 0; });
+  }
+
+  std::map<std::string, std::string> args;
+  for (const loader::Profile& profile : plan.load_profiles()) {
+    for (const loader::PluginConfig& entry : profile.plugins) args.emplace(entry.name, entry.args);
+  }
+  for (loader::PluginConfig& plugin : plugins) {
+    if (args.contains(plugin.name)) plugin.args = args[plugin.name];
+  }
+  return plugins;
+}
+
+model::Snapshot read_cluster(const CheckPlan& plan, model::ValuePool& pool, const model::Interest& interest) {
+  manifest::Reader reader(pool, interest);
+  if (plan.feed) {
+    plan.feed(reader, interest);
+  } else {
+    reader.add_path(loader::bundled_data_dir() / "check-cluster.yaml");
+  }
+  model::Snapshot snapshot = reader.finish().snapshot;
+  if (snapshot.pods.empty()) throw model::InputError("the input has no pod to ask the plugins about");
+  return snapshot;
+}
+
+void check_plugins(const CheckPlan& plan, const loader::Library& library, const Checker& checker) {
+  model::ValuePool pool;
+  engine::Options options;
+  plan.read_inputs(pool, options);
+
+  std::vector<std::pair<loader::PluginConfig, Survey>> started;
+  model::Interest interest;
+  for (const loader::PluginConfig& plugin : choose_plugins(plan, library)) {
+    checker.run(plugin.name, "start", [&]() -> Result {
+      interest.merge(started.emplace_back(plugin, survey(pool, plugin, options)).second.interest);
+      return {Status::passed, plugin.args == "{}" ? "with no arguments" : "with the arguments " + plugin.args};
+    });
+  }
+
+  const model::Snapshot cluster = read_cluster(plan, pool, interest);
+  for (const auto& entry : started) {
+    const Survey& found = entry.second;
+    Subject subject{pool, entry.first, options, std::ranges::count(found.points, "placement") > 0};
+    std::erase_if(subject.options.inputs, [&](const auto& input) { return !found.inputs.contains(input.first); });
+    std::vector<Specimen> specimens;
+    for (unsigned seed = 0; seed < 3; ++seed) {
+      specimens.push_back(plan.feed ? take_specimen(cluster, seed) : generate_specimen(pool, cluster, found, seed));
+    }
+    Examination(std::move(subject), found, std::move(specimens)).run(checker, plan.most_ns_per_node);
+  }
+}
+
+}  // namespace
+
+std::vector<Finding> check_library(const CheckPlan& plan) {
+  std::vector<Finding> findings = run_in_child(plan.timeout_seconds, [&](const Checker& checker) {
+    // Made-up pods on nodes that the plugin never chose provoke warnings by the thousand.
+    if (spdlog::get_level() != spdlog::level::debug) spdlog::set_level(spdlog::level::off);
+    loader::Library library;
+    const auto load = [&] { return check_abi(library = loader::open_library(plan.library)); };
+    if (checker.run("", "abi", load) == Status::failed) return;
+    checker.run("", "symbols", [&] { return check_symbols(plan.library); });
+    check_plugins(plan, library, checker);
+  });
+  std::ranges::stable_sort(findings, {}, &Finding::plugin);
+  return findings;
+}
+
+}  // namespace hoist::inspect

@@ -1,0 +1,4 @@
+#define ABI_MAJOR 99
+#include "skeleton.h"
+
+static bool passes(const books* self, hoist_node_id node) { return pods_on(self, node) % 2 == 0; }

@@ -1,0 +1,4 @@
+#define DEPENDS HOIST_DEPENDS_ON_NODE
+#include "skeleton.h"
+
+static bool passes(const books* self, hoist_node_id node) { return pods_on(self, node) % 2 == 0; }
