@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 
-from harness import BUILD, HoistTest, node, pending, placed, pod
+from harness import BUILD, HoistTest, node, pending, placed, pod, resource
 
 PROFILE = "--profile", BUILD / "examples/gpu_sharing/profile.json"
 PREFIX = "example.com/gpu-"
@@ -82,6 +82,20 @@ class Rules(GpuTest):
         result = self.schedule([machine("a", 2), *running, task("urgent", priority=9, milli=800), task("x", milli=400)])
         self.assertEqual(result["placements"][0]["victims"], ["default/large"])
         self.assertEqual(seats(result), {"urgent": ("a", "1"), "x": ("a", "0")})
+
+    def test_members_of_a_gang_cannot_count_on_the_same_share(self):
+        library = str(PROFILE[1].with_name("libgpu_sharing.so"))
+        profile = self.write(
+            "gangs.json", {"extends": "batch", "plugins": [{"name": "GpuSharing", "library": library}]}
+        )
+        for size, devices in [(2, ["0", "1"]), (3, [])]:
+            members = [task(f"m{i}", milli=600) for i in range(size)]
+            for member in members:
+                member["metadata"]["labels"] = {"scheduling.x-k8s.io/pod-group": "job"}
+            group = resource("scheduling.x-k8s.io/v1alpha1", "PodGroup", "job", spec={"minMember": size})
+            cluster = self.write("cluster.json", [machine("a", 2), group, *members])
+            result = self.json("schedule", "-f", cluster, "--profile", profile)
+            self.assertEqual(sorted(listed for _, listed in seats(result).values()), devices)
 
     def test_bad_amounts_are_named(self):
         messages = pending(self.schedule([machine("a", 2), task("x", milli=1500), task("y", count="two")]))

@@ -109,6 +109,32 @@ class Reload(PluginTest):
         self.wait_for_refusal("one-too-many", "had no seat")
 
 
+class Annotations(LiveTest):
+    def test_a_plugins_books_survive_a_reload_in_flight_and_a_restart(self):
+        def share(name, milli):
+            return pod(name, metadata={"annotations": {"example.com/gpu-milli": str(milli)}})
+
+        profile = "--scheduler-name=hoist", "--profile", BUILD / "examples/gpu_sharing/profile.json"
+        go = threading.Event()
+        proxy = self.proxy(lambda exchange: exchange.bound_pod and not go.wait(60))
+        self.create(node("a", labels={"example.com/gpu-count": "2"}), share("x", 700))
+        first = self.serve(*profile, proxy=proxy)
+        self.eventually(proxy.writes, "the binding to be sent")
+        first.process.send_signal(signal.SIGHUP)
+        first.wait_for_log("reloaded")
+        self.create(share("y", 600))
+        self.eventually(lambda: first.metric("scheduler_cache_size", type="assumed_pods") == 2, "the second decision")
+        go.set()
+        self.eventually(lambda: len(self.bindings()) == 2, "the bindings")
+        first.kill()
+
+        self.create(share("z", 400))
+        self.serve(*profile)
+        self.node_of("z")
+        devices = [self.get_pod(name)["metadata"]["annotations"]["example.com/gpu-devices"] for name in "xyz"]
+        self.assertEqual(devices, ["0", "1", "1"])
+
+
 class CustomResources(PluginTest):
     def test_a_kind_may_be_installed_later_and_a_binding_waits_for_its_duties(self):
         replica = self.serve("--profile", self.profile("Seats"))

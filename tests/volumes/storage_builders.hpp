@@ -60,8 +60,10 @@ inline Object pod_with(const std::string& name, const Names& claims) {
 
 /// Not yet admitted, so that reading it makes the claim NAME-tmp.
 inline Object pod_with_ephemeral(const std::string& name, const std::string& storage_class) {
-  return pod(name).set("metadata.uid", "null").set("spec.volumes",
-      "[{name: tmp, ephemeral: {volumeClaimTemplate: {spec: {storageClassName: " + storage_class + "}}}}]");
+  return pod(name)
+      .set("metadata.uid", "null")
+      .set("spec.volumes",
+           "[{name: tmp, ephemeral: {volumeClaimTemplate: {spec: {storageClassName: " + storage_class + "}}}}]");
 }
 
 }  // namespace hoist::rig
