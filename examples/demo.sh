@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# demo.sh HOIST: places one rollout under two profiles, and some teams' work under queues. Run it from the top of the repository.
+# demo.sh HOIST PAGE: a rollout that does not fit, why, and the profile that fixes it. It writes the report PAGE.
+# Run it from the top of the repository.
 set -euo pipefail
-hoist=$1
+hoist=$1 page=$2
 
 # show STATUS WORDS ARGUMENT...: says WORDS, then runs hoist, which must exit with STATUS.
 show() {
@@ -12,11 +13,11 @@ show() {
   ((status == expected))
 }
 
-show 1 "kube-scheduler's rules spread the replicas out, and leave no worker free for the large job." \
+show 1 "A shop rolls out nine web replicas and two large search pods. Under kube-scheduler's rules, search stays pending." \
   schedule -f examples/shop
-show 0 "Why the first replica goes where it does." \
+show 0 "Yet the cluster has the room: either workload alone fits, with some to spare." \
+  capacity -f examples/shop/cluster.yaml --pod examples/shop/rollout.yaml
+show 0 "Why: NodeResourcesFit favours the emptiest workers, so web takes a bite of each one that search could use." \
   explain shop/web-0 -f examples/shop
-show 0 "The binpack profile fills one worker first, and everything fits." \
-  schedule -f examples/shop --profile binpack
-show 1 "With a tree of queues, one team takes back what another borrowed, and quotas hold the rest." \
-  schedule -f examples/teams --queues configs/queues.yaml
+show 1 "The binpack profile fills the busy workers first, and everything fits. The page maps the nodes under each." \
+  compare -f examples/shop --profile default --profile binpack --report "$page"

@@ -1,28 +1,40 @@
-# Three small replicas, and then a job that needs almost a whole worker.
+# Nine small replicas, evenly over the zones, and then two that each need almost a whole worker.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web, namespace: shop}
 spec:
-  replicas: 3
+  replicas: 9
   selector:
     matchLabels: {app: web}
   template:
     metadata:
       labels: {app: web}
     spec:
+      topologySpreadConstraints:
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: DoNotSchedule
+          labelSelector:
+            matchLabels: {app: web}
       containers:
         - name: nginx
           image: nginx:1.27
           resources:
             requests: {cpu: 1, memory: 3Gi}
 ---
-apiVersion: v1
-kind: Pod
-metadata: {name: reindex, namespace: shop}
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: search, namespace: shop}
 spec:
-  restartPolicy: Never
-  containers:
-    - name: reindex
-      image: example.com/shop/reindex:4
-      resources:
-        requests: {cpu: 3500m, memory: 8Gi}
+  replicas: 2
+  selector:
+    matchLabels: {app: search}
+  template:
+    metadata:
+      labels: {app: search}
+    spec:
+      containers:
+        - name: index
+          image: example.com/shop/search:4
+          resources:
+            requests: {cpu: 7, memory: 20Gi}

@@ -5,6 +5,10 @@ namespace hoist::cli {
 Maker schedule_command;
 Maker explain_command;
 Maker place_command;
+Maker capacity_command;
+Maker drain_command;
+Maker compare_command;
+Maker replay_command;
 Maker serve_command;
 Maker snapshot_command;
 Maker plugin_new_command;
@@ -16,6 +20,10 @@ std::span<const CommandEntry> commands() {
       {"schedule", "Place every pending pod of the input", schedule_command},
       {"explain", "Show which plugin refuses which nodes for a pod, and why the winner wins", explain_command},
       {"place", "Place one application by a specification in YARN's language of constraints", place_command},
+      {"capacity", "Count how many more of a pod or workload fit, and say what runs out", capacity_command},
+      {"drain", "Take nodes away, and show where their pods go and which budgets stand in the way", drain_command},
+      {"compare", "Schedule the same input under several profiles, side by side", compare_command},
+      {"replay", "Have pods arrive and finish on a virtual clock, and measure waits and use", replay_command},
       {"serve", "Schedule a Kubernetes cluster, until signalled", serve_command},
       {"snapshot", "Write what the offline commands need of a Kubernetes cluster, without secrets", snapshot_command},
       {"plugin", "Start, list and check plugins", nullptr},

@@ -13,8 +13,8 @@ void ClusterFlags::describe(Options& options) {
 }
 
 void InputFlags::describe(Options& options) {
-  options.push_back(
-      {"-f,--file", &files, "Nodes, pods and the rest, in JSON or YAML: a file, a folder or -; may repeat", "FILE"});
+  options.push_back({"-f,--file", &files,
+                     "Nodes, pods and the rest, in JSON, YAML or CSV: a file, a folder or -; may repeat", "FILE"});
   cluster.describe(options);
 }
 

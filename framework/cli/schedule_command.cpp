@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "cli/report_flag.hpp"
 #include "cli/workspace.hpp"
 #include "report/schedule_json.hpp"
 #include "report/schedule_table.hpp"
@@ -14,13 +15,21 @@ class Schedule final : public Command {
     profiles_.describe(options);
     engine_.describe(options);
     output_.describe(options);
+    report_.describe(options);
   }
 
   ExitStatus run() override {
+    report_.check();
     Workspace workspace(profiles_, engine_.options());
     workspace.read(input_);
     workspace.load();
     const offline::ScheduleResult result = workspace.schedule();
+    if (report_.wanted()) {
+      const auto& nodes = workspace.input().snapshot.nodes;
+      report::Page page("schedule", report::outcome(result));
+      page.add_run(result, nodes, offline::occupancy(workspace.scheduler(), nodes, result.placements));
+      report_.save(page);
+    }
 
     if (output_.json()) {
       report::JsonWriter json(std::cout);
@@ -39,6 +48,7 @@ class Schedule final : public Command {
   ProfileFlags profiles_;
   EngineFlags engine_;
   OutputFlags output_;
+  ReportFlag report_;
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/input_error.hpp"
+#include "engine/unread_input.hpp"
 
 namespace hoist::engine {
 namespace {
@@ -32,7 +32,7 @@ void check_inputs_are_read(const View& view) {
   for (const auto& entry : view.environment().options.inputs) {
     const auto reads = [&](const auto& instance) { return instance->declarations().inputs.contains(entry.first); };
     if (std::none_of(view.instances().begin(), view.instances().end(), reads)) {
-      throw model::InputError(entry.second.path + ": no plugin of the chosen profiles reads \"" + entry.first + "\"");
+      throw UnreadInput(entry.second.path + ": no plugin of the chosen profiles reads \"" + entry.first + "\"");
     }
   }
 }

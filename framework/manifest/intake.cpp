@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "document/document.hpp"
+#include "manifest/trace.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::manifest {
@@ -13,22 +14,29 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view list_suffix = "List";
 
+/// A chart's or a kustomization's folder may hold other CSV files, as data for ConfigMaps.
+bool is_input(const fs::path& file) {
+  const fs::path extension = file.extension();
+  if (extension != ".csv") return extension == ".json" || extension == ".yaml" || extension == ".yml";
+  document::Source source(file);
+  return is_trace(source);
+}
+
 /// Hidden files and folders are left out: editors and mounted ConfigMaps keep second copies there.
 std::vector<fs::path> manifests_below(const fs::path& folder) {
   std::vector<fs::path> files;
   try {
     for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::recursive_directory_iterator(); ++entry) {
-      const fs::path extension = entry->path().extension();
       if (entry->path().filename().native().starts_with('.')) {
         entry.disable_recursion_pending();
-      } else if ((extension == ".json" || extension == ".yaml" || extension == ".yml") && !entry->is_directory()) {
+      } else if (!entry->is_directory() && is_input(entry->path())) {
         files.push_back(entry->path());
       }
     }
   } catch (const fs::filesystem_error& error) {
     throw model::InputError(folder.string() + ": cannot be read: " + error.code().message());
   }
-  if (files.empty()) throw model::InputError(folder.string() + ": has no .json, .yaml or .yml file");
+  if (files.empty()) throw model::InputError(folder.string() + ": has no .json, .yaml or .yml file, and no trace");
   std::sort(files.begin(), files.end());
   return files;
 }
@@ -47,7 +55,13 @@ void Intake::read(const fs::path& path, Store& store) {
   for (const fs::path& file :
        path != "-" && fs::is_directory(path, unknown) ? manifests_below(path) : std::vector{path}) {
     document::Source source(file);
-    read(source, {}, store);
+    if (file.extension() == ".csv" || is_trace(source)) {
+      const std::string text = trace_manifests(source);
+      document::Source manifests(text, source.origin());
+      read(manifests, {}, store);
+    } else {
+      read(source, {}, store);
+    }
   }
 }
 

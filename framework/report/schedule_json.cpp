@@ -74,6 +74,10 @@ void write_members(JsonWriter& json, const offline::ScheduleResult& result) {
   json.key("stats").object([&] { write_stats(json, result); });
 }
 
+void write_unschedulable(JsonWriter& json, const std::vector<engine::Unschedulable>& pending) {
+  write_rows(json, pending);
+}
+
 void write_pods(JsonWriter& json, const std::vector<engine::PodName>& pods) {
   json.array([&] {
     for (const engine::PodName& pod : pods) json.value(pod.text());

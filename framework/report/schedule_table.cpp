@@ -89,23 +89,9 @@ void write_plugin_times(std::ostream& out, const offline::ScheduleResult& result
 }
 
 void write_summary(std::ostream& out, const offline::ScheduleResult& result) {
-  const size_t pending = result.unschedulable.size();
-  const size_t total = result.placements.size() + pending;
-  if (total == 0) {
-    out << "No pod is pending.\n";
-    return;
-  }
-  std::unordered_set<Value> nodes;
-  size_t victims = 0;
-  for (const engine::Placement& placement : result.placements) {
-    nodes.insert(placement.node);
-    victims += placement.victims.size();
-  }
-  out << "Placed " << figure(result.placements.size()) << " of " << counted(total, "pod");
-  if (!nodes.empty()) out << " on " << counted(nodes.size(), "node");
-  if (victims > 0) out << ", evicting " << figure(victims);
-  if (pending > 0) out << "; " << figure(pending) << (pending == 1 ? " stays" : " stay") << " pending";
-  out << ".\nLoaded in " << duration(result.load_seconds) << ", scheduled in " << duration(result.schedule_seconds);
+  out << outcome(result) << '\n';
+  if (result.placements.empty() && result.unschedulable.empty()) return;
+  out << "Loaded in " << duration(result.load_seconds) << ", scheduled in " << duration(result.schedule_seconds);
   // A short run may have had no commit in the sample.
   if (result.commit_share() > 0) out << " (" << percent(result.commit_share(), 1) << " committing)";
   out << ": " << counted(result.stats.attempts, "attempt") << ", "
@@ -121,17 +107,38 @@ std::string pod_listing(std::span<const engine::PodName> pods, Detail detail) {
   return listing(names, pods.size());
 }
 
-void write_placements(std::ostream& out, std::span<const engine::Placement> placements, Detail detail) {
-  if (placements.empty()) return;
+std::string outcome(const offline::ScheduleResult& result) {
+  const size_t pending = result.unschedulable.size();
+  const size_t total = result.placements.size() + pending;
+  if (total == 0) return "No pod is pending.";
+  std::unordered_set<Value> nodes;
+  size_t victims = 0;
+  for (const engine::Placement& placement : result.placements) {
+    nodes.insert(placement.node);
+    victims += placement.victims.size();
+  }
+  std::string text = "Placed " + figure(result.placements.size()) + " of " + counted(total, "pod");
+  if (!nodes.empty()) text += " on " + counted(nodes.size(), "node");
+  if (victims > 0) text += ", evicting " + figure(victims);
+  if (pending > 0) text += "; " + figure(pending) + (pending == 1 ? " stays" : " stay") + " pending";
+  return text + '.';
+}
+
+Table placement_table(std::span<const engine::Placement> placements, Detail detail) {
   Table table({{"POD"}, {"NODE"}, {"EVICTS"}, {"ANNOTATIONS"}});
-  const size_t shown = detail.limit(placements.size(), usual_rows);
-  for (const engine::Placement& placement : placements.first(shown)) {
+  for (const engine::Placement& placement : placements) {
     std::vector<std::string> annotations;
     for (const auto& [key, value] : placement.annotations) annotations.push_back(key + '=' + value);
     table.add({placement.pod.text(), std::string(placement.node.text()), pod_listing(placement.victims, detail),
                listing(annotations, annotations.size())});
   }
-  table.write(out);
+  return table;
+}
+
+void write_placements(std::ostream& out, std::span<const engine::Placement> placements, Detail detail) {
+  if (placements.empty()) return;
+  const size_t shown = detail.limit(placements.size(), usual_rows);
+  placement_table(placements.first(shown), detail).write(out);
   write_left_out(out, shown, placements.size(), "placement");
   out << '\n';
 }
@@ -156,24 +163,23 @@ void write_measures(std::ostream& out, std::span<const engine::Measure> measures
   for (const std::string& subject : subjects.keys()) write_subject(out, measures, subject, detail);
 }
 
-void write_pending(std::ostream& out, std::span<const engine::Unschedulable> pending, Detail detail) {
-  if (pending.empty()) return;
-  struct Group {
-    std::string_view message;
-    std::string_view rejection;
-    std::vector<engine::PodName> pods;
-  };
+std::vector<PendingGroup> group_by_message(std::span<const engine::Unschedulable> pending) {
   Numbering<std::pair<std::string_view, engine::Rejection>> messages;
-  std::vector<Group> groups;
+  std::vector<PendingGroup> groups;
   for (const engine::Unschedulable& pod : pending) {
     const size_t group = messages({pod.message, pod.rejection});
     if (group == groups.size()) groups.push_back({pod.message, code_of(pod.rejection)});
     groups[group].pods.push_back(pod.pod);
   }
-  std::ranges::stable_sort(groups, std::greater{}, [](const Group& group) { return group.pods.size(); });
+  std::ranges::stable_sort(groups, std::greater{}, [](const PendingGroup& group) { return group.pods.size(); });
+  return groups;
+}
 
+void write_pending(std::ostream& out, std::span<const engine::Unschedulable> pending, Detail detail) {
+  if (pending.empty()) return;
+  const std::vector<PendingGroup> groups = group_by_message(pending);
   const size_t shown = detail.limit(groups.size(), usual_reasons);
-  for (const Group& group : std::span(groups).first(shown)) {
+  for (const PendingGroup& group : std::span(groups).first(shown)) {
     out << figure(group.pods.size()) << " pending";
     if (!group.rejection.empty()) out << " (" << group.rejection << ')';
     out << ": " << printable(pod_listing(group.pods, detail)) << '\n';

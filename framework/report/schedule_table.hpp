@@ -19,6 +19,19 @@ void write_measures(std::ostream& out, std::span<const engine::Measure> measures
 /// Grouped by message, the largest group first.
 void write_pending(std::ostream& out, std::span<const engine::Unschedulable> pending, Detail detail);
 
+/// Parts of those sections, for other tables and for pages.
+Table placement_table(std::span<const engine::Placement> placements, Detail detail);
+/// "Placed 3 of 4 pods on 3 nodes; 1 stays pending."
+std::string outcome(const offline::ScheduleResult& result);
+
+struct PendingGroup {
+  std::string_view message;
+  std::string_view rejection;
+  std::vector<engine::PodName> pods;
+};
+/// The largest first.
+std::vector<PendingGroup> group_by_message(std::span<const engine::Unschedulable> pending);
+
 /// "a/b, a/c and 3 more".
 std::string pod_listing(std::span<const engine::PodName> pods, Detail detail);
 

@@ -37,6 +37,9 @@ class Table {
   /// Leaves out the columns that are empty in every row.
   void write(std::ostream& out, size_t indent = 0) const;
 
+  const std::vector<Column>& columns() const { return columns_; }
+  const std::vector<std::vector<std::string>>& rows() const { return rows_; }
+
  private:
   void write_row(std::ostream& out, size_t indent, const std::vector<std::string>& cells) const;
 

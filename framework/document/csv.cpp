@@ -1,0 +1,79 @@
+#include "document/csv.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <memory>
+
+namespace hoist::document {
+namespace {
+
+constexpr std::string_view blanks = " \t\r";
+
+void trim(std::string& cell) {
+  cell.erase(cell.find_last_not_of(blanks) + 1);
+  cell.erase(0, cell.find_first_not_of(blanks));
+}
+
+/// After the opening quote.
+void read_quoted(Source& source, uint32_t line, std::string& cell) {
+  while (!source.peek().empty()) {
+    const char letter = source.take();
+    if (letter == '"' && !source.peek().starts_with('"')) return;
+    cell += letter == '"' ? source.take() : letter;
+  }
+  source.fail(line, "a quote is never closed");
+}
+
+void read_line(Source& source, char separator, CsvRow& row) {
+  row.line = source.line();
+  row.cells.assign(1, {});
+  while (!source.peek().empty()) {
+    const char letter = source.take();
+    std::string& cell = row.cells.back();
+    if (letter == '\n' || letter == '\r') break;
+    if (letter == separator) {
+      row.cells.emplace_back();
+    } else if (letter == '"' && cell.find_first_not_of(blanks) == std::string::npos) {
+      read_quoted(source, row.line, cell);
+    } else {
+      cell += letter;
+    }
+  }
+  std::ranges::for_each(row.cells, trim);
+  source.end_object();
+}
+
+}  // namespace
+
+bool read_row(Source& source, char separator, CsvRow& row) {
+  while (!source.peek().empty()) {
+    read_line(source, separator, row);
+    if (!std::ranges::all_of(row.cells, &std::string::empty)) return true;
+  }
+  return false;
+}
+
+bool at_utf16(Source& source) {
+  return source.peek(2).starts_with("\xFF\xFE") || source.peek().starts_with("\xFE\xFF");
+}
+
+std::string read_utf16(Source& source) {
+  std::string bytes;
+  while (!source.peek().empty()) {
+    bytes += source.take();
+    if (bytes.back() == '\n') source.end_object();
+  }
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  size_t unread = bytes.size();
+  size_t room = text.size();
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"), iconv_close);
+  iconv(converter.get(), &from, &unread, &to, &room);
+  text.resize(text.size() - room);
+  if (unread > 0) source.fail(static_cast<uint32_t>(1 + std::ranges::count(text, '\n')), "is not valid UTF-16");
+  return text;
+}
+
+}  // namespace hoist::document

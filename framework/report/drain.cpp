@@ -1,0 +1,105 @@
+#include "report/drain.hpp"
+
+#include <ostream>
+
+#include "report/schedule_json.hpp"
+#include "report/schedule_table.hpp"
+#include "report/text.hpp"
+
+namespace hoist::report {
+namespace {
+
+using offline::Budget;
+constexpr auto right = Table::Align::right;
+
+std::string effect_of(const Budget& budget) { return budget.effect == Budget::Effect::delays ? "delays" : "blocks"; }
+
+std::string cause_of(const Budget& budget) {
+  if (budget.effect == Budget::Effect::overlapping) return "a pod under two budgets cannot be evicted";
+  if (budget.effect == Budget::Effect::delays) return "evictions wait for replacements to be ready";
+  if (budget.allowed == 0) return "it allows no disruption";
+  return counted(budget.not_replaced, "pod") + " would not be replaced";
+}
+
+Table budget_table(std::span<const Budget> budgets) {
+  Table table({{"DISRUPTION BUDGET"}, {"ALLOWS", right}, {"TO EVICT", right}, {"EFFECT"}});
+  for (const Budget& budget : budgets) {
+    table.add({budget.name, figure(budget.allowed), figure(budget.pods.size()),
+               effect_of(budget) + " the drain: " + cause_of(budget)});
+  }
+  return table;
+}
+
+Table remarks(const offline::Drain& drain, Detail detail) {
+  Table table({{"PODS", right}, {"NOTE"}, {"WHICH"}});
+  const auto add = [&](std::span<const engine::PodName> pods, const char* note) {
+    if (!pods.empty()) table.add({figure(pods.size()), note, pod_listing(pods, detail)});
+  };
+  add(drain.without_controller, "no controller would make them again");
+  add(drain.gone, "go with their node");
+  if (drain.already_pending > 0) table.add({figure(drain.already_pending), "were pending before, and are left out"});
+  return table;
+}
+
+std::string summary(const offline::Drain& drain, const offline::ScheduleResult& result) {
+  const size_t displaced = result.placements.size() + result.unschedulable.size();
+  std::string text =
+      "Draining " + counted(drain.nodes.size(), "node") + " displaces " + counted(displaced, "pod") + '.';
+  if (displaced > 0) text += ' ' + outcome(result);
+  if (drain.budgets.empty()) return text;
+  return text + ' ' + counted(drain.budgets.size(), "budget") + (drain.budgets.size() == 1 ? " stands" : " stand") +
+         " in the way.";
+}
+
+}  // namespace
+
+void write_members(JsonWriter& json, const offline::Drain& drain) {
+  json.key("drained").array([&] {
+    for (const Value node : drain.nodes) json.value(node.text());
+  });
+  json.key("budgets").array([&] {
+    for (const Budget& budget : drain.budgets) {
+      json.object([&] {
+        json.key("budget").value(budget.name);
+        json.key("effect").value(effect_of(budget));
+        json.key("message").value(cause_of(budget));
+        json.key("disruptions_allowed").value(budget.allowed);
+        write_pods(json.key("pods"), budget.pods);
+      });
+    }
+  });
+  write_pods(json.key("without_controller"), drain.without_controller);
+  write_pods(json.key("gone_with_node"), drain.gone);
+  json.key("already_pending").value(drain.already_pending);
+}
+
+void write_tables(std::ostream& out, const offline::Drain& drain, const offline::ScheduleResult& result,
+                  Detail detail) {
+  constexpr size_t usual_budgets = 30;
+  write_placements(out, result.placements, detail);
+  write_resources(out, result.resources);
+  write_measures(out, result.measures, detail);
+  write_pending(out, result.unschedulable, detail);
+  if (!drain.budgets.empty()) {
+    const size_t shown = detail.limit(drain.budgets.size(), usual_budgets);
+    budget_table(std::span(drain.budgets).first(shown)).write(out);
+    write_left_out(out, shown, drain.budgets.size(), "budget");
+    out << '\n';
+  }
+  if (const Table table = remarks(drain, detail); !table.rows().empty()) {
+    table.write(out);
+    out << '\n';
+  }
+  out << summary(drain, result) << '\n';
+}
+
+Page make_page(const offline::Drain& drain, const offline::ScheduleResult& result,
+               std::span<const model::NodeSpec> nodes, const offline::Occupancy& occupancy) {
+  Page page("drain", summary(drain, result));
+  page.add_table("Budgets in the way", budget_table(drain.budgets));
+  page.add_table("Other pods", remarks(drain, {}));
+  page.add_run(result, nodes, occupancy);
+  return page;
+}
+
+}  // namespace hoist::report
