@@ -1,17 +1,17 @@
-# Each job is useless unless all of it starts. The default profile starts half of `speech`, which leaves `ranking` no
+# Each job is useless unless all of it starts. The default profile starts most of `speech`, which leaves `ranking` no
 # GPU. With `--profile batch`, `speech` holds nothing and `ranking` runs.
 apiVersion: scheduling.x-k8s.io/v1alpha1
 kind: PodGroup
 metadata: {name: vision, namespace: ml}
-spec: {minMember: 4}
+spec: {minMember: 3}
 ---
 apiVersion: batch/v1
 kind: Job
 metadata: {name: vision, namespace: ml}
 spec:
   completionMode: Indexed
-  completions: 4
-  parallelism: 4
+  completions: 3
+  parallelism: 3
   template:
     metadata:
       labels: {scheduling.x-k8s.io/pod-group: vision}

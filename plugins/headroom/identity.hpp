@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hoist/application.hpp>
 #include <hoist/setup.hpp>
 #include <string>
 #include <vector>
@@ -9,17 +10,15 @@ namespace hoist::headroom {
 /// Who a pod belongs to, by YuniKorn's labels and annotations.
 struct Identity {
   static void declare(Setup& setup) {
+    read_application(setup);
     setup.read_pod({"metadata.namespace", "metadata.labels", "metadata.annotations[yunikorn.apache.org/queue]",
-                    "metadata.annotations[yunikorn.apache.org/app-id]",
                     "metadata.annotations[yunikorn.apache.org/user.info]"});
   }
 
   Identity(Pod pod, Cluster cluster) : space(pod["metadata"]["namespace"].text()), labels(pod["metadata"]["labels"]) {
     const Value notes = pod["metadata"]["annotations"];
     queue = first_of({labels["yunikorn.apache.org/queue"], notes["yunikorn.apache.org/queue"], labels["queue"]});
-    application = first_of({labels["yunikorn.apache.org/app-id"], notes["yunikorn.apache.org/app-id"],
-                            labels["applicationId"], labels["spark-app-selector"]});
-    if (application.empty()) application = "yunikorn-" + std::string(space) + "-autogen";
+    application = application_of(pod);
 
     const Value info = read_user_info(notes["yunikorn.apache.org/user.info"].text(), cluster);
     user = first_of({info["user"], labels["yunikorn.apache.org/username"]});

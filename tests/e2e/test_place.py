@@ -89,8 +89,8 @@ class Samples(HoistTest):
 
     def test_training(self):
         arguments = "schedule", "-f", ROOT / "examples/training"
-        self.assertEqual(stems(placed(self.json(*arguments))), {"vision": 4, "speech": 2})
+        self.assertEqual(stems(placed(self.json(*arguments))), {"vision": 3, "speech": 3})
         for workers in 1, 4:
             result = self.json(*arguments, "--profile", "batch", "--workers", workers, status=1)
-            self.assertIn(stems(placed(result)), [{"vision": 4, "ranking": 2}, {"speech": 4, "ranking": 2}])
+            self.assertIn(stems(placed(result)), [{"vision": 3, "ranking": 2}, {"speech": 4, "ranking": 2}])
             self.assertIn("of the 4 members that it needs would fit", result["unschedulable"][0]["message"])
