@@ -283,8 +283,9 @@ Time Reclaimer::earliest_search(PodState pod, const Shape& shape) const {
   const Time delay = shape.seat.leaf().policy.delay;
   const bool dated = pod.created() < max_amount - delay;
   const size_t id = index(pod.id());
-  const bool paused = id < pauses_.size() && pauses_[id].arrival == pod.arrival();
-  return std::max(dated ? pod.created() + delay : 0, paused ? pauses_[id].until : 0);
+  // A gang may try its members in several orders, all at one instant.
+  const bool paused = id < pauses_.size() && pauses_[id].arrival == pod.arrival() && pauses_[id].since < cluster_.now();
+  return std::max(dated ? pod.created() + delay : 0, paused ? pauses_[id].since + pause_after_failure : 0);
 }
 
 void Reclaimer::post_filter(PodState pod, const Shape& shape, Trial trial, Proposal& proposal) {
@@ -311,7 +312,7 @@ void Reclaimer::post_filter(PodState pod, const Shape& shape, Trial trial, Propo
   explain("but the pods that it may evict would not make room.");
   if (proposal.wants_note || !cluster_.time_passes()) return;
   if (pauses_.size() <= index(id)) pauses_.resize(index(id) + 1);
-  pauses_[index(id)] = {pod.arrival(), cluster_.now() + pause_after_failure};
+  pauses_[index(id)] = {pod.arrival(), cluster_.now()};
 }
 
 }  // namespace hoist::headroom

@@ -25,10 +25,10 @@ class Reclaimer {
  private:
   class Search;
 
-  /// When a request whose search failed may search again.
+  /// A request's last failed search.
   struct Pause {
     uint64_t arrival = 0;
-    Time until = 0;
+    Time since = 0;
   };
 
   bool awaits_victims(PodState pod, const Shape& shape) const;
