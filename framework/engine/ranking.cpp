@@ -1,126 +1,153 @@
 #include "engine/ranking.hpp"
 
 #include <array>
+#include <hoist/column.hpp>
 
+// The loops here are long and plain, a column at a time, because those are what compilers vectorise well. Nodes outside
+// the set hold anything, so arithmetic on them is unsigned, and they are masked only at the end.
 namespace hoist::engine {
 namespace {
 
-using Block = std::array<int32_t, block_size>;
+constexpr size_t lanes = 32;
+using Lanes = std::array<int32_t, lanes>;
 
-/// Calls `visit(i, is_member)` for each node of a block, in a form that vectorises.
+constexpr auto lane_bits = [] {
+  std::array<uint32_t, lanes> bits{};
+  for (size_t i = 0; i < lanes; ++i) bits[i] = 1U << i;
+  return bits;
+}();
+
+constexpr Lanes all_lanes(int32_t value) {
+  Lanes filled{};
+  filled.fill(value);
+  return filled;
+}
+
+/// Calls `visit(lane, n, member)` for every node n of each half block that has members.
 template <class Visit>
-void for_each_lane(uint64_t word, const Visit& visit) {
-  for (size_t half = 0; half < block_size; half += 32) {
-    const auto bits = static_cast<uint32_t>(word >> half);
-    for (uint32_t i = 0; i < 32; ++i) visit(half + i, (bits >> i & 1U) != 0);
+void for_each_lane(const hoist_nodes& set, const Visit& visit) {
+  for (size_t half = 2 * size_t{set.first}; half < 2 * size_t{set.end}; ++half) {
+    const auto bits = static_cast<uint32_t>(set.words[half / 2] >> half % 2 * lanes);
+    if (bits == 0) continue;
+    for (size_t i = 0; i < lanes; ++i) visit(i, half * lanes + i, (bits & lane_bits[i]) != 0);
   }
 }
 
 /// Every scale is 100 * x / divisor, with x = origin + direction * raw between 0 and the divisor. For a small divisor,
 /// multiplying by a float's reciprocal gives the exact quotient: the half that is added keeps it further from a whole
 /// number than the rounding error can reach.
-class Division {
- public:
+template <bool RoundsDown>
+struct Division {
   static constexpr int64_t largest_divisor = 1 << 14;
 
-  explicit Division(const ScoreColumn& column) {
-    const int64_t min = column.bounds.min;
-    const int64_t max = column.bounds.max;
-    const int64_t divisor = column.scale == HOIST_SCALE_TO_RANGE ? max - min : max;
-    usable_ = divisor > 0 && divisor <= largest_divisor;
-    if (!usable_) return;
-    if (column.scale == HOIST_SCALE_TO_RANGE) origin_ = static_cast<uint32_t>(-min);
-    if (column.scale == HOIST_SCALE_MIRRORED) origin_ = static_cast<uint32_t>(max + min);
-    if (column.scale == HOIST_SCALE_MIRRORED) direction_ = UINT32_MAX;
-    divisor_ = static_cast<uint32_t>(divisor);
-    reciprocal_ = 1.0F / static_cast<float>(divisor);
-    offset_ = column.scale == HOIST_SCALE_FROM_MAX ? 100 * column.weight : 0;
-    factor_ = column.scale == HOIST_SCALE_FROM_MAX ? -column.weight : column.weight;
-    rounds_down_ = column.scale == HOIST_SCALE_TO_RANGE && divisor % 50 == 0;
-  }
-
-  bool usable() const { return usable_; }
-
-  void add(const int32_t* raw, Block& sums) const {
-    rounds_down_ ? add_lanes<true>(raw, sums) : add_lanes<false>(raw, sums);
-  }
-
- private:
-  template <bool RoundsDown>
-  void add_lanes(const int32_t* raw, Block& sums) const {
-    const Division self = *this;
-    for (size_t i = 0; i < block_size; ++i) {
-      // Nodes outside the set hold anything, so wrap and clamp.
-      const uint32_t x = std::min(self.origin_ + self.direction_ * static_cast<uint32_t>(raw[i]), self.divisor_);
-      const auto hundredfold = static_cast<int32_t>(100 * x);
-      auto quotient = static_cast<int32_t>((static_cast<float>(hundredfold) + 0.5F) * self.reciprocal_);
-      if constexpr (RoundsDown) {
-        // In doubles, 100 * 0.29, 100 * 0.57 and 100 * 0.58 each fall just short. No other hundredth does.
-        const int inexact = int{quotient == 29} | int{quotient == 57} | int{quotient == 58};
-        quotient -= inexact & int{quotient * static_cast<int32_t>(self.divisor_) == hundredfold};
-      }
-      sums[i] += (self.offset_ + self.factor_ * quotient) & -int32_t{raw[i] != HOIST_NO_SCORE};
+  Division(const ScoreColumn& column, int64_t its_divisor)
+      : divisor(static_cast<uint32_t>(its_divisor)), reciprocal(1.0F / static_cast<float>(its_divisor)) {
+    const auto min = static_cast<uint32_t>(column.bounds.min);
+    if (column.scale == HOIST_SCALE_TO_RANGE) origin = -min;
+    if (column.scale == HOIST_SCALE_MIRRORED) {
+      flip = UINT32_MAX;
+      origin = divisor + min + 1;
     }
+    offset = column.scale == HOIST_SCALE_FROM_MAX ? 100 * column.weight : 0;
+    factor = column.scale == HOIST_SCALE_FROM_MAX ? -column.weight : column.weight;
   }
 
-  uint32_t origin_ = 0;
-  uint32_t direction_ = 1;
-  uint32_t divisor_ = 0;
-  float reciprocal_ = 0;
-  int32_t offset_ = 0;
-  int32_t factor_ = 0;
-  bool rounds_down_ = false;
-  bool usable_ = false;
+  /// The weighted score.
+  uint32_t operator()(int32_t raw) const {
+    const auto x = static_cast<int32_t>(std::min(origin + (static_cast<uint32_t>(raw) ^ flip), divisor));
+    const float hundredfold = 100 * static_cast<float>(x);
+    auto quotient = static_cast<int32_t>((hundredfold + 0.5F) * reciprocal);
+    if constexpr (RoundsDown) {
+      // In doubles, 100 * 0.29, 100 * 0.57 and 100 * 0.58 each fall just short. No other hundredth does.
+      const int inexact = int{quotient == 29} | int{quotient == 57} | int{quotient == 58};
+      quotient -= inexact & int{quotient * static_cast<int32_t>(divisor) == 100 * x};
+    }
+    return (offset + factor * quotient) & -int32_t{raw != HOIST_NO_SCORE};
+  }
+
+  uint32_t divisor;
+  float reciprocal;
+  uint32_t origin = 0;
+  uint32_t flip = 0;  ///< all ones where the direction is down
+  int32_t offset = 0;
+  int32_t factor = 0;
 };
 
-/// The weighted sums of one block, with -1 for nodes outside the set.
-void sum_block(size_t base, uint64_t word, std::span<const ScoreColumn> columns, const Division* divisions,
-               Block& sums) {
-  sums.fill(0);
-  for (size_t c = 0; c < columns.size(); ++c) {
-    const ScoreColumn& column = columns[c];
-    const int32_t* raw = column.raw + base;
-    if (column.scale == HOIST_SCALE_NONE) {
-      const auto weight = static_cast<uint32_t>(column.weight);
-      for (size_t i = 0; i < block_size; ++i) {
-        sums[i] = static_cast<int32_t>(static_cast<uint32_t>(sums[i]) + weight * static_cast<uint8_t>(raw[i]));
-      }
-    } else if (divisions[c].usable()) {
-      divisions[c].add(raw, sums);
+/// Sets each sum to `points(raw)`, or adds that to it.
+template <class Points>
+void accumulate(Nodes nodes, const int32_t* raw, Points points, bool is_first, uint32_t* sums) {
+  simd::run([=, begin = nodes.column_begin(), end = nodes.column_end()] {
+    const Points own = points;  // which no store to `sums` can change
+    if (is_first) {
+      for (size_t n = begin; n < end; ++n) sums[n] = own(raw[n]);
     } else {
-      for (uint64_t rest = word; rest != 0; rest &= rest - 1) {
-        const size_t i = std::countr_zero(rest);
-        sums[i] += column.weight * column.scaled(NodeId(base + i));
-      }
+      for (size_t n = begin; n < end; ++n) sums[n] += own(raw[n]);
     }
+  });
+}
+
+void add_column(Nodes nodes, const ScoreColumn& column, bool is_first, uint32_t* sums) {
+  const bool to_range = column.scale == HOIST_SCALE_TO_RANGE;
+  const int64_t divisor = int64_t{column.bounds.max} - (to_range ? column.bounds.min : 0);
+  if (column.scale == HOIST_SCALE_NONE) {
+    const auto times_weight = [weight = static_cast<uint32_t>(column.weight)](uint32_t raw) { return weight * raw; };
+    accumulate(nodes, column.raw, times_weight, is_first, sums);
+  } else if (divisor <= 0 || divisor > Division<false>::largest_divisor) {
+    nodes.for_each([&](NodeId node) {
+      sums[index(node)] = (is_first ? 0 : sums[index(node)]) + column.weight * column.scaled(node);
+    });
+  } else if (to_range && divisor % 50 == 0) {
+    accumulate(nodes, column.raw, Division<true>(column, divisor), is_first, sums);
+  } else {
+    accumulate(nodes, column.raw, Division<false>(column, divisor), is_first, sums);
   }
-  if (word != ~uint64_t{0}) for_each_lane(word, [&](size_t i, bool member) { sums[i] = member ? sums[i] : -1; });
+}
+
+/// The first member with the greatest sum.
+NodeId first_greatest(Nodes nodes, const uint32_t* sums) {
+  return simd::run([=, set = nodes.raw()] {
+    std::array<uint32_t, lanes> tops{};
+    for_each_lane(set, [&](size_t lane, size_t n, bool member) {
+      tops[lane] = std::max(tops[lane], sums[n] & -uint32_t{member});
+    });
+    uint32_t top = 0;
+    for (const uint32_t each : tops) top = std::max(top, each);
+    for (size_t w = set.first; w < set.end; ++w) {
+      const uint64_t best = set.words[w] & detail::test_block(w * block_size, [=](size_t n) { return sums[n] == top; });
+      if (best != 0) return NodeId(w * block_size + std::countr_zero(best));
+    }
+    return no_node;
+  });
 }
 
 }  // namespace
 
 Bounds bounds_of(Nodes nodes, const int32_t* raw) {
-  // HOIST_NO_SCORE is the least int32_t. Less one it wraps to the greatest, and so stays out of a second minimum.
-  const auto before = [](int32_t score) { return static_cast<int32_t>(static_cast<uint32_t>(score) - 1); };
+  if (nodes.narrow() && (nodes.empty() || detail::is_sparse(nodes.raw().words[nodes.raw().first]))) {
+    Bounds bounds;
+    nodes.for_each([&](NodeId node) { bounds.include(raw[index(node)]); });
+    return bounds;
+  }
   return simd::run([=, set = nodes.raw()] {
-    int32_t min = INT32_MAX;
-    int32_t min_before = INT32_MAX;
-    int32_t max = INT32_MIN;
-    const auto include = [&](int32_t score, bool member) {
-      const int32_t keep = -int32_t{member};
-      min = std::min(min, (score & keep) | (INT32_MAX & ~keep));
-      min_before = std::min(min_before, (before(score) & keep) | (INT32_MAX & ~keep));
-      max = std::max(max, (score & keep) | (INT32_MIN & ~keep));
-    };
-    for (size_t w = set.first; w < set.end; ++w) {
-      const int32_t* block = raw + w * block_size;
-      if (detail::is_sparse(set.words[w])) {
-        for (uint64_t rest = set.words[w]; rest != 0; rest &= rest - 1) include(block[std::countr_zero(rest)], true);
-      } else {
-        for_each_lane(set.words[w], [&](size_t i, bool member) { include(block[i], member); });
-      }
+    Lanes lows = all_lanes(INT32_MAX);
+    Lanes highs = all_lanes(INT32_MIN);
+    Lanes gaps{};
+    for_each_lane(set, [&](size_t lane, size_t n, bool member) {
+      const int32_t score = raw[n];
+      const int32_t counts = -int32_t{member} & -int32_t{score != HOIST_NO_SCORE};
+      lows[lane] = std::min(lows[lane], (score & counts) | (INT32_MAX & ~counts));
+      highs[lane] = std::max(highs[lane], (score & counts) | (INT32_MIN & ~counts));
+      gaps[lane] |= -int32_t{member} ^ counts;
+    });
+    int32_t low = INT32_MAX;
+    int32_t high = INT32_MIN;
+    int32_t gap = 0;
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      low = std::min(low, lows[lane]);
+      high = std::max(high, highs[lane]);
+      gap |= gaps[lane];
     }
-    return Bounds{min_before == INT32_MAX ? INT32_MAX : min_before + 1, max, min == HOIST_NO_SCORE};
+    return Bounds{low, high, gap != 0};
   });
 }
 
@@ -145,25 +172,11 @@ int32_t ScoreColumn::scaled(NodeId node) const {
 }
 
 NodeId best_node(Nodes nodes, std::span<const ScoreColumn> columns) {
-  thread_local std::vector<Division> reused;
-  reused.clear();
-  for (const ScoreColumn& column : columns) reused.emplace_back(column);
-
-  return simd::run([=, set = nodes.raw(), divisions = reused.data()] {
-    NodeId best = no_node;
-    int32_t best_sum = -1;
-    alignas(64) Block sums;
-    for (size_t w = set.first; w < set.end; ++w) {
-      if (set.words[w] == 0) continue;
-      sum_block(w * block_size, set.words[w], columns, divisions, sums);
-      int32_t top = -1;
-      for (const int32_t sum : sums) top = std::max(top, sum);
-      if (top <= best_sum) continue;
-      best_sum = top;
-      best = NodeId(w * block_size + std::countr_zero(detail::test_block(0, [&](size_t i) { return sums[i] == top; })));
-    }
-    return best;
-  });
+  thread_local Column<uint32_t> sums;
+  if (sums.size() < nodes.column_end()) sums.resize(nodes.column_end());
+  if (columns.empty()) std::fill(sums.data() + nodes.column_begin(), sums.data() + nodes.column_end(), 0);
+  for (const ScoreColumn& column : columns) add_column(nodes, column, &column == columns.data(), sums.data());
+  return first_greatest(nodes, sums.data());
 }
 
 }  // namespace hoist::engine

@@ -17,6 +17,7 @@ struct Bounds {
     max = std::max(max, other.max);
     has_gaps = has_gaps || other.has_gaps;
   }
+  void include(int32_t score) { include(score == HOIST_NO_SCORE ? Bounds{.has_gaps = true} : Bounds{score, score}); }
   /// All nodes have the same score, so it favours none.
   bool flat() const { return min > max || (min == max && !has_gaps); }
   bool is_percent() const { return min >= 0 && max <= 100 && !has_gaps; }

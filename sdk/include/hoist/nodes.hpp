@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
 #include <hoist/ids.hpp>
 #include <hoist/simd.hpp>
 #include <vector>
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
 
 namespace hoist {
 
@@ -26,15 +29,16 @@ constexpr bool is_sparse(uint64_t word) {
 /// Bit i is `test(base + i)`.
 template <class Test>
 uint64_t test_block(size_t base, const Test& test) {
-  static_assert(std::endian::native == std::endian::little);
-  std::array<uint8_t, block_size> flags;  // NOLINT(*-member-init): filled next
-  for (size_t i = 0; i < block_size; ++i) flags[i] = test(base + i) ? 1 : 0;
   uint64_t word = 0;
-  for (size_t i = 0; i < block_size; i += 8) {
-    uint64_t eight = 0;
-    std::memcpy(&eight, &flags[i], sizeof eight);
-    word |= (eight * 0x0102040810204080U) >> 56 << i;  // gathers the low bit of each byte
+#if defined(__SSE2__)
+  alignas(64) std::array<int8_t, block_size> flags;
+  for (size_t i = 0; i < block_size; ++i) flags[i] = test(base + i) ? -1 : 0;
+  for (size_t i = 0; i < block_size; i += 16) {
+    word |= static_cast<uint64_t>(_mm_movemask_epi8(_mm_load_si128(reinterpret_cast<__m128i*>(&flags[i])))) << i;
   }
+#else
+  for (size_t i = 0; i < block_size; ++i) word |= uint64_t{test(base + i) ? 1U : 0U} << i;
+#endif
   return word;
 }
 
