@@ -103,7 +103,7 @@ class NodeResourcesFit {
   void score(const Shape& shape, Nodes nodes, int32_t* scores) const {
     const std::span<const Ask> asks = shape.asks;
     const auto one = [=, this](NodeId node) { scores[index(node)] = strategy_.score(asks, node); };
-    if (strategy_.type() == Strategy::Type::by_shape || !doubles_are_exact(asks)) return nodes.for_each(one);
+    if (strategy_.type() == Strategy::Type::by_shape || asks.empty() || !doubles_are_exact(asks)) return nodes.for_each(one);
     const bool most = strategy_.type() == Strategy::Type::most_allocated;
     nodes.for_each_block(
         [=](size_t base, uint64_t /*members*/) {

@@ -36,16 +36,19 @@ class Usage {
     const size_t n = index(node);
     if (used_.size() <= n) {
       used_.resize(cluster_.capacity());
-      for (auto* column : {&rounded_used_, &rounded_total_, &reciprocal_}) column->resize(cluster_.capacity());
+      weights_.resize(cluster_.capacity());
+      for (auto* column : {&rounded_free_, &rounded_total_, &reciprocal_}) column->resize(cluster_.capacity());
     }
     huge_nodes_ -= rounded_total_[n] >= exact_limit ? 1 : 0;
     rounded_total_[n] = static_cast<double>(total(node));
     huge_nodes_ += rounded_total_[n] >= exact_limit ? 1 : 0;
     reciprocal_[n] = total(node) > 0 ? 1 / rounded_total_[n] : 0;
+    weights_[n] = total(node) > 0 ? weight_ : 0;
+    add(node, 0);
   }
   void add(NodeId node, int64_t amount) {
     used_[index(node)] += amount;
-    rounded_used_[index(node)] = static_cast<double>(used(node, 0));
+    rounded_free_[index(node)] = static_cast<double>(total(node) - used(node, 0));
   }
 
   int64_t total(NodeId node) const { return resource_.allocatable(node); }
@@ -54,11 +57,12 @@ class Usage {
     return static_cast<int64_t>(std::min<Milli>(used_[index(node)] + asked, max_amount));
   }
 
-  /// Whether the columns of doubles give exact results. A use that they round is above the total either way.
+  /// Whether the columns of doubles give exact results. Only a free amount far below zero is then rounded.
   bool doubles_are_exact() const { return huge_nodes_ == 0; }
   const double* totals() const { return rounded_total_.data(); }
-  const double* uses() const { return rounded_used_.data(); }
-  /// 0 where the total is.
+  const double* frees() const { return rounded_free_.data(); }
+  /// These two are 0 where the total is.
+  const int32_t* weights() const { return weights_.data(); }
   const double* reciprocals() const { return reciprocal_.data(); }
 
  private:
@@ -67,9 +71,10 @@ class Usage {
   Resource resource_;
   int32_t weight_;
   std::vector<Milli> used_;
-  Column<double> rounded_used_;
+  Column<double> rounded_free_;
   Column<double> rounded_total_;
   Column<double> reciprocal_;
+  Column<int32_t> weights_;
   size_t huge_nodes_ = 0;
 };
 
