@@ -139,6 +139,7 @@ ScoreColumn Judge::score_with(const Participant& plugin, Nodes feasible, size_t 
   const bool scaled = column.scale != HOIST_SCALE_NONE;
   if (const CachedResult* cached = cache_.score(instance, *plugin.shape)) {
     column.raw = cached->scores.data();
+    column.stamps = cached->stamps.data();
     column.bounds = cached->bounds;
     const bool good_enough = scaled ? column.bounds.flat() : column.bounds.is_percent();
     if (exact_bounds || !good_enough) column.bounds = bounds_of(feasible, column.raw);
@@ -172,7 +173,7 @@ void Judge::collect_scores(const Attempt& attempt, Nodes feasible, bool all) {
 NodeId Judge::best(const Attempt& attempt, Nodes feasible) {
   if (feasible.empty()) return no_node;
   collect_scores(attempt, feasible, false);
-  return best_node(feasible, columns_);
+  return ranker_.best(feasible, columns_);
 }
 
 std::span<const ScoreColumn> Judge::scores(const Attempt& attempt, Nodes feasible) {

@@ -66,6 +66,7 @@ class Judge {
   Profiles& profiles_;
   Trial trial_;
   ResultCache cache_;
+  Ranker ranker_;
 
   NodeSet one_node_;
   NodeSet contested_;

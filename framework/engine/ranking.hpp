@@ -3,9 +3,11 @@
 #include <hoist/abi/score.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <hoist/nodes.hpp>
 #include <span>
+#include <vector>
 
 /// From columns of raw scores to the best node.
 namespace hoist::engine {
@@ -38,9 +40,33 @@ struct ScoreColumn {
   int32_t weight = 1;
   uint32_t scale = HOIST_SCALE_NONE;
   Bounds bounds;  ///< over the feasible nodes; without a scale, any that contain those
+  /// Of a cached column: for each block, a number that changes with its scores, to one that no block had before.
+  const uint64_t* stamps = nullptr;
 };
 
 /// The first of the nodes with the highest weighted sum, or no_node if there are none.
 NodeId best_node(Nodes nodes, std::span<const ScoreColumn> columns);
+
+/// best_node for pods that come again. Where all columns are cached, it remembers the highest sum in each block, and
+/// adds up only the blocks that changed or could hold the winner.
+class Ranker {
+ public:
+  NodeId best(Nodes nodes, std::span<const ScoreColumn> columns);
+
+ private:
+  struct Ceiling {
+    uint64_t stamp = 0;  ///< the newest of the columns' when it was found
+    int32_t sum = 0;     ///< over all of the block's nodes, feasible or not
+  };
+  struct Memo {
+    std::vector<ScoreColumn> columns;
+    std::vector<Ceiling> ceilings;
+  };
+
+  /// Null for columns that are not all cached, or that are new.
+  Memo* memo_for(std::span<const ScoreColumn> columns);
+
+  std::array<Memo, 64> memos_;
+};
 
 }  // namespace hoist::engine

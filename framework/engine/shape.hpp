@@ -16,6 +16,7 @@ namespace hoist::engine {
 struct CachedResult {
   NodeSet passing;
   Column<int32_t> scores;
+  std::vector<uint64_t> stamps;  ///< see ScoreColumn
   Bounds bounds;  ///< of every score that it has held since it was last filled
 
   std::optional<uint64_t> epoch;  ///< the instance's, while the results hold

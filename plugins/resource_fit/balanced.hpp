@@ -3,6 +3,7 @@
 #include <hoist/plugin.hpp>
 #include <vector>
 
+#include "estimates.hpp"
 #include "strategy.hpp"
 #include "vector_scores.hpp"
 
@@ -37,8 +38,8 @@ class NodeResourcesBalancedAllocation {
     return skip_if(asks_nothing, Skip::score | Skip::events);
   }
 
-  void on_node(NodeId node, Value /*fields*/) {
-    for (Usage& usage : usages_) usage.on_node(node);
+  void on_node(NodeId node, Value fields) {
+    for (Usage& usage : usages_) usage.on_node(node, bool(fields));
   }
 
   void on_pod(const PodEvent& event, const Asks& asks) {
@@ -50,7 +51,8 @@ class NodeResourcesBalancedAllocation {
     const auto one = [=](NodeId node) { scores[index(node)] = balance(asks, node); };
     if (asks.size() != 2 || !doubles_are_exact(asks)) return nodes.for_each(one);
     nodes.for_each_block(
-        [=](size_t base, uint64_t /*members*/) { score_balance_block(asks[0], asks[1], base, scores); }, one);
+        [=](size_t base, uint64_t /*members*/) {
+ if (!estimate_balance_block(asks[0], asks[1], base, scores)) score_balance_block(asks[0], asks[1], base, scores); }, one);
   }
 
  private:

@@ -2,9 +2,12 @@
 
 #include <hoist/plugin.hpp>
 #include <hoist/requests.hpp>
+#include <map>
 #include <string>
 #include <vector>
 
+#include "estimates.hpp"
+#include "room.hpp"
 #include "strategy.hpp"
 #include "vector_scores.hpp"
 
@@ -39,7 +42,7 @@ class NodeResourcesFit {
 
   struct Need {
     Value name;
-    Resource resource;
+    Room* room;
     int64_t amount;
   };
   struct Shape {
@@ -54,11 +57,11 @@ class NodeResourcesFit {
                                                "RequestedToCapacityRatio; `resources` lists {name, weight}; "
                                                "`requestedToCapacityRatio.shape` lists {utilization, score}.")) {}
 
-  Shape compile(Pod pod) const {
+  Shape compile(Pod pod) {
     Shape shape;
     shape.needs.reserve(pod["requests"].size());
     for (const auto [name, amount] : pod["requests"].members()) {
-      if (is_checked(name.text())) shape.needs.push_back({name, cluster_.resource(name), amount.integer().value_or(0)});
+      if (is_checked(name.text())) shape.needs.push_back({name, &room_for(name), amount.integer().value_or(0)});
     }
     const Value spec = pod["spec"];
     shape.asks.reserve(usages_.size());
@@ -72,16 +75,18 @@ class NodeResourcesFit {
     return shape;
   }
 
-  void on_node(NodeId node, Value /*fields*/) {
-    for (Usage& usage : usages_) usage.on_node(node);
+  void on_node(NodeId node, Value fields) {
+    for (Usage& usage : usages_) usage.on_node(node, bool(fields));
+    for (auto& [name, room] : rooms_) room.note_change(node);
   }
 
   void on_pod(const PodEvent& event, const Shape& shape) {
     for (size_t i = 0; i < usages_.size(); ++i) usages_[i].add(event.node, event.delta() * shape.holds[i]);
+    for (const Need& need : shape.needs) need.room->note_change(event.node);
   }
 
   static void filter(const Shape& shape, Nodes nodes) {
-    for (const Need& need : shape.needs) keep_with_room(need, nodes);
+    for (const Need& need : shape.needs) need.room->keep_with(need.amount, nodes);
   }
 
   static void explain(const Shape& shape, Nodes nodes, Reasons reasons) {
@@ -93,10 +98,10 @@ class NodeResourcesFit {
       if (!counts_pods) {
         reasons.blame(reason, failed, Eviction::cannot_help, [&](Nodes rest) {
           rest.keep_where(
-              [amount = need.amount, totals = need.resource.allocatable()](size_t n) { return amount <= totals[n]; });
+              [amount = need.amount, totals = need.room->resource().allocatable()](size_t n) { return amount <= totals[n]; });
         });
       }
-      reasons.blame(reason, failed, Eviction::may_help, [&](Nodes rest) { keep_with_room(need, rest); });
+      reasons.blame(reason, failed, Eviction::may_help, [&](Nodes rest) { need.room->keep_with(need.amount, rest); });
     }
   }
 
@@ -107,7 +112,7 @@ class NodeResourcesFit {
     const bool most = strategy_.type() == Strategy::Type::most_allocated;
     nodes.for_each_block(
         [=](size_t base, uint64_t /*members*/) {
-          most ? score_allocated_block<true>(asks, base, scores) : score_allocated_block<false>(asks, base, scores);
+          most ? score_block<true>(asks, base, scores) : score_block<false>(asks, base, scores);
         },
         one);
   }
@@ -139,14 +144,21 @@ class NodeResourcesFit {
     return !extended || !(lists(ignored_, name) || lists(ignored_groups_, name.substr(0, slash)));
   }
 
-  static void keep_with_room(const Need& need, Nodes nodes) {
-    nodes.keep_where([amount = need.amount, totals = need.resource.allocatable(),
-                      uses = need.resource.requested()](size_t n) { return amount <= totals[n] - uses[n]; });
+  Room& room_for(Value name) {
+    const auto known = rooms_.find(name);
+    return known != rooms_.end() ? known->second : rooms_.emplace(name, cluster_.resource(name)).first->second;
+  }
+
+  template <bool Most>
+  static void score_block(std::span<const Ask> asks, size_t base, int32_t* scores) {
+    if (asks.size() == 2 && estimate_allocated_block<Most>(asks[0], asks[1], base, scores)) return;
+    score_allocated_block<Most>(asks, base, scores);
   }
 
   Cluster cluster_;
   Strategy strategy_;
   std::vector<Usage> usages_;
+  std::map<Value, Room> rooms_;
   std::vector<std::string_view> ignored_;
   std::vector<std::string_view> ignored_groups_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <hoist/argument.hpp>
 #include <hoist/cluster.hpp>
 #include <hoist/column.hpp>
@@ -18,11 +19,13 @@ inline bool is_standard(std::string_view name) {
   return name == "cpu" || name == "memory" || name == "ephemeral-storage";
 }
 
-/// How much of one scored resource each node has and uses: exactly, and as doubles for the vectorised loops.
+/// How much of one scored resource each node has and uses: exactly, and rounded for the vectorised loops.
 class Usage {
  public:
   /// Below this, a double holds a hundred times an amount, and a half more, exactly.
   static constexpr int64_t exact_limit = int64_t{1} << 43;
+  /// The floats count in points, so many to a percent.
+  static constexpr int32_t percent_points = 1 << 13;
 
   Usage(Cluster cluster, std::string_view name, int32_t weight)
       : cluster_(cluster), name_(cluster.string(name)), resource_(cluster.resource(name_)), weight_(weight) {}
@@ -32,23 +35,29 @@ class Usage {
   /// It has no part in the score of a pod that asks for this much.
   bool omitted(int64_t asked) const { return !is_standard(name_.text()) && (asked == 0 || !is_scalar(name_.text())); }
 
-  void on_node(NodeId node) {
+  void on_node(NodeId node, bool exists) {
     const size_t n = index(node);
     if (used_.size() <= n) {
       used_.resize(cluster_.capacity());
       weights_.resize(cluster_.capacity());
       for (auto* column : {&rounded_free_, &rounded_total_, &reciprocal_}) column->resize(cluster_.capacity());
+      for (auto* column : {&free_points_, &unit_points_}) column->resize(cluster_.capacity());
+      lacking_.resize(cluster_.capacity() / block_size);
     }
     huge_nodes_ -= rounded_total_[n] >= exact_limit ? 1 : 0;
     rounded_total_[n] = static_cast<double>(total(node));
     huge_nodes_ += rounded_total_[n] >= exact_limit ? 1 : 0;
     reciprocal_[n] = total(node) > 0 ? 1 / rounded_total_[n] : 0;
     weights_[n] = total(node) > 0 ? weight_ : 0;
+    unit_points_[n] = static_cast<float>(100 * percent_points * reciprocal_[n]);
+    lacking_[n / block_size][n % block_size] = exists && total(node) <= 0;
     add(node, 0);
   }
   void add(NodeId node, int64_t amount) {
-    used_[index(node)] += amount;
-    rounded_free_[index(node)] = static_cast<double>(total(node) - used(node, 0));
+    const size_t n = index(node);
+    used_[n] += amount;
+    rounded_free_[n] = static_cast<double>(total(node) - used(node, 0));
+    free_points_[n] = static_cast<float>(100 * percent_points * reciprocal_[n] * rounded_free_[n]);
   }
 
   int64_t total(NodeId node) const { return resource_.allocatable(node); }
@@ -65,6 +74,12 @@ class Usage {
   const int32_t* weights() const { return weights_.data(); }
   const double* reciprocals() const { return reciprocal_.data(); }
 
+  /// Whether every node of the block that starts at `base` has some, as the floats need.
+  bool is_on_all(size_t base) const { return lacking_[base / block_size].none(); }
+  /// What is free, and what one unit is, as shares of the total.
+  const float* free_points() const { return free_points_.data(); }
+  const float* unit_points() const { return unit_points_.data(); }
+
  private:
   Cluster cluster_;
   Value name_;
@@ -75,6 +90,9 @@ class Usage {
   Column<double> rounded_total_;
   Column<double> reciprocal_;
   Column<int32_t> weights_;
+  Column<float> free_points_;
+  Column<float> unit_points_;
+  std::vector<std::bitset<block_size>> lacking_;
   size_t huge_nodes_ = 0;
 };
 

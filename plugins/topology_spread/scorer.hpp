@@ -14,17 +14,17 @@ class Scorer {
   explicit Scorer(Cluster cluster) : cluster_(cluster) {}
 
   void score(const Shape& shape, Nodes feasible, int32_t* scores) {
-    const size_t capacity = cluster_.capacity();
     scored_.assign(feasible);
     for (const Constraint& each : shape.soft) {
       if (shape.needs_all_keys) each.topology->keep_labelled(scored_);
     }
-    sums_.resize(capacity);
+    terms_.clear();
     for (const Constraint& each : shape.soft) {
-      std::fill_n(scores, capacity, 0);
-      each.tally->counts().add_to(scores, 1);
-      add_term(each, scores, &each == shape.soft.data(), &each == &shape.soft.back());
+      // A peer weighs more where there are many domains to choose from.
+      const size_t domains = each.per_node ? scored_.view().count() : each.topology->count_domains(scored_);
+      terms_.push_back({each.topology, &each.tally->counts(), std::log(static_cast<double>(domains + 2)), each.max_skew - 1.0});
     }
+    if (!score_by_domain(scores)) score_by_node(scores);
 
     ignored_.assign(feasible);
     ignored_.view().remove(scored_);
@@ -32,32 +32,98 @@ class Scorer {
   }
 
  private:
-  /// `column` has the constraint's counts. After the last it has the rounded sums.
-  void add_term(const Constraint& constraint, int32_t* column, bool is_first, bool is_last) {
-    // A peer weighs more where there are many domains to choose from.
-    const size_t domains = constraint.per_node ? scored_.view().count() : constraint.topology->count_domains(scored_);
-    const double weight = std::log(static_cast<double>(domains + 2));
-    const double slack = constraint.max_skew - 1;
-    simd::run([=, sums = sums_.data(), labels = constraint.topology->domains(), begin = scored_.view().column_begin(),
+  /// What one constraint adds for a node that has its label.
+  struct Term {
+    double operator()(int32_t count) const { return count * weight + slack; }
+
+    Topology* topology;
+    DomainCounts* peers;
+    double weight;
+    double slack;
+  };
+
+  /// A sum that is not negative rounds half away from zero when the double just below a half is added.
+  static int32_t round(double sum) { return static_cast<int32_t>(sum + 0.49999999999999994); }
+
+  /// The rule. The rest of this class is two faster ways to its result.
+  int32_t score(NodeId node) const {
+    double sum = 0;
+    for (const Term& term : terms_) sum += term.topology->domain(node) != 0 ? term(term.peers->at(node)) : 0;
+    return round(sum);
+  }
+
+  /// Most often one constraint is on zones, and the others have peers on few nodes. All other nodes of a zone then have
+  /// one score. False if that is not so.
+  bool score_by_domain(int32_t* scores) {
+    const auto coarse = std::find_if(terms_.begin(), terms_.end(), [](const Term& term) {
+      return term.topology == &term.peers->topology() && term.topology->has_few_domains();
+    });
+    const Term* zones = coarse != terms_.end() ? &*coarse : nullptr;
+    exceptions_.clear();
+    for (const Term& term : terms_) {
+      if (&term == zones) continue;
+      if (!note_exceptions(term.topology->members(0))) return false;
+      for (const auto [domain, count] : term.peers->entries()) {
+        if (!note_exceptions(term.peers->topology().members(domain))) return false;
+      }
+    }
+
+    const auto usual_score = [&](uint32_t zone) {
+      double sum = 0;
+      for (const Term& term : terms_) sum += &term != zones ? term(0) : zone != 0 ? term(term.peers->of_domain(zone)) : 0;
+      return round(sum);
+    };
+    if (zones == nullptr) {
+      std::fill_n(scores, cluster_.capacity(), usual_score(0));
+    } else {
+      const std::span<int32_t> by_zone = zones->topology->blank_table();
+      for (uint32_t zone = 0; zone < by_zone.size(); ++zone) by_zone[zone] = usual_score(zone);
+      zones->topology->look_up(by_zone, [=](size_t n, int32_t usual) { scores[n] = usual; });
+    }
+    for (const NodeId node : exceptions_) scores[index(node)] = score(node);
+    return true;
+  }
+
+  /// False once they are too many to score one by one.
+  bool note_exceptions(std::span<const NodeId> nodes) {
+    if (exceptions_.size() + nodes.size() > cluster_.capacity() / 16) return false;
+    for (const NodeId node : nodes) {
+      if (scored_.contains(node)) exceptions_.push_back(node);
+    }
+    return true;
+  }
+
+  void score_by_node(int32_t* scores) {
+    sums_.resize(cluster_.capacity());
+    for (const Term& term : terms_) {
+      std::fill_n(scores, cluster_.capacity(), 0);
+      term.peers->add_to(scores, 1);
+      add_term(term, scores, &term == terms_.data(), &term == &terms_.back());
+    }
+  }
+
+  /// `column` has the term's peers. After the last term it has the rounded sums.
+  void add_term(Term term, int32_t* column, bool is_first, bool is_last) {
+    simd::run([=, sums = sums_.data(), labels = term.topology->domains(), begin = scored_.view().column_begin(),
                end = scored_.view().column_end()] {
-      const auto term = [=](size_t n) { return (column[n] * weight + slack) * static_cast<int32_t>(labels[n] != 0); };
-      // A sum that is not negative rounds half away from zero when the double just below a half is added.
-      const auto round = [](double sum) { return static_cast<int32_t>(sum + 0.49999999999999994); };
+      const auto own = [=](size_t n) { return term(column[n]) * static_cast<int32_t>(labels[n] != 0); };
       if (is_first && is_last) {
-        for (size_t n = begin; n < end; ++n) column[n] = round(term(n));
+        for (size_t n = begin; n < end; ++n) column[n] = round(own(n));
       } else if (is_first) {
-        for (size_t n = begin; n < end; ++n) sums[n] = term(n);
+        for (size_t n = begin; n < end; ++n) sums[n] = own(n);
       } else if (is_last) {
-        for (size_t n = begin; n < end; ++n) column[n] = round(sums[n] + term(n));
+        for (size_t n = begin; n < end; ++n) column[n] = round(sums[n] + own(n));
       } else {
-        for (size_t n = begin; n < end; ++n) sums[n] += term(n);
+        for (size_t n = begin; n < end; ++n) sums[n] += own(n);
       }
     });
   }
 
   Cluster cluster_;
+  std::vector<Term> terms_;
   NodeSet scored_;
   NodeSet ignored_;
+  std::vector<NodeId> exceptions_;
   Column<double> sums_;
 };
 

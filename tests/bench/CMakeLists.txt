@@ -9,3 +9,7 @@ target_compile_options(per_node PRIVATE -O3) # as the bundled plugins
 
 add_executable(bare_parse EXCLUDE_FROM_ALL bare_parse.cpp)
 target_link_libraries(bare_parse PRIVATE nlohmann_json::nlohmann_json)
+
+hoist_add_plugin(beginner beginner.cpp)
+set_target_properties(beginner PROPERTIES EXCLUDE_FROM_ALL ON)
+target_compile_options(beginner PRIVATE -O3) # CMake's own flag for a release, which a stranger's project has

@@ -41,9 +41,9 @@ NodeId plain_best(Nodes nodes, std::span<const ScoreColumn> columns) {
 }  // namespace
 
 TEST_CASE("every SIMD variant finds the node that the plain rule does") {
-  constexpr size_t capacity = 192;
+  constexpr size_t capacity = 1216;  // more than one tile
   std::mt19937 random(1);
-  for (int round = 0; round < 600; ++round) {
+  for (int round = 0; round < 300; ++round) {
     NodeSet nodes;
     const uint32_t percent = std::array{2U, 50U, 100U}[random() % 3];
     for (size_t n = 0; n < capacity; ++n) {
@@ -68,7 +68,33 @@ TEST_CASE("every SIMD variant finds the node that the plain rule does") {
   }
 }
 
-TEST_CASE("scaling by a reciprocal is exact for every score") {
+TEST_CASE("remembered ceilings never hide the winner") {
+  constexpr size_t blocks = 5;
+  std::mt19937 random(2);
+  std::vector raws(3, std::vector<int32_t>(blocks * block_size, 20));
+  uint64_t clock = 1;
+  std::vector stamps(3, std::vector<uint64_t>(blocks, clock));
+  Ranker ranker;
+  for (int round = 0; round < 2000; ++round) {
+    const size_t changed = random() % raws.size();
+    const size_t at = random() % raws[changed].size();
+    raws[changed][at] = static_cast<int32_t>(random() % 40);
+    stamps[changed][at / block_size] = ++clock;
+    NodeSet nodes;
+    const uint32_t percent = std::array{1U, 50U, 100U}[random() % 3];
+    for (size_t n = 0; n < raws[0].size(); ++n) {
+      if (random() % 100 < percent) nodes.add(NodeId(n));
+    }
+    std::vector<ScoreColumn> columns;
+    for (size_t i = random() % 2; i < raws.size(); ++i) {
+      const uint32_t scale = i == 2 ? HOIST_SCALE_MIRRORED : HOIST_SCALE_NONE;
+      columns.push_back({raws[i].data(), 2, scale, plain_bounds(nodes, raws[i].data()), stamps[i].data()});
+    }
+    REQUIRE(ranker.best(nodes, columns) == plain_best(nodes, columns));
+  }
+}
+
+TEST_CASE("scaling without division is exact for every score") {
   // Node 0 has the score under test, and node 1 nothing but a rival's points. Which wins shows the scaled value.
   NodeSet nodes;
   nodes.add(NodeId{0});
@@ -77,7 +103,7 @@ TEST_CASE("scaling by a reciprocal is exact for every score") {
   std::array<int32_t, block_size> rival{};
   size_t wrong = 0;
   for (const uint32_t scale : {HOIST_SCALE_TO_MAX, HOIST_SCALE_FROM_MAX, HOIST_SCALE_MIRRORED, HOIST_SCALE_TO_RANGE}) {
-    for (const int32_t max : {1, 3, 7, 50, 100, 300, 701, 16300, 16384}) {
+    for (const int32_t max : {0, 1, 3, 7, 50, 100, 300, 701, 5750, 5791, 5792, 5793, 16300}) {
       const std::array<ScoreColumn, 2> columns{{{raw.data(), 1, scale, {0, max, true}}, {rival.data()}}};
       for (raw[0] = 0; raw[0] <= max; ++raw[0]) {
         rival[1] = columns[0].scaled(NodeId{0});

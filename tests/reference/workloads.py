@@ -88,13 +88,13 @@ def unique(count: int, rng: random.Random) -> list[Object]:
     ]
 
 
-def mixed(count: int, rng: random.Random) -> list[Object]:
+def mixed(count: int, rng: random.Random, services: int = 500) -> list[Object]:
     """500 services with varied rules; their replicas arrive shuffled into a half-used cluster."""
     nodes = [node(i, *rng.choice(MACHINES), {"pool": f"pool-{rng.randrange(8)}"}) for i in range(count)]
     for tainted in rng.sample(nodes, count // 10):
         tainted["spec"] = {"taints": [{"key": "spot", "effect": rng.choice(["NoSchedule", "PreferNoSchedule"])}]}
     apps = {}
-    for app in (f"app-{i}" for i in range(500)):
+    for app in (f"app-{i}" for i in range(services)):
         apps[app] = {"cpu": rng.choice(["100m", "250m", "500m", "1"]), "memory": rng.choice(["256Mi", "1Gi", "4Gi"])}
         apps[app] |= rng.choice(
             [
@@ -114,7 +114,7 @@ def mixed(count: int, rng: random.Random) -> list[Object]:
                 {
                     "affinity": {
                         "podAffinity": {
-                            PREFERRED: [{"weight": 50, "podAffinityTerm": term(f"app-{rng.randrange(500)}", ZONE)}]
+                            PREFERRED: [{"weight": 50, "podAffinityTerm": term(f"app-{rng.randrange(services)}", ZONE)}]
                         }
                     }
                 },

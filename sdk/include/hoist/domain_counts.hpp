@@ -19,6 +19,9 @@ class DomainCounts {
   /// Domains whose number is not zero.
   size_t size() const { return counts_.entries().size(); }
   bool empty() const { return size() == 0; }
+  /// The {key, count} of those domains, in no order.
+  auto entries() const { return counts_.entries(); }
+  int32_t of_domain(uint32_t domain) const { return counts_.at(domain); }
   int32_t at(NodeId node) const { return counts_.at(topology_->domain(node)); }
 
   /// Adds to the node's domain, and returns its new number.
@@ -48,6 +51,11 @@ class DomainCounts {
 
   /// Adds each node's number, times `weight`, to a whole column.
   void add_to(int32_t* sums, int32_t weight) {
+    if (size() > 1 && topology_->has_few_domains()) {
+      const std::span<int32_t> by_domain = topology_->blank_table();
+      for (const auto [domain, count] : counts_.entries()) by_domain[domain] = weight * count;
+      return topology_->look_up(by_domain, [=](size_t n, int32_t amount) { sums[n] += amount; });
+    }
     if (const int32_t* counts = column()) {
       return simd::run([=, end = column_.size()] {
         for (size_t n = 0; n < end; ++n) sums[n] += weight * counts[n];

@@ -50,6 +50,34 @@ class Topology {
     });
   }
 
+  /// Above every domain.
+  size_t domain_end() const { return label_ ? label_->domain_end() : cluster_.capacity() + 1; }
+  /// Few enough for `look_up` to be cheap.
+  bool has_few_domains() const { return label_ && domain_end() <= 1 + cluster_.capacity() / 16; }
+  /// A zero for each domain, to fill in for `look_up`. It holds until this is next called.
+  std::span<int32_t> blank_table() {
+    table_.assign(domain_end(), 0);
+    return table_;
+  }
+  /// Calls `store(n, by_domain[domain(n)])` for a whole column, vectorised. The topology must have a key.
+  template <class Store>
+  void look_up(std::span<const int32_t> by_domain, const Store& store) const {
+    simd::run([=, domains = domains(), end = cluster_.capacity()] {
+      // For the usual three or four zones, comparing with each beats loading by index.
+      std::array<int32_t, 5> few{};
+      if (by_domain.size() > few.size()) {
+        for (size_t n = 0; n < end; ++n) store(n, by_domain[domains[n]]);
+        return;
+      }
+      std::copy(by_domain.begin(), by_domain.end(), few.begin());
+      for (size_t n = 0; n < end; ++n) {
+        int32_t found = few[0];
+        for (uint32_t each = 1; each < few.size(); ++each) found ^= (few[each] ^ few[0]) & -int32_t{domains[n] == each};
+        store(n, found);
+      }
+    });
+  }
+
   /// How many domains, 0 included, have a node of the set.
   size_t count_domains(Nodes nodes) {
     refresh();
@@ -73,8 +101,7 @@ class Topology {
 
   [[gnu::noinline]] void rebuild() {
     version_ = cluster_.nodes_version();
-    const size_t domain_end = label_ ? label_->domain_end() : cluster_.capacity() + 1;
-    starts_.assign(domain_end + 2, 0);
+    starts_.assign(domain_end() + 2, 0);
     cluster_.nodes().for_each([this](NodeId node) { ++starts_[domain(node) + 2]; });
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     members_.resize(cluster_.node_count());
@@ -82,7 +109,7 @@ class Topology {
 
     large_.clear();
     small_.clear();
-    for (uint32_t each = 0; each < domain_end; ++each) {
+    for (uint32_t each = 0; each < domain_end(); ++each) {
       const size_t size = starts_[each + 1] - starts_[each];
       if (is_large(size)) {
         NodeSet& set = large_[each];
@@ -102,6 +129,7 @@ class Topology {
   std::map<uint32_t, NodeSet> large_;
   std::vector<uint32_t> small_;
   bool all_single_ = false;
+  std::vector<int32_t> table_;
 };
 
 /// One Topology for each key. They keep their addresses.

@@ -1,18 +1,26 @@
 #!/usr/bin/env python3
-"""Large inputs for load.py, on standard output.
+"""Large inputs for the benchmarks, on standard output.
 
-load_inputs.py yaml FILE.json    the same List as YAML
-load_inputs.py dump PODS         `kubectl get nodes,pods -A -o json` of a running cluster, at 8 KB a pod
-load_inputs.py plain COUNT       that many nodes, and as many pending pods
+inputs.py yaml FILE.json    the same List as YAML
+inputs.py dump PODS         `kubectl get nodes,pods -A -o json` of a running cluster, at 8 KB a pod
+inputs.py plain COUNT       that many nodes, and as many pending pods
+inputs.py services SCALE    `mixed` with 10,000 services
+inputs.py stuck SCALE       `mixed` with pending pods that fit nowhere
+inputs.py generations       `basic` with the labels and annotations that MinGeneration reads
 """
 
 import hashlib
 import itertools
 import json
+import random
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import yaml
+
+sys.path.append(str(Path(__file__).parents[1] / "reference"))
+import workloads
 
 STAMP = "2026-01-01T00:00:00Z"
 POD_BYTES = 8192
@@ -94,6 +102,25 @@ def running_pods(count: int, node_count: int) -> Iterator[str]:
         )
 
 
+def stuck(scale: float) -> Iterator[str]:
+    for item in workloads.build("mixed", scale):
+        if item["metadata"]["name"].startswith("pending-"):
+            requests = item["spec"]["containers"][0]["resources"]["requests"]
+            # Only the largest nodes could ever hold this, and each of them runs something. Preemption has to look.
+            requests["cpu"] = workloads.MACHINES[-1][0]
+        yield json.dumps(item)
+
+
+def generations() -> Iterator[str]:
+    """Every node passes, so the rest of the cycle does the same work with the filter as without."""
+    for i, item in enumerate(workloads.build("basic")):
+        if item["kind"] == "Node":
+            item["metadata"]["labels"]["example.com/generation"] = str(3 + i % 4)
+        else:
+            item["metadata"]["annotations"] = {"example.com/min-generation": "3"}
+        yield json.dumps(item)
+
+
 def write_list(*groups: Iterable[str]) -> None:
     """With `kind` last, as kubectl has it."""
     sys.stdout.write('{"apiVersion": "v1", "items": [\n')
@@ -111,5 +138,11 @@ if __name__ == "__main__":
             write_list(nodes(node_count), running_pods(int(pods), node_count), pending_pods(100))
         case ["plain", count]:
             write_list(nodes(int(count)), pending_pods(int(count)))
+        case ["services", scale]:
+            write_list(map(json.dumps, workloads.mixed(int(5000 * float(scale)), random.Random(0), services=10_000)))
+        case ["stuck", scale]:
+            write_list(stuck(float(scale)))
+        case ["generations"]:
+            write_list(generations())
         case _:
             sys.exit(__doc__)
