@@ -6,7 +6,8 @@
 namespace hoist::engine {
 
 size_t ResultCache::size_of(const CachedResult& result) {
-  return sizeof result + result.scores.capacity() * sizeof(int32_t) + result.stamps.capacity() * sizeof(uint64_t) + result.passing.view().column_end() / 8;
+  return sizeof result + result.scores.capacity() * sizeof(int32_t) + result.stamps.capacity() * sizeof(uint64_t) +
+         result.passing.view().column_end() / 8;
 }
 
 bool ResultCache::find_outdated(const Instance& instance, const CachedResult& result, const model::Journal& journal) {
@@ -74,9 +75,12 @@ const CachedResult* ResultCache::filter(Instance& instance, Shape& shape) {
 const CachedResult* ResultCache::score(Instance& instance, Shape& shape) {
   return look_up(instance, shape, shape.score, instance.tables().score.depends, [&](CachedResult& result, bool afresh) {
     result.scores.resize(view_.cluster().capacity());
-    result.stamps.resize(view_.cluster().capacity() / block_size);
+    // Stamps that move in memory are renewed, since the ranker knows a column by their address.
+    if (result.stamps.size() * block_size != result.scores.size())
+      result.stamps.assign(result.scores.size() / block_size, uses_);
     const hoist_nodes blocks = outdated_.view().raw();
-    for (size_t w = blocks.first; w < blocks.end; ++w) result.stamps[w] = blocks.words[w] != 0 ? uses_ : result.stamps[w];
+    for (size_t w = blocks.first; w < blocks.end; ++w)
+      result.stamps[w] = blocks.words[w] != 0 ? uses_ : result.stamps[w];
     instance.score(shape, outdated_, result.scores.data());
     if (afresh) result.bounds = {};
     result.bounds.include(bounds_of(outdated_, result.scores.data()));
