@@ -35,7 +35,7 @@ class GpuSharing {
   Shape compile(hoist::Pod pod) const {
     Shape shape;
     Demand& demand = shape.demand;
-    demand.count = checked(count_key, count_(pod).value_or(share_(pod).value_or(0) != 0 ? 1 : 0), most_devices);
+    demand.count = checked(count_key, count_(pod).value_or(share_(pod).value_or(0) != 0 ? 1 : 0), 1'000'000);
     demand.share = checked(share_key, share_(pod).value_or(whole), whole);
     demand.cpu = hoist::pod_request(pod["spec"], "cpu");
     demand.memory = hoist::pod_request(pod["spec"], "memory");

@@ -8,11 +8,11 @@
 /// it exactly, and the order in which pods came leaves no trace. After a change, `refresh` comes before any question.
 namespace gpu_sharing {
 
-/// How many pods need each amount of something, from 0 to Most.
+/// How many pods need each amount of something, from 0 to Most. Any more counts as Most.
 template <int Most>
 class Needs {
  public:
-  void add(int amount, int pods) { pods_[amount] += pods; }
+  void add(int amount, int pods) { pods_[std::min(amount, Most)] += pods; }
 
   void refresh() {
     int64_t above = 0;

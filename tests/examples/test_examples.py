@@ -35,6 +35,11 @@ class Examples(HoistTest):
         self.assertEqual(placed(before), {"default/ledger": "spot", "default/render": "spot"})
         self.assertEqual(placed(after), {"default/ledger": "steady", "default/render": "spot"})
 
+    def test_gpu_sharing(self):
+        before, after = self.without_and_with("gpu_sharing")
+        devices = {row["pod"]: row["annotations"]["example.com/gpu-devices"] for row in after["placements"]}
+        self.assertEqual((len(placed(before)), devices), (3, {"default/serve": "1", "default/train": "0"}))
+
     def test_licences(self):
         before, after = self.without_and_with("licences")
         self.assertEqual((len(placed(before)), len(placed(after))), (3, 2))

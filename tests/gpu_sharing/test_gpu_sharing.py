@@ -66,7 +66,7 @@ class Rules(GpuTest):
         self.assertEqual(seats(result), {"x": ("a", "1")})
 
     def test_a_node_is_closed_while_a_pod_does_not_say_which_devices_it_has(self):
-        for said in ({}, {"devices": "two"}, {"devices": "2"}, {"devices": "0,1"}, {"devices": "-1"}):
+        for said in ({}, {"devices": "two"}, {"devices": "2"}, {"devices": "0,1"}, {"devices": "-1"}, {"count": 100}):
             with self.subTest(said):
                 running = task("r", on="a", milli=100, **said)
                 result = self.schedule([machine("a", 2), running, task("x", milli=100), task("plain")])
