@@ -116,9 +116,10 @@ void Processor::lift_reservations(Proposal& proposal, std::vector<NodeId>& inher
     if (const NodeId node = lift(pod); node != no_node) inherited.push_back(node);
   }
   if (batches_.waiter != nullptr && batches_.waiter->pending.empty()) batches_.waiter = nullptr;
-  if (!outranks_waiter()) return;
-  for (const PodId pod : batches_.waiter->pending) lift(pod);
-  for (const Placeholder& placeholder : batches_.waiter->placeholders) lift(placeholder.pod);
+  const Batch* waiter = batches_.waiter;
+  if (waiter == nullptr || !outranks_waiter()) return;
+  for (const PodId pod : waiter->pending) lift(pod);
+  for (const Placeholder& placeholder : waiter->placeholders) lift(placeholder.pod);
 }
 
 bool Processor::outranks_waiter() const {
