@@ -14,6 +14,9 @@ bool RoomMaker::evict(Plan::Point start, Proposal& proposal) {
     // Members that fitted anywhere may have taken what the others needed, so let those choose first.
     if (plan_.kinds() == 1 || plan_.order().empty()) return false;
     std::ranges::stable_partition(requests, [](const Request* request) { return !request->placed(); });
+    for (const Request* request : requests) {
+      if (request->placed()) first_choices_.emplace(request, request->node);
+    }
     plan_.roll_back(start);
     if (!evict_for_each(requests)) return false;
   }
@@ -41,6 +44,11 @@ bool RoomMaker::evict_for_each(std::span<Request* const> requests) {
 }
 
 bool RoomMaker::evict_for(Request& request) {
+  if (const auto choice = first_choices_.find(&request);
+      choice != first_choices_.end() && plan_.fits(request, choice->second)) {
+    plan_.place(request, choice->second);
+    return true;
+  }
   // Earlier victims may have left room enough. Without any, what PreFilter refused would meet a veto on every node.
   const bool may_fit = request.admitted() || !releases_.empty();
   if (const NodeId node = may_fit ? plan_.best(request, plan_.candidates(request)) : no_node; node != no_node) {
@@ -57,7 +65,7 @@ bool RoomMaker::evict_for(Request& request) {
       node = NodeId(step.node);
       continue;
     }
-    step.action == HOIST_STEP_EVICT ? trial_.remove(PodId(step.pod)) : trial_.unreserve(PodId(step.pod));
+    step.action == HOIST_STEP_EVICT ? trial_.evict(PodId(step.pod)) : trial_.unreserve(PodId(step.pod));
     step.flags = 0;  // a batch that cannot start releases nothing
     releases_.push_back(step);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "engine/batches.hpp"
@@ -44,6 +45,7 @@ class RoomMaker {
   Membership batch_;
   Trial& trial_;
   const model::Cluster& cluster_;
+  std::unordered_map<const Request*, NodeId> first_choices_;  ///< of the plan that fell short, once it starts again
   std::vector<hoist_step> releases_;
   size_t evicting_requests_ = 0;
 };

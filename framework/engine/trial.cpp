@@ -14,6 +14,11 @@ void Trial::remove(PodId pod) {
   log_.push_back({Action::remove, pod, node, view_.detach(pod, HOIST_TENTATIVE)});
 }
 
+void Trial::evict(PodId pod) {
+  const NodeId node = view_.cluster().pod(pod).node();
+  log_.push_back({Action::evict, pod, node, view_.detach(pod, HOIST_TENTATIVE | HOIST_EVICTED)});
+}
+
 void Trial::reserve(PodId pod, NodeId node) {
   log_.push_back({Action::reserve, pod, node, 0});
   view_.reserve(pod, node, HOIST_TENTATIVE);
@@ -40,6 +45,9 @@ void Trial::undo_last() {
       break;
     case Action::remove:
       view_.attach(entry.pod, entry.node, HOIST_TENTATIVE, entry.position);
+      break;
+    case Action::evict:
+      view_.attach(entry.pod, entry.node, HOIST_TENTATIVE | HOIST_EVICTED, entry.position);
       break;
     case Action::reserve:
       view_.unreserve(entry.pod, HOIST_TENTATIVE);

@@ -31,6 +31,8 @@ class Trial {
 
   void add(PodId pod, NodeId node);
   void remove(PodId pod);
+  /// Removes a victim, whose disruption budget then counts as spent.
+  void evict(PodId pod);
   void reserve(PodId pod, NodeId node);
   void unreserve(PodId pod);
 
@@ -42,7 +44,7 @@ class Trial {
   }
 
  private:
-  enum class Action : uint8_t { add, arrive, remove, reserve, unreserve };
+  enum class Action : uint8_t { add, arrive, remove, evict, reserve, unreserve };
   struct Entry {
     Action action;
     PodId pod;

@@ -28,8 +28,8 @@ class DefaultPreemption {
   void on_object(const ObjectEvent& object) { budgets_.on_object(object); }
 
   void on_pod(const PodEvent& event, const Shape& shape) {
-    if (event.tentative()) return;
     budgets_.on_pod(event, shape.group);
+    if (event.tentative()) return;
     const int32_t priority = event.pod.priority();
     if ((pods_by_priority_[priority] += event.delta()) == 0) pods_by_priority_.erase(priority);
   }

@@ -133,6 +133,32 @@ TEST_CASE("a gang preempts only if all of it then fits") {
   CHECK(int{!cluster.has("low-1")} + int{!cluster.has("low-2")} == victims);
 }
 
+TEST_CASE("the victims of all members draw on the same disruption budgets") {
+  BatchRig cluster;
+  cluster.add_nodes(3);
+  cluster.add(object("policy/v1", "PodDisruptionBudget", "default/db")
+                  .set("spec.selector", "{matchLabels: {app: db}}")
+                  .set("status", "{observedGeneration: 1, disruptionsAllowed: 1}"));
+  cluster.add({pod("db-1").cpu("4").label("app", "db").on("n1"), pod("db-2").cpu("4").label("app", "db").on("n2"),
+               pod("dearer").cpu("4").priority(1).on("n3")});
+  // One that fails must leave the budget as it was.
+  cluster.add_gang("too-large", 4, "4", 9);
+  const int size = GENERATE(1, 2);
+  cluster.add_gang("g", size, "4", 5);
+  CHECK(std::ssize(cluster.run().placements) == size);
+  CHECK(cluster.has("db-1") != cluster.has("db-2"));
+  CHECK(cluster.has("dearer") == (size == 1));
+}
+
+TEST_CASE("a member that fits anywhere makes way for one that must evict") {
+  BatchRig cluster;
+  cluster.add({node("big").cpu("8"), node("n1"), pod("low-1").cpu("2").on("big"), pod("low-2").cpu("4").on("n1")});
+  cluster.add(
+      {pod_group("g", 2), member("g", "small").cpu("4").priority(5), member("g", "large").cpu("8").priority(5)});
+  CHECK(cluster.run().node_of("large") == "big");
+  CHECK(cluster.node_of("small") == "n1");
+}
+
 TEST_CASE("a victim is spared if a later one made room enough") {
   BatchRig cluster;
   cluster.add({node("n1").cpu("5"), pod("small").cpu("1").on("n1"), pod("large").cpu("4").priority(1).on("n1")});

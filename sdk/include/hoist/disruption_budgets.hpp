@@ -17,7 +17,8 @@ class DisruptionBudgets {
     Index::Query* query = nullptr;
     Value disrupted;
     int64_t allowed = 0;
-    int64_t left = 0;  ///< in the current walk
+    int64_t planned = 0;  ///< victims that a batch has chosen for its earlier members
+    int64_t left = 0;     ///< in the current walk
     uint64_t walk = 0;
   };
 
@@ -53,8 +54,9 @@ class DisruptionBudgets {
   /// A victim uses its budgets up, until their controller next reports.
   void on_pod(const PodEvent& event, Group group) {
     if (!event.evicted() || event.pod.terminating()) return;
-    for_each_budget(event.pod, group, [this](Budget& budget) {
-      if (budget.allowed <= 0) return;
+    for_each_budget(event.pod, group, [&](Budget& budget) {
+      if (event.tentative()) budget.planned -= event.delta();
+      if (event.tentative() || budget.allowed <= 0) return;
       --budget.allowed;
       ++version_;
     });
@@ -66,7 +68,7 @@ class DisruptionBudgets {
   bool spend(PodState pod, Group group) {
     bool violates = false;
     for_each_budget(pod, group, [&](Budget& budget) {
-      if (std::exchange(budget.walk, walk_) != walk_) budget.left = budget.allowed;
+      if (std::exchange(budget.walk, walk_) != walk_) budget.left = budget.allowed - budget.planned;
       violates = --budget.left < 0 || violates;
     });
     return violates;
