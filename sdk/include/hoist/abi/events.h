@@ -11,9 +11,9 @@
 
 #define HOIST_ADDED 1U     /* otherwise removed */
 #define HOIST_TENTATIVE 2U /* part of a trial, or of its undoing: count it, but act on nothing */
-#define HOIST_EVICTED                                                                             \
-  4U /* removed by a commit; if tentative, a victim that a batch plans on, or the undoing of that \
-      */
+/* Removed by a commit. With HOIST_TENTATIVE: a victim that a batch plans to evict for one of its members, or the
+ * undoing of that. */
+#define HOIST_EVICTED 4U
 
 typedef struct hoist_object {
   uint32_t size;
