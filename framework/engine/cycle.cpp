@@ -55,6 +55,7 @@ void Cycle::post_filter(const Attempt& attempt, Proposal& proposal, std::string*
   const View& view = judge_.view();
   if (!view.environment().options.post_filter || view.cluster().node_count() == 0) return;
   TrialScope scope(judge_, memo_keys_, attempt);
+  scope.is_fresh = notes == nullptr;  // a message may be about an attempt of long ago
   for (const Participant& plugin : attempt.participants) {
     if (!plugin.at(HOIST_SKIP_POST_FILTER)) continue;
     hoist_post_filter_result result{sizeof result, notes != nullptr ? 1U : 0U};

@@ -93,7 +93,7 @@ const hoist_nodes* trial_candidates(const hoist_host* host) {
 
 uint64_t trial_memo_key(const hoist_host* host) {
   return in_scope(host, [](TrialScope& scope) {
-    return scope.floor == 0 ? scope.memo_keys.of(*scope.attempt, scope.judge.view()) : 0;
+    return scope.floor == 0 ? scope.memo_keys.of(*scope.attempt, scope.judge.view(), scope.is_fresh) : 0;
   });
 }
 
@@ -119,7 +119,7 @@ const hoist_trial trial_api{sizeof(hoist_trial), trial_mark,      trial_roll_bac
                             trial_add,           trial_fits,      trial_explain,   trial_candidates,
                             trial_memo_key,      trial_may_evict, trial_unreserve};
 
-uint64_t MemoKeys::of(const Attempt& attempt, const View& view) {
+uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
   const model::Cluster& cluster = view.cluster();
   if (!view.environment().options.cache || !attempt.narrowed_by.empty()) return 0;
   if (cluster.pod(attempt.pod).reserved() != no_node) return 0;
@@ -127,11 +127,12 @@ uint64_t MemoKeys::of(const Attempt& attempt, const View& view) {
   uint64_t invalidations = 0;
   for (const Participant& plugin : attempt.participants) {
     const Tables& tables = plugin.instance->tables();
-    if (plugin.at(HOIST_SKIP_COMMIT) && (tables.commit.accept != nullptr || tables.commit.protects != nullptr))
-      return 0;
+    const bool commits = plugin.at(HOIST_SKIP_COMMIT);
+    if (commits && tables.commit.accept != nullptr && !(is_fresh && plugin.at(HOIST_FILTER_IDLE))) return 0;
     // Only a reserved pod, added beside this one, would bring an idle filter into a trial of evictions.
-    if (!plugin.at(HOIST_SKIP_FILTER) || (plugin.at(HOIST_FILTER_IDLE) && !cluster.has_reservations())) continue;
-    if (tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING) return 0;
+    const bool filters = plugin.at(HOIST_SKIP_FILTER) && (!plugin.at(HOIST_FILTER_IDLE) || cluster.has_reservations());
+    if (filters && tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING) return 0;
+    if (!filters && !(commits && tables.commit.protects != nullptr)) continue;
     shapes.push_back(plugin.shape);
     invalidations += plugin.instance->invalidations();
   }

@@ -17,7 +17,8 @@ extern const hoist_trial trial_api;
 /// Hands out hoist_trial.memo_key: one number for each set of filters and shapes whose verdicts follow from the node.
 class MemoKeys {
  public:
-  uint64_t of(const Attempt& attempt, const View& view);
+  /// `is_fresh` if nothing has been placed since its PreFilter ran.
+  uint64_t of(const Attempt& attempt, const View& view, bool is_fresh);
 
  private:
   struct Entry {
@@ -42,7 +43,8 @@ struct TrialScope {
   Judge& judge;
   MemoKeys& memo_keys;
   const Attempt* attempt;
-  size_t floor;  ///< plugins cannot roll back further
+  size_t floor;           ///< plugins cannot roll back further
+  bool is_fresh = false;  ///< see MemoKeys::of
   std::optional<NodeSet> candidates;
   hoist_nodes raw_candidates{};
   std::exception_ptr failure;

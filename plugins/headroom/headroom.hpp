@@ -47,7 +47,7 @@ class Headroom {
   Admission pre_filter(PodState pod, Shape& shape) {
     if (!seat(shape) || !shape.identity.fault.empty()) return Admission::refuse(why_unwelcome(shape));
     const auto lacking = Books::shortfall(pod, shape);
-    if (!lacking) return {};
+    if (!lacking) return Admission::go_on(Skip::idle_filter);
     books_.await_relief(pod.id(), shape, *lacking);
     const Queue* full = lacking->asked != nullptr ? lacking->quota->queue : nullptr;
     const bool may_reclaim = full != nullptr && full != &shape.seat.leaf() && tree_->config().preemption &&

@@ -200,6 +200,15 @@ TEST_CASE("within a leaf, priority evicts as in the default profile") {
   CHECK(cluster.place(job("ask", "a", 2).priority(9)).victims == Names{"own"});
 }
 
+TEST_CASE("what priority found for one queue, or under an earlier tree, is not taken for another") {
+  Rig cluster({{profile("batch")}});
+  cluster.add({config_map("ops", tree("{name: a}, {name: b}, {name: c}")), node("n"), node("m"),
+               job("of-a", "a", 4).on("n"), job("of-b", "b", 4).on("m")});
+  CHECK(cluster.place(job("for-c", "c", 4).priority(9)).node.empty());
+  CHECK(cluster.place(job("for-b", "b", 4).priority(9)).victims == Names{"of-b"});
+  CHECK(cluster.add(config_map("ops", tree("{name: default}"))).run().fate("for-c").victims == Names{"of-a"});
+}
+
 TEST_CASE("a request that found no victim tries again when a queue grows past its guarantee") {
   Rig cluster(batch(tree(promised("a", 4) + "," + promised("b", 4))));
   cluster.add({node("large"), node("small").cpu("2"), node("tiny").cpu("2"), job("wide", "a", 4).on("large"),

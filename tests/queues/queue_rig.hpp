@@ -28,6 +28,10 @@ inline Setting batch(const std::string& queues_yaml, Mode mode = Mode::instant) 
   return {{profile("batch")}, {.mode = mode}, {{"queues", queues_yaml}}};
 }
 
+inline Object config_map(const std::string& space, const std::string& queues_yaml) {
+  return object("v1", "ConfigMap", space + "/yunikorn-configs").set_text("data[queues.yaml]", queues_yaml);
+}
+
 /// `queue` is a path without "root.".
 inline Object job(const std::string& name, const std::string& queue, int cpus, const std::string& application = "") {
   Object made = pod(name).label("yunikorn.apache.org/queue", "root." + queue).cpu(std::to_string(cpus));

@@ -10,10 +10,6 @@ std::string queue_of(Setting setting, const Object& probe) {
   return cluster.add(probe).scheduler().account(cluster.scheduler().pending().at(0));
 }
 
-Object config_map(const std::string& space, const std::string& queues_yaml) {
-  return object("v1", "ConfigMap", space + "/yunikorn-configs").set_text("data[queues.yaml]", queues_yaml);
-}
-
 }  // namespace
 
 TEST_CASE("a pod names its queue in a label, an annotation or the old label, in that order") {

@@ -51,7 +51,7 @@ typedef struct hoist_commit {
   /* Called for each placement of an accepted proposal, just before its event. Keep books in events, not here: the
    * instances of other workers see only those. */
   void (*apply)(void* self, const hoist_pod* pod, void* shape, hoist_node_id node, const hoist_binding* binding);
-  /* Sets `spared` to 1 if outranking `victim` does not entitle `pod` to evict it. See hoist_trial.may_evict. */
+  /* Sets `spared` to 1 if outranking `victim` gives `pod` no right to evict it. Go by shapes and objects alone. */
   hoist_status (*protects)(void* self, const hoist_pod* victim, void* victim_shape, const hoist_pod* pod, void* shape,
                            uint32_t* spared);
 } hoist_commit;

@@ -12,7 +12,7 @@
 #define HOIST_REFUSE_UNLESS_EVICTING 2U /* PostFilter runs next */
 #define HOIST_HOLD 3U                   /* refuse a pod that is not ready to be tried; `reason` is the whole message */
 
-/* For `skips`: Filter would pass every node now, and after any eviction. It is called only where pods have arrived. */
+/* For `skips`: Filter and Commit would pass every node now, and after any eviction. The host may then ask less. */
 #define HOIST_FILTER_IDLE 256U
 
 /* Starts as zeros, but for `size`. What it points to must hold until the next call to the instance. */
