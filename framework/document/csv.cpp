@@ -8,11 +8,11 @@
 namespace hoist::document {
 namespace {
 
-constexpr std::string_view blanks = " \t\r";
+constexpr std::string_view padding = " \t\r";
 
 void trim(std::string& cell) {
-  cell.erase(cell.find_last_not_of(blanks) + 1);
-  cell.erase(0, cell.find_first_not_of(blanks));
+  cell.erase(cell.find_last_not_of(padding) + 1);
+  cell.erase(0, cell.find_first_not_of(padding));
 }
 
 /// After the opening quote.
@@ -34,7 +34,7 @@ void read_line(Source& source, char separator, CsvRow& row) {
     if (letter == '\n' || letter == '\r') break;
     if (letter == separator) {
       row.cells.emplace_back();
-    } else if (letter == '"' && cell.find_first_not_of(blanks) == std::string::npos) {
+    } else if (letter == '"' && cell.find_first_not_of(padding) == std::string::npos) {
       read_quoted(source, row.line, cell);
     } else {
       cell += letter;

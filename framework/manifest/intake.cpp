@@ -55,13 +55,7 @@ void Intake::read(const fs::path& path, Store& store) {
   for (const fs::path& file :
        path != "-" && fs::is_directory(path, unknown) ? manifests_below(path) : std::vector{path}) {
     document::Source source(file);
-    if (file.extension() == ".csv" || is_trace(source)) {
-      const std::string text = trace_manifests(source);
-      document::Source manifests(text, source.origin());
-      read(manifests, {}, store);
-    } else {
-      read(source, {}, store);
-    }
+    read(source, {}, store);
   }
 }
 
@@ -70,7 +64,13 @@ void Intake::read(document::Source& source, const model::Kind& item_kind, Store&
   store_ = &store;
   item_kind_ = item_kind;
   is_empty_ = true;
-  document::stream(source, *this);
+  if (source.origin().ends_with(".csv") || is_trace(source)) {
+    const std::string text = trace_manifests(source);
+    document::Source manifests(text, source.origin());
+    document::stream(manifests, *this);
+  } else {
+    document::stream(source, *this);
+  }
   // It is what a pipe gives when the command before it failed.
   if (is_empty_) warnings_.add({{&files_.back(), 1}}, {}, "is empty");
 }

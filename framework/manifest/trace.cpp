@@ -6,9 +6,11 @@
 #include <hoist/suggest.hpp>
 #include <set>
 #include <unordered_set>
+#include <utility>
 
 #include "document/csv.hpp"
 #include "document/document.hpp"
+#include "document/whole_number.hpp"
 
 namespace hoist::manifest {
 namespace {
@@ -59,9 +61,11 @@ class Converter {
     for (uint32_t line = 1; document::read_row(source_, separator, row_); line = row_.line) {
       while (row_.cells.size() > header_.cells.size() && row_.cells.back().empty()) row_.cells.pop_back();
       if (row_.cells.size() != header_.cells.size()) {
-        source_.fail(row_.line, join("has ", std::to_string(row_.cells.size()), " cells, but there are ",
-                                     std::to_string(header_.cells.size()), " columns"));
+        source_.fail(row_.line,
+                     join("has ", std::to_string(row_.cells.size()), row_.cells.size() == 1 ? " cell" : " cells",
+                          ", but there are ", std::to_string(header_.cells.size()), " columns"));
       }
+      refuse_totals(of_nodes ? "sn" : "name");
       text.append(row_.line - line, '\n').append(of_nodes ? node() : pod());
     }
     return text;
@@ -165,14 +169,24 @@ class Converter {
 
   template <class Number>
   Number number(std::string_view column) const {
-    // A column with an empty cell comes back from pandas as 1.0, 2.0, ...
-    std::string_view digits = cell(column);
-    if (const size_t last = digits.find_last_not_of('0'); last < digits.size() && digits[last] == '.') {
-      digits = digits.substr(0, last);
+    // pandas writes 2.0 and spreadsheets 8.0E+03, but 8.000 is eight to some and eight thousand to others.
+    const std::string_view text = cell(column);
+    if (text.size() > 4 && text.ends_with(".000")) fail(column, "is ambiguous; write it without the point");
+    const auto whole = document::as_whole(parse_number<double>(text).value_or(NAN));
+    if (!whole || !std::in_range<Number>(*whole)) {
+      fail(column, std::is_signed_v<Number> ? "is not a whole number" : "is not a whole number from 0");
     }
-    const auto parsed = parse_number<Number>(digits);
-    if (!parsed) fail(column, std::is_signed_v<Number> ? "is not a whole number" : "is not a whole number from 0");
-    return parsed.value_or(0);
+    return static_cast<Number>(whole.value_or(0));
+  }
+
+  /// It would pass for a node or a pod as large as all the others together.
+  void refuse_totals(std::string_view name_column) {
+    const auto cpu = number<uint64_t>("cpu_milli");
+    if (names_.size() > 1 && cpu == cpu_above_ &&
+        as_column_names(std::string(cell(name_column))).find("total") != std::string::npos) {
+      fail(name_column, "is the sum of the rows above it; remove this row");
+    }
+    cpu_above_ += cpu;
   }
 
   std::optional<Time> time(std::string_view column) const {
@@ -206,6 +220,7 @@ class Converter {
   model::ValuePool pool_;
   std::unordered_set<std::string> names_;
   std::unordered_set<std::string> classes_;
+  uint64_t cpu_above_ = 0;
 };
 
 }  // namespace

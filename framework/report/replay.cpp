@@ -127,7 +127,8 @@ std::string outcome(const Replay& replay, const ReplaySummary& summary) {
                      age(summary.duration) + ", with " + counted(all.evictions, "eviction");
   const size_t pending = replay.unschedulable.size();
   if (pending > 0) text += "; " + figure(pending) + (pending == 1 ? " stays" : " stay") + " pending";
-  return text + '.';
+  if (summary.duration > 0 || all.pods == 0) return text + '.';
+  return text + ". No time passes: the input gives no later arrival or end.";
 }
 
 void write_members(JsonWriter& json, const Curve& curve) {
@@ -225,8 +226,8 @@ void write_tables(std::ostream& out, const Replay& replay, const ReplaySummary& 
   wait_table(cohorts).write(out);
   write_left_out(out, cohorts.size() - 1, queues, "queue");
   out << '\n';
-  for (const Table& table :
-       {use_table(replay, cohorts, true), longest_waits(replay, detail.limit(replay.lives.size(), usual_pods))}) {
+  for (const Table& table : {use_table(replay, cohorts, summary.duration > 0),
+                             longest_waits(replay, detail.limit(replay.lives.size(), usual_pods))}) {
     table.write(out);
     if (!table.rows().empty()) out << '\n';
   }

@@ -93,8 +93,10 @@ class Capacity(HoistTest):
         for name, least in {"four": 4, "five": 5}.items():
             wanted.append(resource("scheduling.x-k8s.io/v1alpha1", "PodGroup", name, spec={"minMember": least}))
             wanted.append(pod(name, "1", labels={"scheduling.x-k8s.io/pod-group": name}))
+        wanted.append(pod("unsized", "1100m", labels={"scheduling.x-k8s.io/pod-group": "unsized"}))
         rows = self.capacity([node("a")], wanted, "--profile", "batch")
-        self.assertEqual({name: row["fits"] for name, row in rows.items()}, {"four": 4, "five": 0})
+        self.assertIn("4 of the 5 members", rows["five"]["message"])
+        self.assertEqual({name: row["fits"] for name, row in rows.items()}, {"four": 4, "five": 0, "unsized": 3})
 
     def test_table(self):
         text = self.hoist(*self.command([node("a")], [deployment("web", "1")])).stdout

@@ -136,6 +136,7 @@ class Replay(HoistTest):
             "tabs": clean.replace(",", "\t"),
             "a title and capitals": f"Jobs, in May\n\n{head.replace('_', ' ').title()}\n{body}",
             "floats": clean.replace("000,", "000.0,"),
+            "exponents": clean.replace("000,", ".000E+03,"),
             "UTF-16": clean.encode("utf-16"),
         }
         for name, text in forms.items():
@@ -210,6 +211,9 @@ class Replay(HoistTest):
             "name,cpu_milli,memory_mib,num_gpus\n": ['"num_gpus" is unknown; did you mean "num_gpu"'],
             "name,cpu_milli,memory_mib,name\n": ["given twice"],
             head + "a,1,1,0,1\n\nb,1.5,1,0,1\n": ["pods.csv:4", 'cpu_milli: "1.5"'],
+            head + "a,8.000,1,0,1\n": ['"8.000" is ambiguous'],
+            head + "a,-1,1,0,1\n": ["from 0"],
+            head + "a,1,1,0,1\nb,2,1,0,1\nTotal,3,2,0,2\n": ["pods.csv:4", "sum of the rows"],
             head + "a,1,1,0\n": ["pods.csv:2", "4 cells"],
             head + "a,1,1,5,4\n": ["deletion_time", "before"],
             head + "a,1,1,nan,4\n": ["creation_time", "seconds"],
