@@ -22,6 +22,8 @@ struct Gang {
   bool by_pod_group = false;
   std::optional<uint32_t> min_member{};  ///< its PodGroup's
   uint32_t running = 0;
+  /// For a PodGroup: when members ended, unevicted, since it last ran whole. By their arrival.
+  std::map<uint64_t, Time> ended{};
 
   // For task groups. The last three hold while some member runs.
   std::map<Value, uint32_t> running_by_group{};
@@ -102,7 +104,7 @@ class Gangs {
     if (event.tentative() || event.pod.terminating()) return;
     Gang& gang = *shape.gang;
     gang.running += event.delta();
-    if (gang.by_pod_group) return;
+    if (gang.by_pod_group) return note_ending(gang, event);
     gang.running_by_group[shape.group] += event.delta();
     if (gang.running == 0) {
       gang = {gang.name};
@@ -137,6 +139,24 @@ class Gangs {
     return found;
   }
 
+  void note_ending(Gang& gang, const PodEvent& event) const {
+    if (!event.added()) {
+      if (!event.evicted()) gang.ended[event.pod.arrival()] = cluster_.now();
+    } else if (gang.running >= gang.min_member.value_or(0)) {
+      gang.ended.clear();
+    } else {
+      gang.ended.erase(event.pod.arrival());  // it or its node was only updated
+    }
+  }
+
+  /// The members that ended while this pod existed. A pod that was made to replace one of them is younger than that,
+  /// though its time of creation is rounded down to the second.
+  uint32_t outlived(const Gang& gang, PodId pod) const {
+    const Time created = cluster_.pod(pod).created();
+    return static_cast<uint32_t>(
+        std::ranges::count_if(gang.ended, [=](const auto& end) { return end.second - second > created; }));
+  }
+
   bool timed_out(const Gang& gang) const {
     return cluster_.time_passes() && gang.groups != nullptr && gang.started <= cluster_.now() - gang.groups->timeout;
   }
@@ -149,11 +169,13 @@ class Gangs {
     }
     // Without a PodGroup, what a file holds of a gang is all of it.
     const uint32_t wanted = gang.min_member.value_or(gang.running + pending);
-    if (gang.running + pending < wanted) {
+    if (gang.running + pending >= wanted) {
+      terms.least = wanted - std::min(wanted, gang.running);
+    } else if (gang.running + pending + outlived(gang, terms.pods.front()) >= wanted) {
+      terms.least = pending;  // the others have finished, and none will come in their place
+    } else {
       terms.hold = gang.name + " cannot start: only " + std::to_string(gang.running + pending) + " of the " +
                    std::to_string(wanted) + " members that it needs exist.";
-    } else {
-      terms.least = wanted - std::min(wanted, gang.running);
     }
   }
 

@@ -113,6 +113,19 @@ TEST_CASE("of two gangs whose members came in turns, one starts and then the oth
   CHECK(cluster.nodes_of("b").size() == 3);
 }
 
+TEST_CASE("members that finished count for a pod that outlived them, and not for one that replaces them") {
+  BatchRig cluster(Mode::simulated);
+  cluster.add_nodes(2);
+  cluster.add_gang("g", 2, "4");
+  cluster.run();
+  const bool replaces = GENERATE(false, true);
+  if (!replaces) CHECK(cluster.place(member("g", "last").cpu("4").created(0)).node.empty());
+  cluster.advance_to(50);
+  cluster.remove_copies("g");
+  if (replaces) cluster.add(member("g", "last").cpu("4").created(50));
+  CHECK(cluster.run().node_of("last").empty() == replaces);
+}
+
 TEST_CASE("a gang that is half placed goes ahead of all other pods") {
   BatchRig cluster(Mode::live);
   cluster.add_nodes(2);
