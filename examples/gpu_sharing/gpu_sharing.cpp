@@ -28,8 +28,8 @@ class GpuSharing {
         share_(setup.pod_annotation<int>(share_key)),
         models_(setup.pod_annotation<std::string_view>("example.com/gpu-models")),
         devices_(setup.pod_annotation<std::string_view>(devices_key)) {
-    setup.read_pod({"spec.containers.resources.requests", "spec.initContainers.resources.requests",
-                    "spec.initContainers.restartPolicy", "spec.resources.requests", "spec.overhead"});
+    setup.declare_pod_fields({"spec.containers.resources.requests", "spec.initContainers.resources.requests",
+                              "spec.initContainers.restartPolicy", "spec.resources.requests", "spec.overhead"});
   }
 
   Shape compile(hoist::Pod pod) const {

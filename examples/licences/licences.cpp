@@ -24,7 +24,7 @@ class Licences {
 
   /// Has the last word: since PreFilter ran, another worker's pod or a member of the same gang may have taken the
   /// seats.
-  hoist::Veto accept(hoist::PodState /*state*/, hoist::Pod pod, hoist::Claim /*claim*/) const {
+  hoist::Veto accept(hoist::PodState /*state*/, hoist::Pod pod, hoist::Destination /*destination*/) const {
     return lacks_seats(pod);
   }
 

@@ -3,7 +3,7 @@
 
 use std::os::raw::{c_char, c_void};
 
-pub const MAJOR: u32 = 0;
+pub const MAJOR: u32 = 1;
 pub const MINOR: u32 = 0;
 pub const OK: i32 = 0;
 pub const DEPENDS_ON_NODE: u32 = 1;
@@ -27,7 +27,7 @@ pub struct Value {
     kind: u32,
     id: u32,
     count: u32,
-    padding: u32,
+    host_data: u32,
     text: *const u8,
     items: *const *const Value,
 }
@@ -86,9 +86,9 @@ pub struct Host {
     extension: *const c_void,
     fail: *const c_void,
     log: *const c_void,
-    pub read_pod_field: unsafe extern "C" fn(*const Host, Text),
-    read_node_field: *const c_void,
-    read_object_field: *const c_void,
+    pub declare_pod_field: unsafe extern "C" fn(*const Host, Text),
+    declare_node_field: *const c_void,
+    declare_object_field: *const c_void,
     argument: *const c_void,
     pub string: unsafe extern "C" fn(*const Host, Text) -> *const Value,
     resource: *const c_void,

@@ -43,7 +43,7 @@ unsafe extern "C" fn explain(_: *mut c_void, _: &abi::Value, failed: &mut abi::N
 }
 
 unsafe extern "C" fn create(host: &abi::Host, this: *mut *mut c_void) -> i32 {
-    (host.read_pod_field)(host, "metadata.annotations[example.com/interruptible]".into());
+    (host.declare_pod_field)(host, "metadata.annotations[example.com/interruptible]".into());
     let capacity_type = (host.label)(host, (host.string)(host, "example.com/capacity-type".into()));
     this.write(Box::into_raw(Box::new(Spot { capacity_type })).cast());
     abi::OK

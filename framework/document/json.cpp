@@ -41,18 +41,18 @@ class Events {
   Events(Source& source, TreeBuilder& builder) : source_(source), builder_(builder) {}
 
   bool null() { return scalar(0, {}); }
-  bool boolean(bool truth) { return scalar(HOIST_BOOLEAN, truth ? "true" : "false"); }
+  bool boolean(bool truth) { return scalar(HOIST_TYPE_BOOLEAN, truth ? "true" : "false"); }
   bool number_integer(int64_t number) { return integer(number); }
   bool number_unsigned(uint64_t number) { return integer(number); }
   bool number_float(double rounded, const std::string& text) {
     const auto whole = as_whole(rounded);
-    return whole ? integer(*whole) : scalar(HOIST_NUMBER, text);
+    return whole ? integer(*whole) : scalar(HOIST_TYPE_NUMBER, text);
   }
-  bool string(const std::string& text) { return scalar(HOIST_STRING, text); }
-  bool key(const std::string& text) { return scalar(HOIST_STRING, text); }
+  bool string(const std::string& text) { return scalar(HOIST_TYPE_STRING, text); }
+  bool key(const std::string& text) { return scalar(HOIST_TYPE_STRING, text); }
   static bool binary(const Json::binary_t& /*only in binary formats*/) { return false; }
-  bool start_object(size_t /*size*/) { return open(HOIST_OBJECT); }
-  bool start_array(size_t /*size*/) { return open(HOIST_ARRAY); }
+  bool start_object(size_t /*size*/) { return open(HOIST_TYPE_OBJECT); }
+  bool start_array(size_t /*size*/) { return open(HOIST_TYPE_ARRAY); }
   bool end_object() { return close(); }
   bool end_array() { return close(); }
 
@@ -69,7 +69,7 @@ class Events {
  private:
   bool scalar(uint32_t type, std::string_view text) {
     // The parser knows that a number ended only from the byte after it, which may have been a newline.
-    if (type != HOIST_NUMBER || !follows_key_) line_ = source_.line();
+    if (type != HOIST_TYPE_NUMBER || !follows_key_) line_ = source_.line();
     follows_key_ = builder_.expects_key();
     builder_.scalar(type, text, line_);
     return true;
@@ -78,7 +78,7 @@ class Events {
   bool integer(Integer number) {
     std::array<char, 24> digits{};
     const char* end = std::to_chars(digits.begin(), digits.end(), number).ptr;
-    return scalar(HOIST_NUMBER, {digits.cbegin(), end});
+    return scalar(HOIST_TYPE_NUMBER, {digits.cbegin(), end});
   }
   bool open(uint32_t type) {
     follows_key_ = false;

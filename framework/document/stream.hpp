@@ -20,7 +20,7 @@ inline constexpr size_t max_depth = 200;
 inline constexpr size_t max_alias_ratio = 100;
 
 /// The line on which a transient value starts, from 1.
-inline uint32_t line_of(Value transient) { return transient ? transient.raw()->reserved : 0; }
+inline uint32_t line_of(Value transient) { return transient ? transient.raw()->host_data : 0; }
 
 class Sink {
  public:

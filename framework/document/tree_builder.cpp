@@ -7,7 +7,7 @@
 namespace hoist::document {
 namespace {
 
-constexpr hoist_value merge_marker{HOIST_STRING, 0, 2, 0, "<<", nullptr};
+constexpr hoist_value merge_marker{HOIST_TYPE_STRING, 0, 2, 0, "<<", nullptr};
 
 const hoist_value** items_of(hoist_value* container) { return reinterpret_cast<const hoist_value**>(container + 1); }
 
@@ -31,8 +31,8 @@ void TreeBuilder::scalar(uint32_t type, std::string_view text, uint32_t line, st
 void TreeBuilder::open(uint32_t type, uint32_t line, std::string_view anchor) {
   if (expects_key()) source_.fail(line, "a key must be text; is this a template that was not rendered?");
   check_depth(1, line);
-  const bool is_list = type == HOIST_ARRAY && anchor.empty() &&
-                       (frames_.empty() || (frames_.size() == 1 && frames_[0].type == HOIST_OBJECT &&
+  const bool is_list = type == HOIST_TYPE_ARRAY && anchor.empty() &&
+                       (frames_.empty() || (frames_.size() == 1 && frames_[0].type == HOIST_TYPE_OBJECT &&
                                             stack_.back() == std::string_view("items")));
   if (is_list) start_list();
   frames_.push_back({type, line, stack_.size(), size_, 0, is_list, !anchor.empty()});
@@ -43,7 +43,7 @@ void TreeBuilder::open(uint32_t type, uint32_t line, std::string_view anchor) {
 
 void TreeBuilder::close() {
   const Frame frame = frames_.back();
-  const Value value = frame.type == HOIST_ARRAY ? make_array(frame) : make_object(frame, stack_.size(), true);
+  const Value value = frame.type == HOIST_TYPE_ARRAY ? make_array(frame) : make_object(frame, stack_.size(), true);
   stack_.resize(frame.first);
   frames_.pop_back();
   if (frame.is_anchored) {
@@ -136,7 +136,7 @@ hoist_value* TreeBuilder::make(uint32_t type, size_t count, uint32_t line, size_
 
 Value TreeBuilder::make_array(const Frame& frame) {
   const size_t count = stack_.size() - frame.first;
-  hoist_value* made = make(HOIST_ARRAY, count, frame.line, count * sizeof(Value));
+  hoist_value* made = make(HOIST_TYPE_ARRAY, count, frame.line, count * sizeof(Value));
   for (size_t i = 0; i < count; ++i) items_of(made)[i] = stack_[frame.first + i].raw();
   made->items = items_of(made);
   return Value(made);
@@ -166,7 +166,7 @@ Value TreeBuilder::make_object(const Frame& frame, size_t end, bool is_whole) {
   if (repeats || merges) members_.erase(std::unique(members_.begin(), members_.end(), same_key), members_.end());
   std::erase_if(members_, [](const Member& member) { return !member.value; });
 
-  hoist_value* made = make(HOIST_OBJECT, members_.size(), frame.line, members_.size() * sizeof(Member));
+  hoist_value* made = make(HOIST_TYPE_OBJECT, members_.size(), frame.line, members_.size() * sizeof(Member));
   const hoist_value** next = items_of(made);
   made->items = next;
   for (const auto [key, value] : members_) {

@@ -26,7 +26,8 @@ class TreeBuilder {
   void merge_key(uint32_t line);
 
   bool expects_key() const {
-    return !frames_.empty() && frames_.back().type == HOIST_OBJECT && (stack_.size() - frames_.back().first) % 2 == 0;
+    return !frames_.empty() && frames_.back().type == HOIST_TYPE_OBJECT &&
+           (stack_.size() - frames_.back().first) % 2 == 0;
   }
 
  private:

@@ -42,10 +42,10 @@ class YamlParser {
         builder_.alias(view(event.data.alias.anchor), line);
         break;
       case YAML_SEQUENCE_START_EVENT:
-        builder_.open(HOIST_ARRAY, line, view(event.data.sequence_start.anchor));
+        builder_.open(HOIST_TYPE_ARRAY, line, view(event.data.sequence_start.anchor));
         break;
       case YAML_MAPPING_START_EVENT:
-        builder_.open(HOIST_OBJECT, line, view(event.data.mapping_start.anchor));
+        builder_.open(HOIST_TYPE_OBJECT, line, view(event.data.mapping_start.anchor));
         break;
       case YAML_SEQUENCE_END_EVENT:
       case YAML_MAPPING_END_EVENT:
@@ -82,7 +82,7 @@ class YamlParser {
     const bool is_plain = tag.empty() ? scalar.style == YAML_PLAIN_SCALAR_STYLE : tag != YAML_STR_TAG && tag != "!";
     if (builder_.expects_key() && is_plain && text == "<<") return builder_.merge_key(line);
     const Scalar resolved =
-        is_plain && !builder_.expects_key() ? resolve_plain(text, spelling_) : Scalar{HOIST_STRING, text};
+        is_plain && !builder_.expects_key() ? resolve_plain(text, spelling_) : Scalar{HOIST_TYPE_STRING, text};
     builder_.scalar(resolved.type, resolved.text, line, view(scalar.anchor));
   }
 

@@ -53,20 +53,20 @@ Scalar resolve_plain(std::string_view text, std::string& spelling) {
   constexpr size_t longest_word = 5;
   if (text.size() <= longest_word) {
     if (is_among(nulls, text)) return {};
-    if (is_among(truths, text)) return {HOIST_BOOLEAN, "true"};
-    if (is_among(untruths, text)) return {HOIST_BOOLEAN, "false"};
+    if (is_among(truths, text)) return {HOIST_TYPE_BOOLEAN, "true"};
+    if (is_among(untruths, text)) return {HOIST_TYPE_BOOLEAN, "false"};
   }
   const char first = text.front();
   const bool is_signed = first == '-' || first == '+';
-  if (!is_signed && first != '.' && (first < '0' || first > '9')) return {HOIST_STRING, text};
+  if (!is_signed && first != '.' && (first < '0' || first > '9')) return {HOIST_TYPE_STRING, text};
 
   spelling = text.substr(is_signed ? 1 : 0);
   std::erase(spelling, '_');
   auto number = spell_integer(spelling);
   if (!number) number = spell_real(spelling);
-  if (!number) return {HOIST_STRING, text};
+  if (!number) return {HOIST_TYPE_STRING, text};
   spelling = first == '-' ? "-" + *number : *number;
-  return {HOIST_NUMBER, spelling};
+  return {HOIST_TYPE_NUMBER, spelling};
 }
 
 }  // namespace hoist::document

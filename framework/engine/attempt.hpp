@@ -15,7 +15,7 @@ struct Participant {
   Instance* instance = nullptr;
   Shape* shape = nullptr;
   int32_t weight = 1;
-  uint32_t points = 0;  ///< as Stage::points, less what it skips, and with HOIST_FILTER_IDLE
+  uint32_t points = 0;  ///< as Stage::points, less what it skips, and with HOIST_SKIP_IDLE
 };
 
 /// What PreFilter settled for one pod. It holds no counts, so it stays true through any trial.

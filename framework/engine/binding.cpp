@@ -14,8 +14,8 @@ void annotate(void* placement, hoist_text key, hoist_text value) noexcept {
 template <ApiDuty::Action Action>
 void add_duty(void* placement, const hoist_reference* object, hoist_text argument) noexcept {
   const auto copy = [](hoist_text text) { return std::string(to_view(text)); };
-  static_cast<Placement*>(placement)->duties.push_back(
-      {Action, copy(object->api_version), copy(object->kind), copy(object->space), copy(object->name), copy(argument)});
+  static_cast<Placement*>(placement)->duties.push_back({Action, copy(object->api_version), copy(object->kind),
+                                                        copy(object->name_space), copy(object->name), copy(argument)});
 }
 
 bool is_read(const View& view, std::string_view key) {

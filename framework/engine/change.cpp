@@ -16,11 +16,11 @@ void Change::apply_to(View& view) const {
       return view.attach(pod, node);
     }
     case Kind::evict:
-      return view.remove_pod(pod, HOIST_EVICTED);
+      return view.remove_pod(pod, HOIST_EVENT_EVICTED);
     case Kind::terminate: {
       model::PodSpec spec = cluster.spec(pod);
       spec.flags |= HOIST_POD_TERMINATING | HOIST_POD_PREEMPTED;
-      return view.update_pod(pod, spec, HOIST_EVICTED);
+      return view.update_pod(pod, spec, HOIST_EVENT_EVICTED);
     }
     case Kind::reserve:
       return view.reserve(pod, node);

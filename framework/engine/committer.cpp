@@ -6,7 +6,7 @@ namespace hoist::engine {
 namespace {
 
 bool is_unconditional(const hoist_step& step) {
-  return is_release(step) && (step.flags & HOIST_STEP_UNCONDITIONAL) != 0;
+  return is_release(step) && (step.flags & HOIST_RELEASE_UNCONDITIONAL) != 0;
 }
 
 /// Only the engine knows of these, so listeners hear nothing of them.
@@ -18,7 +18,7 @@ bool is_placeholder(const model::Cluster& cluster, PodId pod) {
 
 PodName name_of(const model::Cluster& cluster, PodId pod) {
   const hoist_pod& state = cluster.pod(pod).abi;
-  return {pod, Value(state.space), Value(state.name)};
+  return {pod, Value(state.name_space), Value(state.name)};
 }
 
 bool Committer::commit(const Proposal& proposal, Listener& listener) {

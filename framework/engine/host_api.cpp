@@ -31,15 +31,16 @@ struct HostApi {
       instance.failure_ = error.what();
     }
   }
-  static void read_pod_field(const hoist_host* host, hoist_text path) noexcept {
+  static void declare_pod_field(const hoist_host* host, hoist_text path) noexcept {
     declare(
         host, path, [](model::Interest & interest) -> auto& { return interest.pod; });
   }
-  static void read_node_field(const hoist_host* host, hoist_text path) noexcept {
+  static void declare_node_field(const hoist_host* host, hoist_text path) noexcept {
     declare(
         host, path, [](model::Interest & interest) -> auto& { return interest.node; });
   }
-  static void read_object_field(const hoist_host* host, hoist_text version, hoist_text kind, hoist_text path) noexcept {
+  static void declare_object_field(const hoist_host* host, hoist_text version, hoist_text kind,
+                                   hoist_text path) noexcept {
     const model::Kind key{std::string(to_view(version)), std::string(to_view(kind))};
     declare(
         host, path, [&](model::Interest & interest) -> auto& { return interest.objects[key]; });
@@ -132,9 +133,9 @@ hoist_host make_host(Instance& instance, const hoist_cluster& cluster) {
           .extension = HostApi::extension,
           .fail = HostApi::fail,
           .log = HostApi::log,
-          .read_pod_field = HostApi::read_pod_field,
-          .read_node_field = HostApi::read_node_field,
-          .read_object_field = HostApi::read_object_field,
+          .declare_pod_field = HostApi::declare_pod_field,
+          .declare_node_field = HostApi::declare_node_field,
+          .declare_object_field = HostApi::declare_object_field,
           .argument = HostApi::argument,
           .string = HostApi::string,
           .resource = HostApi::resource,

@@ -34,7 +34,7 @@ void Judge::ask_pre_filter(Attempt& attempt, Participant& plugin) {
   instance.call(table.pre_filter, &view_.cluster().pod(attempt.pod).abi, plugin.shape->compiled, &result);
 
   plugin.points &= ~(result.skips & (HOIST_SKIP_FILTER | HOIST_SKIP_SCORE));
-  plugin.points |= result.skips & HOIST_FILTER_IDLE;
+  plugin.points |= result.skips & HOIST_SKIP_IDLE;
   const uint32_t wakes_on = Attempt::any_change & ~table.sleeps_through;
   if (result.decision != HOIST_GO_ON) {
     attempt.decision = result.decision;

@@ -55,7 +55,7 @@ class Judge {
   void begin(PodId pod, Attempt& attempt, bool ask);
   void ask_pre_filter(Attempt& attempt, Participant& plugin);
   bool filters_now(const Participant& plugin, bool wary) const {
-    return plugin.at(HOIST_SKIP_FILTER) && (wary || !plugin.at(HOIST_FILTER_IDLE) || trial_.has_arrivals());
+    return plugin.at(HOIST_SKIP_FILTER) && (wary || !plugin.at(HOIST_SKIP_IDLE) || trial_.has_arrivals());
   }
   bool passes_as_it_is(const Attempt& attempt, NodeId node, bool wary);
   bool passes_beside_rivals(const Attempt& attempt, NodeId node);

@@ -48,8 +48,8 @@ void Processor::run() {
 bool Processor::round() {
   Instance& plugin = *membership_.plugin;
   std::vector<PodId> offered = pods_;
-  hoist_terms terms{sizeof terms, static_cast<uint32_t>(offered.size()),
-                    reinterpret_cast<hoist_pod_id*>(offered.data())};
+  hoist_batch_terms terms{sizeof terms, static_cast<uint32_t>(offered.size()),
+                          reinterpret_cast<hoist_pod_id*>(offered.data())};
   plugin.call(plugin.tables().batch.terms, worker_.view().compiled_shape(plugin, pods_.front()).compiled, &terms);
 
   if (terms.hold.size > 0) {

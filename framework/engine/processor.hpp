@@ -45,9 +45,10 @@ class Processor {
   bool attempt_alone(PodId pod, const Setback* unplanned);
 
   // processor_together.cpp
-  bool start_together(std::span<const PodId> pods, const hoist_terms& terms);
+  bool start_together(std::span<const PodId> pods, const hoist_batch_terms& terms);
   /// Fills `proposal` and returns true, or says why not. It may then leave a proposal that holds room.
-  bool plan_together(std::span<const PodId> requests, const hoist_terms& terms, Proposal& proposal, Setback& setback);
+  bool plan_together(std::span<const PodId> requests, const hoist_batch_terms& terms, Proposal& proposal,
+                     Setback& setback);
   void lift_reservations(Proposal& proposal, std::vector<NodeId>& inherited);
   Setback diagnose_shortfall();
   bool awaits_victims();

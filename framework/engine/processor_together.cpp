@@ -8,7 +8,7 @@
 
 namespace hoist::engine {
 
-bool Processor::start_together(std::span<const PodId> pods, const hoist_terms& terms) {
+bool Processor::start_together(std::span<const PodId> pods, const hoist_batch_terms& terms) {
   const bool time_passes = worker_.view().environment().options.mode != Mode::instant;
   placeholders_.reconcile({terms.placeholders, time_passes ? terms.placeholder_count : 0}, pods.front());
   batch_.placeholders_until = terms.placeholders_until;
@@ -60,7 +60,7 @@ bool Processor::start_together(std::span<const PodId> pods, const hoist_terms& t
   return false;
 }
 
-bool Processor::plan_together(std::span<const PodId> requests, const hoist_terms& terms, Proposal& proposal,
+bool Processor::plan_together(std::span<const PodId> requests, const hoist_batch_terms& terms, Proposal& proposal,
                               Setback& setback) {
   const Trial::Guard guard(trial_);
   proposal.clear();

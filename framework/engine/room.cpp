@@ -176,14 +176,14 @@ bool RoomMaker::await_all(Plan::Point start, Instance& algorithm) {
 
 void RoomMaker::empty(NodeId node) {
   Instance& plugin = *batch_.plugin;
-  const auto stays = plugin.tables().batch.stays;
+  const auto runs_forever = plugin.tables().batch.runs_forever;
   for (size_t position = cluster_.pods_on(node).size(); position-- > 0;) {
     const PodId pod = cluster_.pods_on(node)[position];
     if (cluster_.pod(pod).pending() || is_member(pod)) continue;
     uint32_t answer = 0;
     // A pod that the plugin could not read is another's trouble, and is taken to finish like most.
     const Shape& shape = plugin.view().shape(plugin, cluster_.pod(pod).kind);
-    if (stays != nullptr && shape.compiled != nullptr) plugin.call(stays, shape.compiled, &answer);
+    if (runs_forever != nullptr && shape.compiled != nullptr) plugin.call(runs_forever, shape.compiled, &answer);
     if (answer == 0) trial_.remove(pod);
   }
 }

@@ -6,27 +6,27 @@ void Trial::add(PodId pod, NodeId node) {
   const bool returns = view_.cluster().pod(pod).node_name == view_.cluster().name(node);
   arrivals_ += returns ? 0 : 1;
   log_.push_back({returns ? Action::add : Action::arrive, pod, node, 0});
-  view_.attach(pod, node, HOIST_TENTATIVE);
+  view_.attach(pod, node, HOIST_EVENT_TENTATIVE);
 }
 
 void Trial::remove(PodId pod) {
   const NodeId node = view_.cluster().pod(pod).node();
-  log_.push_back({Action::remove, pod, node, view_.detach(pod, HOIST_TENTATIVE)});
+  log_.push_back({Action::remove, pod, node, view_.detach(pod, HOIST_EVENT_TENTATIVE)});
 }
 
 void Trial::evict(PodId pod) {
   const NodeId node = view_.cluster().pod(pod).node();
-  log_.push_back({Action::evict, pod, node, view_.detach(pod, HOIST_TENTATIVE | HOIST_EVICTED)});
+  log_.push_back({Action::evict, pod, node, view_.detach(pod, HOIST_EVENT_TENTATIVE | HOIST_EVENT_EVICTED)});
 }
 
 void Trial::reserve(PodId pod, NodeId node) {
   log_.push_back({Action::reserve, pod, node, 0});
-  view_.reserve(pod, node, HOIST_TENTATIVE);
+  view_.reserve(pod, node, HOIST_EVENT_TENTATIVE);
 }
 
 void Trial::unreserve(PodId pod) {
   const NodeId node = view_.cluster().pod(pod).reserved();
-  log_.push_back({Action::unreserve, pod, node, view_.unreserve(pod, HOIST_TENTATIVE)});
+  log_.push_back({Action::unreserve, pod, node, view_.unreserve(pod, HOIST_EVENT_TENTATIVE)});
 }
 
 void Trial::undo_last() {
@@ -41,19 +41,19 @@ void Trial::undo_last() {
       --arrivals_;
       [[fallthrough]];
     case Action::add:
-      view_.detach(entry.pod, HOIST_TENTATIVE);
+      view_.detach(entry.pod, HOIST_EVENT_TENTATIVE);
       break;
     case Action::remove:
-      view_.attach(entry.pod, entry.node, HOIST_TENTATIVE, entry.position);
+      view_.attach(entry.pod, entry.node, HOIST_EVENT_TENTATIVE, entry.position);
       break;
     case Action::evict:
-      view_.attach(entry.pod, entry.node, HOIST_TENTATIVE | HOIST_EVICTED, entry.position);
+      view_.attach(entry.pod, entry.node, HOIST_EVENT_TENTATIVE | HOIST_EVENT_EVICTED, entry.position);
       break;
     case Action::reserve:
-      view_.unreserve(entry.pod, HOIST_TENTATIVE);
+      view_.unreserve(entry.pod, HOIST_EVENT_TENTATIVE);
       break;
     case Action::unreserve:
-      view_.reserve(entry.pod, entry.node, HOIST_TENTATIVE, entry.position);
+      view_.reserve(entry.pod, entry.node, HOIST_EVENT_TENTATIVE, entry.position);
       break;
   }
 }

@@ -128,9 +128,9 @@ uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
   for (const Participant& plugin : attempt.participants) {
     const Tables& tables = plugin.instance->tables();
     const bool commits = plugin.at(HOIST_SKIP_COMMIT);
-    if (commits && tables.commit.accept != nullptr && !(is_fresh && plugin.at(HOIST_FILTER_IDLE))) return 0;
+    if (commits && tables.commit.accept != nullptr && !(is_fresh && plugin.at(HOIST_SKIP_IDLE))) return 0;
     // Only a reserved pod, added beside this one, would bring an idle filter into a trial of evictions.
-    const bool filters = plugin.at(HOIST_SKIP_FILTER) && (!plugin.at(HOIST_FILTER_IDLE) || cluster.has_reservations());
+    const bool filters = plugin.at(HOIST_SKIP_FILTER) && (!plugin.at(HOIST_SKIP_IDLE) || cluster.has_reservations());
     if (filters && tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING) return 0;
     if (!filters && !(commits && tables.commit.protects != nullptr)) continue;
     shapes.push_back(plugin.shape);

@@ -140,7 +140,7 @@ void View::unsettle(PodId pod, uint32_t why) {
 
 void View::attach(PodId pod, NodeId node, uint32_t how, size_t position) {
   cluster_.attach(pod, node, position);
-  tell(hear_of_pods_, &hoist_events::pod, pod, node, how | HOIST_ADDED);
+  tell(hear_of_pods_, &hoist_events::pod, pod, node, how | HOIST_EVENT_ADDED);
 }
 
 size_t View::detach(PodId pod, uint32_t how) {
@@ -152,7 +152,7 @@ size_t View::detach(PodId pod, uint32_t how) {
 
 void View::reserve(PodId pod, NodeId node, uint32_t how, size_t position) {
   cluster_.reserve(pod, node, position);
-  tell(hear_of_reservations_, &hoist_events::reservation, pod, node, how | HOIST_ADDED);
+  tell(hear_of_reservations_, &hoist_events::reservation, pod, node, how | HOIST_EVENT_ADDED);
 }
 
 size_t View::unreserve(PodId pod, uint32_t how) {
@@ -164,7 +164,7 @@ size_t View::unreserve(PodId pod, uint32_t how) {
 
 /// The change is a fact, so a plugin that fails cannot stop it, or keep it from the others.
 void View::tell(std::span<Instance* const> audience, PodEvent event, PodId pod, NodeId node, uint32_t change) {
-  const bool lasting = (change & HOIST_TENTATIVE) == 0;
+  const bool lasting = (change & HOIST_EVENT_TENTATIVE) == 0;
   if (lasting) cluster_.touch(node);
   const hoist_pod& state = cluster_.pod(pod).abi;
   for (Instance* instance : audience) {
@@ -173,7 +173,7 @@ void View::tell(std::span<Instance* const> audience, PodEvent event, PodId pod, 
       if ((shape.skips & HOIST_SKIP_EVENTS) != 0) continue;
       instance->call(instance->tables().events.*event, &state, shape.compiled, index(node), change);
     } catch (const PluginFailure& failure) {
-      const PodName name{pod, Value(state.space), Value(state.name)};
+      const PodName name{pod, Value(state.name_space), Value(state.name)};
       if (lasting) log(HOIST_LOG_WARNING, "Pod " + name.text() + " is not counted: " + failure.what());
     }
   }

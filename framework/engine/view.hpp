@@ -48,11 +48,11 @@ class View {
   void remove_node(NodeId node);
 
   PodId add_pod(const model::PodSpec& spec);
-  /// `why` is 0 or HOIST_EVICTED.
+  /// `why` is 0 or HOIST_EVENT_EVICTED.
   void update_pod(PodId pod, const model::PodSpec& spec, uint32_t why = 0);
   void remove_pod(PodId pod, uint32_t why = 0);
 
-  /// The steps that all else is made of. `how` has the flags for the event, other than HOIST_ADDED.
+  /// The steps that all else is made of. `how` has the flags for the event, other than HOIST_EVENT_ADDED.
   void attach(PodId pod, NodeId node, uint32_t how = 0, size_t position = model::Cluster::last);
   size_t detach(PodId pod, uint32_t how = 0);
   void reserve(PodId pod, NodeId node, uint32_t how = 0, size_t position = model::Cluster::last);

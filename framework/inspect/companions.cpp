@@ -8,7 +8,7 @@ namespace {
 struct Room {
   using Requests = std::vector<std::pair<Resource, int64_t>>;
 
-  explicit Room(Setup& setup) : cluster(setup.cluster()) { setup.read_pod({"requests"}); }
+  explicit Room(Setup& setup) : cluster(setup.cluster()) { setup.declare_pod_fields({"requests"}); }
 
   Requests compile(Pod pod) const {
     Requests requests;

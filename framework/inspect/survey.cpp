@@ -42,6 +42,7 @@ Survey survey(model::ValuePool& pool, const loader::PluginConfig& plugin, const 
   const engine::Declarations& declared = instance.declarations();
 
   Survey found{points_of(instance), declared.arguments, declared.inputs, declared.interest};
+  for (const auto& [key, column] : view.cluster().labels()) found.labels.emplace_back(key.text());
   for (const auto& [name, column] : view.cluster().resources()) found.resources.emplace_back(name.text());
   add_claim(found.caching_claims, "filter", instance.tables().filter.depends);
   add_claim(found.caching_claims, "score", instance.tables().score.depends);

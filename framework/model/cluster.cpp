@@ -109,8 +109,8 @@ PodSpec Cluster::spec(PodId id) const {
   const Pod& known = pod(id);
   const hoist_pod& abi = known.abi;
   const Value nominated = known.reserved() == no_node ? Value() : name(known.reserved());
-  return {Value(abi.space), Value(abi.name), body(known.kind), known.node_name, nominated,
-          abi.priority,     abi.flags,       abi.created,      abi.started};
+  return {Value(abi.name_space), Value(abi.name), body(known.kind), known.node_name, nominated,
+          abi.priority,          abi.flags,       abi.created,      abi.started};
 }
 
 PodId Cluster::add_pod(const PodSpec& spec) {

@@ -57,6 +57,7 @@ class Cluster {
   const ResourceColumn& resource(Value name) { return resource_column(name); }
   const LabelColumn& label(Value key);
   const std::map<Value, ResourceColumn>& resources() const { return resources_; }
+  const std::map<Value, LabelColumn>& labels() const { return labels_; }
 
   size_t pod_id_end() const { return pods_.size(); }
   bool has(PodId pod) const { return index(pod) < pods_.size() && pods_[index(pod)].abi.size != 0; }

@@ -7,7 +7,7 @@
 namespace hoist::model {
 namespace {
 
-bool is_scalar(uint32_t type) { return type != HOIST_ARRAY && type != HOIST_OBJECT; }
+bool is_scalar(uint32_t type) { return type != HOIST_TYPE_ARRAY && type != HOIST_TYPE_OBJECT; }
 
 /// The text or the items follow the value in memory.
 const char* content_of(const hoist_value* value) { return reinterpret_cast<const char*>(value + 1); }
@@ -16,13 +16,15 @@ const char* content_of(const hoist_value* value) { return reinterpret_cast<const
 
 ValuePool::ValuePool() : slots_(1024), by_id_(1) {}
 
-Value ValuePool::number(int64_t number) { return scalar(HOIST_NUMBER, std::to_string(number)); }
+Value ValuePool::number(int64_t number) { return scalar(HOIST_TYPE_NUMBER, std::to_string(number)); }
 
 Value ValuePool::scalar(uint32_t type, std::string_view text) {
   return intern(type, text.size(), std::as_bytes(std::span(text)));
 }
 
-Value ValuePool::array(std::span<const Value> items) { return intern(HOIST_ARRAY, items.size(), std::as_bytes(items)); }
+Value ValuePool::array(std::span<const Value> items) {
+  return intern(HOIST_TYPE_ARRAY, items.size(), std::as_bytes(items));
+}
 
 Value ValuePool::object(std::span<Member> members) {
   const auto by_key = [](const Member& a, const Member& b) { return a.key.text() < b.key.text(); };
@@ -32,7 +34,7 @@ Value ValuePool::object(std::span<Member> members) {
     const bool replaced = i + 1 < members.size() && members[i + 1].key == members[i].key;
     if (members[i].value && !replaced) flattened_.insert(flattened_.end(), {members[i].key, members[i].value});
   }
-  return intern(HOIST_OBJECT, flattened_.size() / 2, std::as_bytes(std::span(flattened_)));
+  return intern(HOIST_TYPE_OBJECT, flattened_.size() / 2, std::as_bytes(std::span(flattened_)));
 }
 
 Value ValuePool::with(Value object, std::span<const std::string_view> path, Value value) {

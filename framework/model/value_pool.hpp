@@ -17,11 +17,11 @@ class ValuePool {
  public:
   ValuePool();
 
-  Value string(std::string_view text) { return scalar(HOIST_STRING, text); }
+  Value string(std::string_view text) { return scalar(HOIST_TYPE_STRING, text); }
   /// `text` is kept as it is, so that quantities stay exact.
-  Value number(std::string_view text) { return scalar(HOIST_NUMBER, text); }
+  Value number(std::string_view text) { return scalar(HOIST_TYPE_NUMBER, text); }
   Value number(int64_t number);
-  Value boolean(bool truth) { return scalar(HOIST_BOOLEAN, truth ? "true" : "false"); }
+  Value boolean(bool truth) { return scalar(HOIST_TYPE_BOOLEAN, truth ? "true" : "false"); }
   Value array(std::span<const Value> items);
   /// Reorders `members`. Null members are left out, and of equal keys the last stands.
   Value object(std::span<Member> members);

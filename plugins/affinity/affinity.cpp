@@ -21,9 +21,9 @@ class InterPodAffinity {
         needs_own_preference_(
             setup.argument("ignorePreferredTermsOfExistingPods", "Scores only pods that have a preferred term.")
                 .boolean(false)) {
-    setup.read_pod(
+    setup.declare_pod_fields(
         {"metadata.namespace", "metadata.labels", "spec.affinity.podAffinity", "spec.affinity.podAntiAffinity"});
-    setup.read_object("v1", "Namespace", {"metadata.labels"});
+    setup.declare_object_fields("v1", "Namespace", {"metadata.labels"});
   }
 
   Rules compile(Pod pod) { return read_rules(pod, terms_, hard_weight_); }
@@ -42,7 +42,7 @@ class InterPodAffinity {
       filters = filters || !term.forbidding.empty();
       scores = scores || !term.preferring.empty();
     });
-    return Admission::go_on(skip_if(!filters, Skip::idle_filter) | skip_if(!scores, Skip::score));
+    return Admission::go_on(skip_if(!filters, Skip::idle) | skip_if(!scores, Skip::score));
   }
 
   void filter(const Rules& rules, Nodes nodes) {

@@ -36,7 +36,7 @@ struct Shape {
   Gang* gang = nullptr;
   Value group{};
   const TaskGroups* groups = nullptr;  ///< if this pod describes them
-  bool stays = false;
+  bool runs_forever = false;
 };
 
 }  // namespace
@@ -53,15 +53,15 @@ class Gangs {
                                      "How long a gang waits before it may hold room; 2 by default, and -1 for never.")
                            .integer(2, -1, INT32_MAX)) {
     read_application(setup);
-    setup.read_pod({"metadata.ownerReferences.kind", "metadata.labels[scheduling.x-k8s.io/pod-group]",
-                    "metadata.labels[pod-group.scheduling.sigs.k8s.io]",
-                    "metadata.annotations[scheduling.k8s.io/group-name]",
-                    "metadata.annotations[scheduling.volcano.sh/group-name]"});
+    setup.declare_pod_fields({"metadata.ownerReferences.kind", "metadata.labels[scheduling.x-k8s.io/pod-group]",
+                              "metadata.labels[pod-group.scheduling.sigs.k8s.io]",
+                              "metadata.annotations[scheduling.k8s.io/group-name]",
+                              "metadata.annotations[scheduling.volcano.sh/group-name]"});
     for (const std::string_view key : {task_groups_key, group_name_key, parameters_key}) {
-      setup.read_pod({"metadata.annotations[" + std::string(key) + "]"});
+      setup.declare_pod_fields({"metadata.annotations[" + std::string(key) + "]"});
     }
     for (const std::string_view api : {coscheduling_api, volcano_api})
-      setup.read_object(api, "PodGroup", {"spec.minMember"});
+      setup.declare_object_fields(api, "PodGroup", {"spec.minMember"});
   }
 
   Shape compile(Pod pod) {
@@ -69,7 +69,7 @@ class Gangs {
     const Value annotations = metadata["annotations"];
     Shape shape;
     for (const Value owner : metadata["ownerReferences"].items()) {
-      shape.stays = shape.stays || owner["kind"] == "DaemonSet" || owner["kind"] == "Node";
+      shape.runs_forever = shape.runs_forever || owner["kind"] == "DaemonSet" || owner["kind"] == "Node";
     }
     for (const Value name :
          {metadata["labels"]["scheduling.x-k8s.io/pod-group"], metadata["labels"]["pod-group.scheduling.sigs.k8s.io"],
@@ -90,14 +90,14 @@ class Gangs {
 
   static Skip skips(const Shape& shape) { return skip_if(shape.gang == nullptr, Skip::events); }
   static std::string batch(const Shape& shape) { return shape.gang != nullptr ? shape.gang->name : ""; }
-  static bool stays(const Shape& shape) { return shape.stays; }
+  static bool runs_forever(const Shape& shape) { return shape.runs_forever; }
 
   void on_object(const ObjectEvent& object) {
     std::optional<uint32_t> min_member;
     if (object.fields) {
       min_member = Argument(object.fields["spec"]["minMember"], "spec.minMember").integer(1, 0, INT32_MAX);
     }
-    pod_group(object.space ? object.space : cluster_.string("default"), object.name).min_member = min_member;
+    pod_group(object.name_space ? object.name_space : cluster_.string("default"), object.name).min_member = min_member;
   }
 
   void on_pod(const PodEvent& event, const Shape& shape) const {
@@ -122,7 +122,7 @@ class Gangs {
     return gang.groups != nullptr && !gang.was_whole && !timed_out(gang);
   }
 
-  void terms(const Shape& shape, Terms& terms) const {
+  void terms(const Shape& shape, BatchTerms& terms) const {
     shape.gang->by_pod_group ? pod_group_terms(*shape.gang, terms) : task_group_terms(*shape.gang, terms);
     if (terms.least == 0 || reserve_after_ < 0 || !cluster_.time_passes()) return;
     const PodState first = cluster_.pod(terms.pods.front());
@@ -161,7 +161,7 @@ class Gangs {
     return cluster_.time_passes() && gang.groups != nullptr && gang.started <= cluster_.now() - gang.groups->timeout;
   }
 
-  void pod_group_terms(const Gang& gang, Terms& terms) const {
+  void pod_group_terms(const Gang& gang, BatchTerms& terms) const {
     const auto pending = static_cast<uint32_t>(terms.pods.size());
     if (!gang.min_member && cluster_.time_passes()) {
       terms.hold = gang.name + " waits for its PodGroup to be created.";
@@ -179,7 +179,7 @@ class Gangs {
     }
   }
 
-  void task_group_terms(const Gang& gang, Terms& terms) const {
+  void task_group_terms(const Gang& gang, BatchTerms& terms) const {
     const auto shape_of = [this](PodId pod) -> const Shape& { return *cluster_.shape<Shape>(pod); };
     const TaskGroups* groups = gang.groups;
     for (const PodId pod : terms.pods) groups = groups != nullptr ? groups : shape_of(pod).groups;

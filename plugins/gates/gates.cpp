@@ -6,7 +6,7 @@ struct SchedulingGates {
   static constexpr auto description = "Holds a pod back until its scheduling gates are removed.";
   static constexpr auto sleeps_through = Change::all;
 
-  explicit SchedulingGates(Setup& setup) { setup.read_pod({"spec.schedulingGates"}); }
+  explicit SchedulingGates(Setup& setup) { setup.declare_pod_fields({"spec.schedulingGates"}); }
 
   static Skip skips(Pod pod) { return skip_if(pod["spec"]["schedulingGates"].empty(), Skip::pre_filter); }
 
@@ -24,7 +24,7 @@ struct DynamicResources {
   static constexpr auto description = "Keeps a pod with resourceClaims pending, since hoist allocates no devices.";
   static constexpr auto sleeps_through = Change::all;
 
-  explicit DynamicResources(Setup& setup) { setup.read_pod({"spec.resourceClaims.name"}); }
+  explicit DynamicResources(Setup& setup) { setup.declare_pod_fields({"spec.resourceClaims.name"}); }
 
   static Skip skips(Pod pod) { return skip_if(pod["spec"]["resourceClaims"].empty(), Skip::pre_filter); }
 

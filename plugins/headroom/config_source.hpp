@@ -18,7 +18,7 @@ class ConfigSource {
             setup.argument("namespace", "The one namespace whose yunikorn-configs counts; any by default.").string()) {
     const Argument file = setup.input("queues");
     if (file.path().empty()) {
-      setup.read_object("v1", "ConfigMap", {"data[queues.yaml]"});
+      setup.declare_object_fields("v1", "ConfigMap", {"data[queues.yaml]"});
       fallback_ = read("", [&] { return cluster_.parse(no_tree); });
     } else if (file.value()["kind"] == "ConfigMap") {
       fallback_ = read(file.path() + ": ", [&] { return cluster_.parse(file.value()["data"][key].text()); });
@@ -36,7 +36,7 @@ class ConfigSource {
   /// Throws if the object holds a bad tree, and then changes nothing.
   void on_object(const ObjectEvent& object) {
     if (object.kind != "ConfigMap" || object.name != "yunikorn-configs") return;
-    const std::string_view space = object.space.text();
+    const std::string_view space = object.name_space.text();
     if (!only_space_.empty() && space != only_space_) return;
     const std::string_view text = object.fields["data"][key].text();
     if (text.empty()) {

@@ -27,8 +27,8 @@ class Headroom {
         order_(capacity_),
         reclaimer_(setup, names_) {
     Identity::declare(setup);
-    setup.read_pod({"requests"});
-    setup.read_node({"allocatable"});
+    setup.declare_pod_fields({"requests"});
+    setup.declare_node_fields({"allocatable"});
   }
 
   Shape compile(Pod pod) {
@@ -47,7 +47,7 @@ class Headroom {
   Admission pre_filter(PodState pod, Shape& shape) {
     if (!seat(shape) || !shape.identity.fault.empty()) return Admission::refuse(why_unwelcome(shape));
     const auto lacking = Books::shortfall(pod, shape);
-    if (!lacking) return Admission::go_on(Skip::idle_filter);
+    if (!lacking) return Admission::go_on(Skip::idle);
     books_.await_relief(pod.id(), shape, *lacking);
     const Queue* full = lacking->asked != nullptr ? lacking->quota->queue : nullptr;
     const bool may_reclaim = full != nullptr && full != &shape.seat.leaf() && tree_->config().preemption &&
@@ -60,7 +60,7 @@ class Headroom {
     if (seat(shape) && tree_->config().preemption) reclaimer_.post_filter(pod, shape, trial, proposal);
   }
 
-  Veto accept(PodState pod, Shape& shape, Claim /*claim*/) {
+  Veto accept(PodState pod, Shape& shape, Destination /*destination*/) {
     if (!seat(shape) || !shape.identity.fault.empty()) return why_unwelcome(shape);
     const auto lacking = reclaimer_.waives_headroom() ? std::nullopt : Books::shortfall(pod, shape);
     return lacking ? Veto(Books::describe(*lacking, names_)) : std::nullopt;
@@ -125,7 +125,8 @@ class Headroom {
     ++tree_version_;
     const auto replay = [&](std::span<const PodId> pods, NodeId node, void (Headroom::*hear)(const PodEvent&, Shape&)) {
       for (const PodId pod : pods) {
-        if (auto* shape = cluster_.shape<Shape>(pod)) (this->*hear)({cluster_.pod(pod), node, HOIST_ADDED}, *shape);
+        if (auto* shape = cluster_.shape<Shape>(pod))
+          (this->*hear)({cluster_.pod(pod), node, HOIST_EVENT_ADDED}, *shape);
       }
     };
     cluster_.nodes().for_each([&](NodeId node) {

@@ -11,8 +11,9 @@ namespace hoist::headroom {
 struct Identity {
   static void declare(Setup& setup) {
     read_application(setup);
-    setup.read_pod({"metadata.namespace", "metadata.labels", "metadata.annotations[yunikorn.apache.org/queue]",
-                    "metadata.annotations[yunikorn.apache.org/user.info]"});
+    setup.declare_pod_fields({"metadata.namespace", "metadata.labels",
+                              "metadata.annotations[yunikorn.apache.org/queue]",
+                              "metadata.annotations[yunikorn.apache.org/user.info]"});
   }
 
   Identity(Pod pod, Cluster cluster) : space(pod["metadata"]["namespace"].text()), labels(pod["metadata"]["labels"]) {

@@ -243,10 +243,11 @@ class Reclaimer::Search {
 Reclaimer::Reclaimer(Setup& setup, const ResourceNames& names)
     : cluster_(setup.cluster()), names_(names), budgets_(setup) {
   const std::string annotation = "metadata.annotations[" + std::string(allow_preemption) + "]";
-  setup.read_pod({"spec.preemptionPolicy", "spec.priorityClassName", annotation, owner_kinds_path,
-                  "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms."
-                  "matchFields.operator"});
-  setup.read_object("scheduling.k8s.io/v1", "PriorityClass", {annotation});
+  setup.declare_pod_fields(
+      {"spec.preemptionPolicy", "spec.priorityClassName", annotation, owner_kinds_path,
+       "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms."
+       "matchFields.operator"});
+  setup.declare_object_fields("scheduling.k8s.io/v1", "PriorityClass", {annotation});
 }
 
 void Reclaimer::on_object(const ObjectEvent& object) {

@@ -32,7 +32,7 @@ class Reservations {
         patience_(second *
                   setup.argument("patienceSeconds", "How long to hold a node that no pod leaves; 600 by default.")
                       .integer(600, 1, 1'000'000)) {
-    setup.read_pod({"requests", owner_kinds_path});
+    setup.declare_pod_fields({"requests", owner_kinds_path});
   }
 
   static Needs compile(Pod pod) {

@@ -22,8 +22,8 @@ class ImageLocality {
   using Images = std::vector<const Image*>;
 
   explicit ImageLocality(Setup& setup) : cluster_(setup.cluster()) {
-    setup.read_pod({"spec.containers.image", "spec.initContainers.image"});
-    setup.read_node({"status.images"});
+    setup.declare_pod_fields({"spec.containers.image", "spec.initContainers.image"});
+    setup.declare_node_fields({"status.images"});
   }
 
   void on_node(NodeId node, Value fields) {

@@ -12,7 +12,7 @@ class NodeName {
   static constexpr auto depends = Depends::node;
   static constexpr auto sleeps_through = Change::pods | Change::object;
 
-  explicit NodeName(Setup& setup) : cluster_(setup.cluster()) { setup.read_pod({"spec.nodeName"}); }
+  explicit NodeName(Setup& setup) : cluster_(setup.cluster()) { setup.declare_pod_fields({"spec.nodeName"}); }
 
   static Value compile(Pod pod) { return pod["spec"]["nodeName"]; }
   static Skip skips(Value wanted) { return skip_if(wanted.text().empty(), Skip::filter); }
@@ -66,7 +66,7 @@ class NodeAffinity {
                    .only({required_key, preferred_key})
                    .value()),
         enforced_(cluster_, added_[required_key]) {
-    setup.read_pod({RequiredNodes::labels_path, "spec.affinity.nodeAffinity"});
+    setup.declare_pod_fields({RequiredNodes::labels_path, "spec.affinity.nodeAffinity"});
     add_preferences(added_, added_preferences_);
   }
 

@@ -27,7 +27,7 @@ class PlacementConstraints {
             setup.argument("rackLabel", "The label that the scope RACK means; topology.kubernetes.io/rack by default.")
                 .string("topology.kubernetes.io/rack"))) {
     read_application(setup);
-    setup.read_pod(
+    setup.declare_pod_fields(
         {tags_path, "metadata.annotations[hoist.dev/placement]", "metadata.annotations[hoist.dev/app-tags]"});
   }
 
@@ -80,8 +80,9 @@ class PlacementConstraints {
   }
 
   /// This is also how an algorithm learns that a later placement broke an earlier one's constraint.
-  static Veto accept(PodState /*pod*/, const Shape& shape, Claim claim) {
-    return claim.reserves || !shape.rule || shape.rule->holds(claim.node) ? std::nullopt : Veto(shape.reason);
+  static Veto accept(PodState /*pod*/, const Shape& shape, Destination destination) {
+    return destination.reserves || !shape.rule || shape.rule->holds(destination.node) ? std::nullopt
+                                                                                      : Veto(shape.reason);
   }
 
  private:

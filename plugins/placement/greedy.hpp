@@ -20,7 +20,7 @@ class GreedyPlacement {
         popular_first_(
             setup.argument("order", "SERIAL, the default, or POPULAR_TAGS.").choice({"SERIAL", "POPULAR_TAGS"}) == 1) {
     // The second tells apart requests whose pods are otherwise alike.
-    setup.read_pod({tags_path, "metadata.annotations[hoist.dev/request]"});
+    setup.declare_pod_fields({tags_path, "metadata.annotations[hoist.dev/request]"});
   }
 
   std::vector<Value> compile(Pod pod) const {

@@ -24,9 +24,10 @@ class NodePorts {
   using Ports = std::vector<HostPort>;
 
   explicit NodePorts(Setup& setup) {
-    setup.read_pod({"spec.containers.ports.hostPort", "spec.containers.ports.hostIP", "spec.containers.ports.protocol",
-                    "spec.initContainers.ports.hostPort", "spec.initContainers.ports.hostIP",
-                    "spec.initContainers.ports.protocol", "spec.initContainers.restartPolicy"});
+    setup.declare_pod_fields({"spec.containers.ports.hostPort", "spec.containers.ports.hostIP",
+                              "spec.containers.ports.protocol", "spec.initContainers.ports.hostPort",
+                              "spec.initContainers.ports.hostIP", "spec.initContainers.ports.protocol",
+                              "spec.initContainers.restartPolicy"});
   }
 
   static Ports compile(Pod pod) {

@@ -20,7 +20,7 @@ class DefaultPreemption {
                            .integer(10, 0, 100)),
         least_count_(setup.argument("minCandidateNodesAbsolute", "The fewest nodes to compare; 100 by default.")
                          .integer(100, 0, INT32_MAX)) {
-    setup.read_pod({"spec.preemptionPolicy"});
+    setup.declare_pod_fields({"spec.preemptionPolicy"});
   }
 
   Shape compile(Pod pod) { return {budgets_.group_of(pod), pod["spec"]["preemptionPolicy"] != "Never"}; }

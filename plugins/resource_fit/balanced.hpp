@@ -19,7 +19,7 @@ class NodeResourcesBalancedAllocation {
   explicit NodeResourcesBalancedAllocation(Setup& setup)
       : usages_(scored_resources(setup.cluster(),
                                  setup.argument("resources", "Lists {name} to balance; cpu and memory by default."))) {
-    for (const Usage& usage : usages_) setup.read_pod({"requests[" + std::string(usage.name().text()) + "]"});
+    for (const Usage& usage : usages_) setup.declare_pod_fields({"requests[" + std::string(usage.name().text()) + "]"});
   }
 
   Asks compile(Pod pod) const {

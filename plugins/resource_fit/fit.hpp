@@ -124,8 +124,9 @@ class NodeResourcesFit {
         usages_(scored_resources(cluster_, strategy["resources"])),
         ignored_(strings(setup.argument("ignoredResources", "Extended resources that the filter does not check."))),
         ignored_groups_(strings(setup.argument("ignoredResourceGroups", "The same, by the part before the slash."))) {
-    setup.read_pod({"requests", "spec.containers.resources.requests", "spec.initContainers.resources.requests",
-                    "spec.initContainers.restartPolicy", "spec.resources.requests", "spec.overhead"});
+    setup.declare_pod_fields({"requests", "spec.containers.resources.requests",
+                              "spec.initContainers.resources.requests", "spec.initContainers.restartPolicy",
+                              "spec.resources.requests", "spec.overhead"});
   }
 
   static std::vector<std::string_view> strings(const Argument& list) {

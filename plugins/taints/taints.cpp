@@ -10,8 +10,8 @@ class NodeUnschedulable {
   static constexpr auto sleeps_through = Change::pods | Change::object;
 
   explicit NodeUnschedulable(Setup& setup) {
-    setup.read_pod({"spec.tolerations"});
-    setup.read_node({"spec.unschedulable"});
+    setup.declare_pod_fields({"spec.tolerations"});
+    setup.declare_node_fields({"spec.unschedulable"});
   }
 
   void on_node(NodeId node, Value fields) {
@@ -41,8 +41,8 @@ class TaintToleration {
   static constexpr auto sleeps_through = Change::pods | Change::object;
 
   explicit TaintToleration(Setup& setup) {
-    setup.read_pod({"spec.tolerations"});
-    setup.read_node({Taints::path});
+    setup.declare_pod_fields({"spec.tolerations"});
+    setup.declare_node_fields({Taints::path});
   }
 
   void on_node(NodeId node, Value fields) { taints_.set(node, fields); }

@@ -35,9 +35,9 @@ class Constraints {
  public:
   explicit Constraints(Setup& setup)
       : scopes_(setup.cluster()), topologies_(setup.cluster()), defaults_(read_defaults(setup)) {
-    setup.read_pod({"metadata.namespace", "metadata.labels", "spec.topologySpreadConstraints", "spec.tolerations",
-                    RequiredNodes::labels_path, RequiredNodes::affinity_path});
-    setup.read_node({Taints::path});
+    setup.declare_pod_fields({"metadata.namespace", "metadata.labels", "spec.topologySpreadConstraints",
+                              "spec.tolerations", RequiredNodes::labels_path, RequiredNodes::affinity_path});
+    setup.declare_node_fields({Taints::path});
     if (!defaults_.list.empty()) Owners::declare(setup);
   }
 

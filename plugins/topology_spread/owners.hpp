@@ -13,19 +13,19 @@ namespace hoist::topology_spread {
 class Owners {
  public:
   static void declare(Setup& setup) {
-    setup.read_pod({"metadata.ownerReferences.controller", "metadata.ownerReferences.apiVersion",
-                    "metadata.ownerReferences.kind", "metadata.ownerReferences.name"});
-    setup.read_object("v1", "Service", {"spec.selector"});
-    setup.read_object("v1", "ReplicationController", {"spec.selector"});
-    setup.read_object("apps/v1", "ReplicaSet", {"spec.selector"});
-    setup.read_object("apps/v1", "StatefulSet", {"spec.selector"});
+    setup.declare_pod_fields({"metadata.ownerReferences.controller", "metadata.ownerReferences.apiVersion",
+                              "metadata.ownerReferences.kind", "metadata.ownerReferences.name"});
+    setup.declare_object_fields("v1", "Service", {"spec.selector"});
+    setup.declare_object_fields("v1", "ReplicationController", {"spec.selector"});
+    setup.declare_object_fields("apps/v1", "ReplicaSet", {"spec.selector"});
+    setup.declare_object_fields("apps/v1", "StatefulSet", {"spec.selector"});
   }
 
   /// Changes when any selector does.
   uint64_t version() const { return version_; }
 
   void on_object(const ObjectEvent& object) {
-    const Key key{object.api_version, object.kind, object.space, object.name};
+    const Key key{object.api_version, object.kind, object.name_space, object.name};
     const Value now = object.fields["spec"]["selector"];
     const Value before = std::exchange(selectors_[key], now);
     if (!now) selectors_.erase(key);
@@ -33,10 +33,10 @@ class Owners {
     ++version_;
     if (object.kind != "Service") return;
     if (!before.empty()) {
-      auto& filed = services_[anchor(object.space, before)];
+      auto& filed = services_[anchor(object.name_space, before)];
       filed.erase(filed.find(before));
     }
-    if (!now.empty()) services_[anchor(object.space, now)].insert(now);
+    if (!now.empty()) services_[anchor(object.name_space, now)].insert(now);
   }
 
   /// The selectors of the pod's Services and of its controller, all together. It has no requirements if there are none.

@@ -27,21 +27,23 @@ class Attachables {
   };
 
   explicit Attachables(Setup& setup) : cluster_(setup.cluster()) {
-    setup.read_pod({"metadata.namespace", claim_path, ephemeral_path});
-    setup.read_object("v1", "PersistentVolumeClaim", {"spec.volumeName", "spec.storageClassName", old_class_path});
-    setup.read_object("v1", "PersistentVolume", {"spec.csi.driver", "spec.csi.volumeHandle"});
-    setup.read_object(storage_api, "StorageClass", {"provisioner"});
+    setup.declare_pod_fields({"metadata.namespace", claim_path, ephemeral_path});
+    setup.declare_object_fields("v1", "PersistentVolumeClaim",
+                                {"spec.volumeName", "spec.storageClassName", old_class_path});
+    setup.declare_object_fields("v1", "PersistentVolume", {"spec.csi.driver", "spec.csi.volumeHandle"});
+    setup.declare_object_fields(storage_api, "StorageClass", {"provisioner"});
     for (const Migration& migration : migrations) {
       const std::string path = std::string(migration.source).append(".").append(migration.handle);
-      setup.read_pod({"spec.volumes." + path});
-      setup.read_object("v1", "PersistentVolume", {"spec." + path});
+      setup.declare_pod_fields({"spec.volumes." + path});
+      setup.declare_object_fields("v1", "PersistentVolume", {"spec." + path});
     }
   }
 
   void on_object(const ObjectEvent& object) {
     const Value spec = object.fields["spec"];
     if (object.kind == "PersistentVolumeClaim") {
-      claims_(object.space, object.name) = {object.space, object.name, spec["volumeName"], class_name(object.fields)};
+      claims_(object.name_space, object.name) = {object.name_space, object.name, spec["volumeName"],
+                                                 class_name(object.fields)};
     } else if (object.kind == "PersistentVolume") {
       volumes_(object.name) = object.fields ? std::optional(of_source(spec)) : std::nullopt;
     } else {

@@ -20,7 +20,7 @@ class VolumeBinding {
 
   explicit VolumeBinding(Setup& setup)
       : cluster_(setup.cluster()), stock_(setup, [this](Nodes nodes) { outcomes_.forget(nodes); }) {
-    setup.read_pod(
+    setup.declare_pod_fields(
         {"metadata.namespace", claim_path, ephemeral_path, "metadata.annotations[" + std::string(choices_key) + "]"});
   }
 
@@ -115,7 +115,7 @@ class VolumeBinding {
       return owner["controller"].is_true() && owner["kind"] == "Pod" && owner["name"] == pod.name();
     };
     if (!use.ephemeral || std::any_of(owners.begin(), owners.end(), is_pod)) return "";
-    const std::string space = std::string(pod.space().text()) + "/";
+    const std::string space = std::string(pod.name_space().text()) + "/";
     return "PVC " + space + std::string(use.name.text()) + " was not created for pod " + space +
            std::string(pod.name().text()) + " (pod is not owner)";
   }

@@ -19,8 +19,8 @@ class NodeVolumeLimits {
   };
 
   explicit NodeVolumeLimits(Setup& setup) : cluster_(setup.cluster()), attachables_(setup) {
-    setup.read_object(storage_api, "CSINode", {"spec.drivers.name", "spec.drivers.allocatable.count"});
-    setup.read_object(storage_api, "VolumeAttachment", {"spec.nodeName", "spec.source.persistentVolumeName"});
+    setup.declare_object_fields(storage_api, "CSINode", {"spec.drivers.name", "spec.drivers.allocatable.count"});
+    setup.declare_object_fields(storage_api, "VolumeAttachment", {"spec.nodeName", "spec.source.persistentVolumeName"});
   }
 
   Shape compile(Pod pod) {

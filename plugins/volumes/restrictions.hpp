@@ -48,11 +48,11 @@ class VolumeRestrictions {
   };
 
   explicit VolumeRestrictions(Setup& setup) : exclusive_mode_(setup.cluster().string("ReadWriteOncePod")) {
-    setup.read_pod({"metadata.namespace", claim_path, "spec.volumes.gcePersistentDisk.pdName",
-                    "spec.volumes.gcePersistentDisk.readOnly", "spec.volumes.awsElasticBlockStore.volumeID",
-                    "spec.volumes.iscsi.iqn", "spec.volumes.iscsi.readOnly", "spec.volumes.rbd.monitors",
-                    "spec.volumes.rbd.pool", "spec.volumes.rbd.image", "spec.volumes.rbd.readOnly"});
-    setup.read_object("v1", "PersistentVolumeClaim", {"spec.accessModes"});
+    setup.declare_pod_fields({"metadata.namespace", claim_path, "spec.volumes.gcePersistentDisk.pdName",
+                              "spec.volumes.gcePersistentDisk.readOnly", "spec.volumes.awsElasticBlockStore.volumeID",
+                              "spec.volumes.iscsi.iqn", "spec.volumes.iscsi.readOnly", "spec.volumes.rbd.monitors",
+                              "spec.volumes.rbd.pool", "spec.volumes.rbd.image", "spec.volumes.rbd.readOnly"});
+    setup.declare_object_fields("v1", "PersistentVolumeClaim", {"spec.accessModes"});
   }
 
   Shape compile(Pod pod) {
@@ -72,7 +72,7 @@ class VolumeRestrictions {
   }
 
   void on_object(const ObjectEvent& object) {
-    Claim& claim = claims_(object.space, object.name);
+    Claim& claim = claims_(object.name_space, object.name);
     claim.exists = static_cast<bool>(object.fields);
     claim.exclusive = lists(object.fields["spec"]["accessModes"], exclusive_mode_);
   }

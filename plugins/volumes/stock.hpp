@@ -19,22 +19,23 @@ class Stock {
   Stock(Setup& setup, std::function<void(Nodes)> on_change)
       : cluster_(setup.cluster()), areas_(cluster_), on_change_(std::move(on_change)) {
     for (const std::string_view kind : {"PersistentVolumeClaim", "PersistentVolume"}) {
-      setup.read_object("v1", kind,
-                        {"metadata.resourceVersion", "metadata.deletionTimestamp", old_class_path, "spec.accessModes",
-                         "spec.storageClassName", "spec.volumeMode", "spec.volumeAttributesClassName", "status.phase"});
+      setup.declare_object_fields(
+          "v1", kind,
+          {"metadata.resourceVersion", "metadata.deletionTimestamp", old_class_path, "spec.accessModes",
+           "spec.storageClassName", "spec.volumeMode", "spec.volumeAttributesClassName", "status.phase"});
     }
-    setup.read_object(
+    setup.declare_object_fields(
         "v1", "PersistentVolumeClaim",
         {"metadata.uid", "metadata.ownerReferences.kind", "metadata.ownerReferences.name",
          "metadata.ownerReferences.controller", bound_path, "metadata.annotations[volume.kubernetes.io/selected-node]",
          "spec.volumeName", "spec.selector", "spec.resources.requests.storage"});
-    setup.read_object("v1", "PersistentVolume",
-                      {"metadata.labels", "spec.capacity.storage", "spec.nodeAffinity.required",
-                       "spec.claimRef.namespace", "spec.claimRef.name", "spec.claimRef.uid"});
-    setup.read_object(storage_api, "StorageClass", {"provisioner", "volumeBindingMode", "allowedTopologies"});
-    setup.read_object(storage_api, "CSIDriver", {"spec.storageCapacity"});
-    setup.read_object(storage_api, "CSIStorageCapacity",
-                      {"storageClassName", "nodeTopology", "capacity", "maximumVolumeSize"});
+    setup.declare_object_fields("v1", "PersistentVolume",
+                                {"metadata.labels", "spec.capacity.storage", "spec.nodeAffinity.required",
+                                 "spec.claimRef.namespace", "spec.claimRef.name", "spec.claimRef.uid"});
+    setup.declare_object_fields(storage_api, "StorageClass", {"provisioner", "volumeBindingMode", "allowedTopologies"});
+    setup.declare_object_fields(storage_api, "CSIDriver", {"spec.storageCapacity"});
+    setup.declare_object_fields(storage_api, "CSIStorageCapacity",
+                                {"storageClassName", "nodeTopology", "capacity", "maximumVolumeSize"});
   }
 
   void on_object(const ObjectEvent& object) {
@@ -124,9 +125,9 @@ class Stock {
     const auto size = quantity(spec["resources"]["requests"]["storage"], "spec.resources.requests.storage");
     LabelSelector selector(spec["selector"]);
 
-    Claim& claim = claims_(object.space, object.name);
+    Claim& claim = claims_(object.name_space, object.name);
     release(claim);
-    claim.space = object.space;
+    claim.space = object.name_space;
     claim.name = object.name;
     claim.fields = object.fields;
     claim.spec = spec;
@@ -164,13 +165,13 @@ class Stock {
     const Value topology = object.fields["nodeTopology"];
     StorageClass* storage = object.fields ? &classes_(object.fields["storageClassName"]) : nullptr;
 
-    Pool& changed = pool(object.space, object.name);
+    Pool& changed = pool(object.name_space, object.name);
     if (changed.storage_class != storage) {
       if (changed.storage_class != nullptr) std::erase(changed.storage_class->pools, &changed);
       if (storage != nullptr) storage->pools.push_back(&changed);
     }
     rearranged_ = rearranged_ || changed.storage_class != storage || changed.topology != topology;
-    changed = {object.space, object.name, topology, storage, total, largest, changed.held};
+    changed = {object.name_space, object.name, topology, storage, total, largest, changed.held};
     draw(changed, 0);
   }
 

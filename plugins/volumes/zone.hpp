@@ -16,10 +16,10 @@ class VolumeZone {
   using Claims = std::vector<ClaimUse<Value>>;
 
   explicit VolumeZone(Setup& setup) : cluster_(setup.cluster()) {
-    setup.read_pod({"metadata.namespace", claim_path});
-    setup.read_object("v1", "PersistentVolumeClaim", {"spec.volumeName"});
+    setup.declare_pod_fields({"metadata.namespace", claim_path});
+    setup.declare_object_fields("v1", "PersistentVolumeClaim", {"spec.volumeName"});
     for (const std::string_view key : keys) {
-      setup.read_object("v1", "PersistentVolume", {"metadata.labels[" + std::string(key) + "]"});
+      setup.declare_object_fields("v1", "PersistentVolume", {"metadata.labels[" + std::string(key) + "]"});
       labels_.push_back(cluster_.label(key));
     }
   }
@@ -28,7 +28,7 @@ class VolumeZone {
   static Skip skips(const Claims& claims) { return skip_if(claims.empty(), Skip::pre_filter | Skip::filter); }
 
   void on_object(const ObjectEvent& object) {
-    (object.kind == "PersistentVolume" ? volumes_ : claims_)(object.space, object.name) = object.fields;
+    (object.kind == "PersistentVolume" ? volumes_ : claims_)(object.name_space, object.name) = object.fields;
   }
 
   Admission pre_filter(PodState /*pod*/, const Claims& claims) {

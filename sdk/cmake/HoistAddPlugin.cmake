@@ -5,6 +5,7 @@ function(hoist_add_plugin name)
   target_link_libraries(${name} PRIVATE Hoist::sdk)
   # Lets GCC vectorise loops that compare floating-point numbers. It changes no result.
   target_compile_options(${name} PRIVATE -fno-trapping-math)
+  target_compile_definitions(${name} PRIVATE HOIST_PLUGIN_VERSION="${PROJECT_VERSION}")
   target_link_options(${name} PRIVATE LINKER:--version-script=${exports})
   set_target_properties(${name} PROPERTIES
     C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON LINK_DEPENDS ${exports})

@@ -13,8 +13,8 @@ struct Doorman {
   explicit Doorman(Setup& setup)
       : closed(setup.node_label<bool>("closed")), ticket(setup.pod_annotation<std::string_view>("ticket")) {}
 
-  Veto accept(PodState /*pod*/, Pod /*shape*/, Claim claim) const {
-    return closed(claim.node) ? Veto("closed") : Veto();
+  Veto accept(PodState /*pod*/, Pod /*shape*/, Destination destination) const {
+    return closed(destination.node) ? Veto("closed") : Veto();
   }
   static void apply(PodState /*pod*/, Pod /*shape*/, NodeId /*node*/, Binding binding) {
     binding.annotate("ticket", std::to_string(seen.size()));
@@ -55,7 +55,7 @@ TEST_CASE("placements on different nodes cannot together break a zone rule") {
 
 TEST_CASE("a node counts on conditional releases, and not on unconditional ones") {
   ScriptedRig cluster;
-  const uint32_t flags = GENERATE(0U, HOIST_STEP_UNCONDITIONAL);
+  const uint32_t flags = GENERATE(0U, HOIST_RELEASE_UNCONDITIONAL);
   cluster.add({node("a").cpu("6"), pod("two").cpu("2").on("a"), pod("three").cpu("3").on("a"), pod("asker").cpu("4")});
   const bool accepted = cluster.propose([&](Proposal& proposal) {
     proposal.evict(cluster.id("two"), first_node);

@@ -43,7 +43,7 @@ struct Fragile {
     fail_in(pod, "score");
     return broken(node) ? -5 : number(pod).value_or(0);
   }
-  Veto accept(PodState /*state*/, Pod pod, Claim /*claim*/) const {
+  Veto accept(PodState /*state*/, Pod pod, Destination /*destination*/) const {
     fail_in(pod, "accept");
     return {};
   }

@@ -32,8 +32,8 @@ struct Scripted {
 struct Closures {
   explicit Closures(Setup& setup) : closed(setup.node_label<bool>("closed")) {}
 
-  Veto accept(PodState /*pod*/, Pod /*shape*/, Claim claim) const {
-    return closed(claim.node) ? Veto("closed") : Veto();
+  Veto accept(PodState /*pod*/, Pod /*shape*/, Destination destination) const {
+    return closed(destination.node) ? Veto("closed") : Veto();
   }
 
   NodeField<bool> closed;

@@ -88,7 +88,7 @@ TEST_CASE("a queue counts on an unconditional release, and a node does not") {
                job("three", "a", 3).on(same_node ? "n" : "m"), job("new", "a", 4)});
   CHECK(same_node != cluster.propose([&](Proposal& proposal) {
     proposal.evict(cluster.id("two"), NodeId{0});
-    proposal.evict(cluster.id("three"), NodeId{same_node ? 0U : 1U}, HOIST_STEP_UNCONDITIONAL);
+    proposal.evict(cluster.id("three"), NodeId{same_node ? 0U : 1U}, HOIST_RELEASE_UNCONDITIONAL);
     proposal.place(cluster.id("new"), NodeId{0});
   }));
   CHECK(cpus_used(cluster, "root.a") == (same_node ? 2 : 4));

@@ -3,8 +3,8 @@
 /// Writes what the host has told it into each placement's annotations.
 struct Probe {
   explicit Probe(hoist::Setup& setup) : cluster(setup.cluster()), greeting(setup.input("notes")["greeting"].string()) {
-    setup.read_pod({"metadata.annotations[greeting]", "spec.containers.image"});
-    setup.read_object("example.com/v1", "Colour", {"spec.hue"});
+    setup.declare_pod_fields({"metadata.annotations[greeting]", "spec.containers.image"});
+    setup.declare_object_fields("example.com/v1", "Colour", {"spec.hue"});
     cluster.set_timer(5 * hoist::second);
   }
 

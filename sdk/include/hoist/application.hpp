@@ -7,9 +7,9 @@
 namespace hoist {
 
 inline void read_application(const Setup& setup) {
-  setup.read_pod({"metadata.namespace", "metadata.labels[yunikorn.apache.org/app-id]",
-                  "metadata.annotations[yunikorn.apache.org/app-id]", "metadata.labels[applicationId]",
-                  "metadata.labels[spark-app-selector]"});
+  setup.declare_pod_fields({"metadata.namespace", "metadata.labels[yunikorn.apache.org/app-id]",
+                            "metadata.annotations[yunikorn.apache.org/app-id]", "metadata.labels[applicationId]",
+                            "metadata.labels[spark-app-selector]"});
 }
 
 /// The pods of a namespace that name none are one application.

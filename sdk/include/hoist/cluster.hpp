@@ -52,7 +52,7 @@ class PodState {
   explicit PodState(const hoist_pod* raw) : raw_(raw) {}
 
   PodId id() const { return PodId(raw_->id); }
-  Value space() const { return Value(raw_->space); }
+  Value name_space() const { return Value(raw_->name_space); }
   Value name() const { return Value(raw_->name); }
   /// Where it is, or no_node.
   NodeId node() const { return NodeId(raw_->node); }

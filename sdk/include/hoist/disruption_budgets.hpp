@@ -27,8 +27,9 @@ class DisruptionBudgets {
   using Group = const Index::Group*;
 
   explicit DisruptionBudgets(Setup& setup) {
-    setup.read_pod({"metadata.namespace", "metadata.labels"});
-    setup.read_object("policy/v1", kind, {"spec.selector", "status.disruptionsAllowed", "status.disruptedPods"});
+    setup.declare_pod_fields({"metadata.namespace", "metadata.labels"});
+    setup.declare_object_fields("policy/v1", kind,
+                                {"spec.selector", "status.disruptionsAllowed", "status.disruptedPods"});
   }
 
   Group group_of(Pod pod) { return &index_.group(pod["metadata"]["namespace"], pod["metadata"]["labels"]); }
@@ -39,14 +40,14 @@ class DisruptionBudgets {
   void on_object(const ObjectEvent& object) {
     if (object.kind != kind) return;
     ++version_;
-    Budget& budget = budgets_[{object.space, object.name}];
+    Budget& budget = budgets_[{object.name_space, object.name}];
     if (budget.query != nullptr) std::erase(std::exchange(budget.query, nullptr)->books, &budget);
     if (!object.fields) {
-      budgets_.erase({object.space, object.name});
+      budgets_.erase({object.name_space, object.name});
       return;
     }
     const Value status = object.fields["status"];
-    budget = {&index_.query({PodSelector{LabelSelector(object.fields["spec"]["selector"]), {object.space}}}),
+    budget = {&index_.query({PodSelector{LabelSelector(object.fields["spec"]["selector"]), {object.name_space}}}),
               status["disruptedPods"], status["disruptionsAllowed"].integer().value_or(0)};
     budget.query->books.push_back(&budget);
   }

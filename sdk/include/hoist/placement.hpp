@@ -13,7 +13,7 @@
 namespace hoist {
 
 /// On what terms a batch is planned. By default each of its pods that has a place gets it.
-struct Terms {
+struct BatchTerms {
   void add_placeholders(Value fields, uint32_t count) { placeholders.push_back({fields.raw(), count, 0}); }
 
   /// The pending pods. Reorder them, or shorten the span to leave the last ones for a round of their own.

@@ -11,12 +11,12 @@
 ///                                                   void explain(Shape&, Nodes, Reasons)
 ///   int score(Shape&, Node)                     or: void score(Shape&, Nodes, int32_t* column)
 ///   void post_filter(PodState, Shape&, Trial, Proposal&)
-///   Veto accept(PodState, Shape&, Claim)
+///   Veto accept(PodState, Shape&, Destination)
 ///   void apply(PodState, Shape&, NodeId, Binding)
 ///   bool protects(PodState victim, Shape&, PodState asker, Shape&)
 ///
 ///   std::string batch(Shape&)                   names the pods that are planned together; empty for none
-///   void terms(Shape&, Terms&), bool urgent(Shape&), bool stays(Shape&)
+///   void terms(Shape&, BatchTerms&), bool urgent(Shape&), bool runs_forever(Shape&)
 ///   void plan(Planner)                          the algorithm for batches
 ///
 ///   void on_node(NodeId, Value fields)          fields is null if the node was removed

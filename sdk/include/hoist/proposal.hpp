@@ -14,7 +14,7 @@ namespace hoist {
 struct Proposal {
   void place(PodId pod, NodeId node) { add(HOIST_STEP_PLACE, 0, pod, node); }
   void reserve(PodId pod, NodeId node) { add(HOIST_STEP_RESERVE, 0, pod, node); }
-  /// With HOIST_STEP_UNCONDITIONAL, these two happen even if the rest is refused.
+  /// With HOIST_RELEASE_UNCONDITIONAL, these two happen even if the rest is refused.
   void evict(PodId pod, NodeId node, uint32_t flags = 0) { add(HOIST_STEP_EVICT, flags, pod, node); }
   void unreserve(PodId pod, NodeId node, uint32_t flags = 0) { add(HOIST_STEP_UNRESERVE, flags, pod, node); }
 
@@ -30,7 +30,7 @@ struct Proposal {
 };
 
 /// What Commit is asked to accept.
-struct Claim {
+struct Destination {
   NodeId node;
   bool reserves;  ///< it only holds room
 };
@@ -38,11 +38,11 @@ struct Claim {
 /// Commit's answer: a reason to refuse, or nothing.
 using Veto = std::optional<std::string>;
 
-/// An object in the Kubernetes API. `space` is empty for a kind without namespaces.
+/// An object in the Kubernetes API. `name_space` is empty for a kind without namespaces.
 struct Reference {
   std::string_view api_version;
   std::string_view kind;
-  std::string_view space;
+  std::string_view name_space;
   std::string_view name;
 };
 
@@ -59,7 +59,7 @@ class Binding {
 
  private:
   void send(decltype(hoist_binding::patch) call, const Reference& object, std::string_view text) const {
-    const hoist_reference raw{to_text(object.api_version), to_text(object.kind), to_text(object.space),
+    const hoist_reference raw{to_text(object.api_version), to_text(object.kind), to_text(object.name_space),
                               to_text(object.name)};
     call(raw_->context, &raw, to_text(text));
   }

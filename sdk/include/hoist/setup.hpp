@@ -26,16 +26,17 @@ class Setup {
   Cluster cluster() const { return cluster_; }
 
   /// Paths are such as "spec.containers.image" or "metadata.labels[example.com/key]": see hoist_host.
-  void read_pod(Paths paths) const {
-    for (const auto path : paths) host()->read_pod_field(host(), to_text(path));
+  void declare_pod_fields(Paths paths) const {
+    for (const auto path : paths) host()->declare_pod_field(host(), to_text(path));
   }
   /// For `on_node`. Cluster has names, labels and resources without this.
-  void read_node(Paths paths) const {
-    for (const auto path : paths) host()->read_node_field(host(), to_text(path));
+  void declare_node_fields(Paths paths) const {
+    for (const auto path : paths) host()->declare_node_field(host(), to_text(path));
   }
   /// For `on_object`.
-  void read_object(std::string_view api_version, std::string_view kind, Paths paths) const {
-    for (const auto path : paths) host()->read_object_field(host(), to_text(api_version), to_text(kind), to_text(path));
+  void declare_object_fields(std::string_view api_version, std::string_view kind, Paths paths) const {
+    for (const auto path : paths)
+      host()->declare_object_field(host(), to_text(api_version), to_text(kind), to_text(path));
   }
 
   /// A member of the profile's `args`.
@@ -79,7 +80,7 @@ class Setup {
 
   template <class T>
   PodField<T> pod_field(std::string_view map, std::string_view key) {
-    read_pod({path(map, key)});
+    declare_pod_fields({path(map, key)});
     const PodField<T> field;
     pod_readers_.emplace_back([field, map, name = cluster_.string(key)](Pod pod) {
       const Value value = pod["metadata"][map][name];
@@ -92,7 +93,7 @@ class Setup {
 
   template <class T>
   NodeField<T> node_field(std::string_view map, std::string_view key) {
-    read_node({path(map, key)});
+    declare_node_fields({path(map, key)});
     const NodeField<T> field;
     node_readers_.emplace_back([field, map, name = cluster_.string(key)](NodeId node, Value fields) {
       field.set(index(node), fields["metadata"][map][name]);

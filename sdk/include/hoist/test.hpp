@@ -121,7 +121,7 @@ class Cluster {
     abi.arrival = abi.id;
     abi.created = host_.now;
     abi.started = INT64_MAX;
-    abi.space = body["metadata"]["namespace"].raw();
+    abi.name_space = body["metadata"]["namespace"].raw();
     abi.name = body["metadata"]["name"].raw();
     state_.pods.push_back({detail::with(body, detail::Path{"spec", "nodeName"}, {}), abi});
     return state_.pods.back();
@@ -130,7 +130,8 @@ class Cluster {
   bool remove_pod(Value body) {
     for (detail::State::Pod& pod : state_.pods) {
       const Value wanted = body["metadata"];
-      if (!pod.body || pod.abi.name != wanted["name"].raw() || pod.abi.space != wanted["namespace"].raw()) continue;
+      if (!pod.body || pod.abi.name != wanted["name"].raw() || pod.abi.name_space != wanted["namespace"].raw())
+        continue;
       detach(pod);
       pod.body = {};
       return true;
@@ -158,7 +159,7 @@ class Cluster {
     pod.abi.node = node;
     pod.abi.started = std::min(pod.abi.started, host_.now);
     state_.nodes[node].pods.push_back(pod.abi.id);
-    tell(pod, node, HOIST_ADDED);
+    tell(pod, node, HOIST_EVENT_ADDED);
   }
   void detach(detail::State::Pod& pod) {
     const hoist_node_id node = std::exchange(pod.abi.node, HOIST_NONE);

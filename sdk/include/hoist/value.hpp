@@ -47,11 +47,11 @@ class Value {
   /// Dense; 0 for null.
   uint32_t id() const { return raw_ != nullptr ? raw_->id : 0; }
   uint32_t type() const { return raw_ != nullptr ? raw_->type : 0; }
-  bool is_string() const { return type() == HOIST_STRING; }
-  bool is_number() const { return type() == HOIST_NUMBER; }
-  bool is_boolean() const { return type() == HOIST_BOOLEAN; }
-  bool is_array() const { return type() == HOIST_ARRAY; }
-  bool is_object() const { return type() == HOIST_OBJECT; }
+  bool is_string() const { return type() == HOIST_TYPE_STRING; }
+  bool is_number() const { return type() == HOIST_TYPE_NUMBER; }
+  bool is_boolean() const { return type() == HOIST_TYPE_BOOLEAN; }
+  bool is_array() const { return type() == HOIST_TYPE_ARRAY; }
+  bool is_object() const { return type() == HOIST_TYPE_OBJECT; }
 
   /// The text of a string, number or boolean.
   std::string_view text() const {

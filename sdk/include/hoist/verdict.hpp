@@ -61,7 +61,7 @@ enum class Skip : uint32_t {
   post_filter = HOIST_SKIP_POST_FILTER,
   events = HOIST_SKIP_EVENTS,
   /// Only from PreFilter: every node passes now, and would after any eviction.
-  idle_filter = HOIST_FILTER_IDLE,
+  idle = HOIST_SKIP_IDLE,
 };
 
 constexpr Skip operator|(Skip a, Skip b) { return Skip(static_cast<uint32_t>(a) | static_cast<uint32_t>(b)); }

@@ -1,4 +1,4 @@
-#define COUNT(change) ((change)&HOIST_ADDED ? 1 : (change)&HOIST_TENTATIVE ? 0 : -1)
+#define COUNT(change) ((change)&HOIST_EVENT_ADDED ? 1 : (change)&HOIST_EVENT_TENTATIVE ? 0 : -1)
 #include "skeleton.h"
 
 static bool passes(const books* self, hoist_node_id node) { return (self->pods + node) % 7 != 0; }

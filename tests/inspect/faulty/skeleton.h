@@ -15,7 +15,7 @@
 #define ABI_MAJOR HOIST_ABI_MAJOR
 #endif
 #ifndef COUNT
-#define COUNT(change) ((change)&HOIST_ADDED ? 1 : -1)
+#define COUNT(change) ((change)&HOIST_EVENT_ADDED ? 1 : -1)
 #endif
 
 typedef struct books {

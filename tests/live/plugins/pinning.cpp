@@ -16,8 +16,8 @@ struct Pinning {
 /// Gives each pod with the annotation example.com/pool a seat of that Pool, a custom resource, once its owner agrees.
 struct Seats {
   explicit Seats(hoist::Setup& setup) {
-    setup.read_pod({"metadata.annotations[example.com/pool]"});
-    setup.read_object("example.com/v1", "Pool", {"spec"});
+    setup.declare_pod_fields({"metadata.annotations[example.com/pool]"});
+    setup.declare_object_fields("example.com/v1", "Pool", {"spec"});
   }
 
   struct Shape {

@@ -1,8 +1,10 @@
 /* What every other header of the plugin ABI builds on.
  *
- * Rules for the whole ABI:
+ * A library built against version 1.N works in every host of 1.N or later. Rules for the whole ABI:
  *  - A struct that starts with `size` may grow at its end. Its writer sets `size` to sizeof the struct, and its reader
- *    takes members past that size as zero. The layout of every other struct is fixed.
+ *    takes members past that size as zero. The layout of every other struct is fixed, and `padding` is 0.
+ *  - Each extension point is a table of functions with an id, "name/revision". `self` is the plugin's instance, and
+ *    `shape` what it compiled from the pod in question: see shapes.h.
  *  - An instance is called from one thread at a time, not always the same one. It calls the host only from inside
  *    such a call. With several workers, each has its own instance.
  *  - A pointer argument is borrowed until the call returns, unless its comment says otherwise.
@@ -13,8 +15,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define HOIST_ABI_MAJOR 0U
-#define HOIST_ABI_MINOR 1U
+#define HOIST_ABI_MAJOR 1U
+#define HOIST_ABI_MINOR 0U
 
 /* UTF-8, not necessarily ended by a zero. */
 typedef struct hoist_text {

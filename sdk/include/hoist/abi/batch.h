@@ -15,14 +15,14 @@ typedef struct hoist_placeholders {
    * metadata, and for priority, a placeholder follows the batch's first pod. */
   const hoist_value* fields;
   uint32_t count;
-  uint32_t reserved;
+  uint32_t padding;
 } hoist_placeholders;
 
 /* Should the batch not fit now, it may hold room where it will once pods finish. One batch at a time does. */
 #define HOIST_BATCH_MAY_RESERVE 1U
 
 /* Starts as zeros, but for the first three. What it points to must hold until the next call to the instance. */
-typedef struct hoist_terms {
+typedef struct hoist_batch_terms {
   uint32_t size;
   /* The pending pods, by priority and then arrival. The plugin may reorder them, and lower `count` to leave the last
    * ones for a round of their own, once the first have started. */
@@ -37,9 +37,9 @@ typedef struct hoist_terms {
    * only with `least`, and where time passes. They end at `placeholders_until`, or with the pod that they follow. */
   const hoist_placeholders* placeholders;
   uint32_t placeholder_count;
-  uint32_t reserved;
+  uint32_t padding;
   hoist_time placeholders_until;
-} hoist_terms;
+} hoist_batch_terms;
 
 typedef struct hoist_batch {
   uint32_t size;
@@ -47,12 +47,12 @@ typedef struct hoist_batch {
    * alone, and hold until the next call to the instance. People read it in messages. */
   hoist_status (*name)(void* self, void* shape, hoist_text* name);
   /* Called for each attempt, with the shape of the first pod. The attempt may fail, so change no books here. */
-  hoist_status (*terms)(void* self, void* shape, hoist_terms* terms);
+  hoist_status (*terms)(void* self, void* shape, hoist_batch_terms* terms);
   /* Sets `answer` to 1 if part of the batch runs and is useless without the rest, which then goes ahead of the Order.
    */
   hoist_status (*urgent)(void* self, void* shape, uint32_t* answer);
   /* Sets `answer` to 1 if a running pod of this shape never finishes, so that no batch is to wait for its room. */
-  hoist_status (*stays)(void* self, void* shape, uint32_t* answer);
+  hoist_status (*runs_forever)(void* self, void* shape, uint32_t* answer);
 } hoist_batch;
 
 #endif

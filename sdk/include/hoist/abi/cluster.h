@@ -39,6 +39,7 @@ typedef struct hoist_label {
   const hoist_value* const* values; /* by domain; values[0] is NULL */
 } hoist_label;
 
+/* Flags of a pod. */
 #define HOIST_POD_TERMINATING 1U
 #define HOIST_POD_PREEMPTED 2U   /* terminating because a scheduler evicted it */
 #define HOIST_POD_PLACEHOLDER 4U /* made by the host, and only ever holds room: see batch.h */
@@ -53,8 +54,8 @@ typedef struct hoist_pod {
   uint32_t flags;
   uint64_t arrival; /* grows with each pod that the host learns of */
   hoist_time created;
-  hoist_time started; /* a pod that has not started counts as later than all that have */
-  const hoist_value* space;
+  hoist_time started;            /* a pod that has not started counts as later than all that have */
+  const hoist_value* name_space; /* "namespace" is a keyword of C++ */
   const hoist_value* name;
 } hoist_pod;
 

@@ -6,13 +6,14 @@
 
 #define HOIST_COMMIT "hoist.commit/1"
 
+/* Actions. */
 #define HOIST_STEP_PLACE 1U
 #define HOIST_STEP_RESERVE 2U   /* hold room for a pending pod against pods of no higher priority */
 #define HOIST_STEP_EVICT 3U     /* a release */
 #define HOIST_STEP_UNRESERVE 4U /* a release */
 
 /* A release with this flag happens even if the rest is refused. Filters do not count on it. */
-#define HOIST_STEP_UNCONDITIONAL 1U
+#define HOIST_RELEASE_UNCONDITIONAL 1U
 
 /* A proposal is a list of steps, applied all or nothing, releases first. */
 typedef struct hoist_step {
@@ -22,11 +23,11 @@ typedef struct hoist_step {
   hoist_node_id node;
 } hoist_step;
 
-/* An object in the Kubernetes API. `space` is empty for a kind without namespaces. */
+/* An object in the Kubernetes API. `name_space` is empty for a kind without namespaces. */
 typedef struct hoist_reference {
   hoist_text api_version;
   hoist_text kind;
-  hoist_text space;
+  hoist_text name_space;
   hoist_text name;
 } hoist_reference;
 

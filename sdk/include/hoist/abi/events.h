@@ -9,17 +9,18 @@
 
 #define HOIST_EVENTS "hoist.events/1"
 
-#define HOIST_ADDED 1U     /* otherwise removed */
-#define HOIST_TENTATIVE 2U /* part of a trial, or of its undoing: count it, but act on nothing */
-/* Removed by a commit. With HOIST_TENTATIVE: a victim that a batch plans to evict for one of its members, or the
+/* Flags of a `change`. */
+#define HOIST_EVENT_ADDED 1U     /* otherwise removed */
+#define HOIST_EVENT_TENTATIVE 2U /* part of a trial, or of its undoing: count it, but act on nothing */
+/* Removed by a commit. With HOIST_EVENT_TENTATIVE: a victim that a batch plans to evict for one of its members, or the
  * undoing of that. */
-#define HOIST_EVICTED 4U
+#define HOIST_EVENT_EVICTED 4U
 
 typedef struct hoist_object {
   uint32_t size;
   const hoist_value* api_version; /* as the plugin declared it */
   const hoist_value* kind;
-  const hoist_value* space; /* NULL if the kind has no namespace */
+  const hoist_value* name_space; /* NULL if the kind has no namespace */
   const hoist_value* name;
   const hoist_value* fields; /* the declared ones; NULL if the object was removed */
 } hoist_object;

@@ -27,10 +27,10 @@ struct hoist_host {
    * A path is keys joined by dots, and passes through arrays: "spec.containers.image". A key with dots goes in
    * brackets: "metadata.annotations[example.com/size]". All that lies below the path is included. Pods also have
    * "requests", and nodes "allocatable": whole numbers by resource name, in the units of hoist_resource. */
-  void (*read_pod_field)(const hoist_host* host, hoist_text path);
-  void (*read_node_field)(const hoist_host* host, hoist_text path);
+  void (*declare_pod_field)(const hoist_host* host, hoist_text path);
+  void (*declare_node_field)(const hoist_host* host, hoist_text path);
   /* For any other kind, custom resources included: ("policy/v1", "PodDisruptionBudget", "spec.selector"). */
-  void (*read_object_field)(const hoist_host* host, hoist_text api_version, hoist_text kind, hoist_text path);
+  void (*declare_object_field)(const hoist_host* host, hoist_text api_version, hoist_text kind, hoist_text path);
   /* Its value in the profile, or NULL. The host refuses a profile with an argument that was not asked for. */
   const hoist_value* (*argument)(const hoist_host* host, hoist_text name, hoist_text description);
 

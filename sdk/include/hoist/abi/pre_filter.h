@@ -7,19 +7,20 @@
 
 #define HOIST_PRE_FILTER "hoist.pre_filter/1"
 
+/* Decisions. */
 #define HOIST_GO_ON 0U
 #define HOIST_REFUSE 1U
 #define HOIST_REFUSE_UNLESS_EVICTING 2U /* PostFilter runs next */
 #define HOIST_HOLD 3U                   /* refuse a pod that is not ready to be tried; `reason` is the whole message */
 
 /* For `skips`: Filter and Commit would pass every node now, and after any eviction. The host may then ask less. */
-#define HOIST_FILTER_IDLE 256U
+#define HOIST_SKIP_IDLE 256U
 
 /* Starts as zeros, but for `size`. What it points to must hold until the next call to the instance. */
 typedef struct hoist_pre_filter_result {
   uint32_t size;
   uint32_t decision;
-  /* For this attempt: HOIST_SKIP_FILTER, which must hold whatever other pods come or go, HOIST_FILTER_IDLE and
+  /* For this attempt: HOIST_SKIP_FILTER, which must hold whatever other pods come or go, HOIST_SKIP_IDLE and
    * HOIST_SKIP_SCORE. */
   uint32_t skips;
   uint32_t node_count;

@@ -70,7 +70,7 @@ class Adapter {
     return proposal_;
   }
   /// The default ones, which live until the next.
-  Terms& new_terms(std::span<PodId> pods) { return terms_ = {pods}; }
+  BatchTerms& new_terms(std::span<PodId> pods) { return terms_ = {pods}; }
 
  private:
   static Plugin make(Setup& setup) {
@@ -86,7 +86,7 @@ class Adapter {
   std::deque<Shape> shapes_;
   std::string kept_;
   Proposal proposal_;
-  Terms terms_;
+  BatchTerms terms_;
 };
 
 }  // namespace hoist::detail

@@ -16,10 +16,10 @@ constexpr hoist_batch make_batch_table() {
       *name = Adapter<P>::of(self).keep(std::string(plugin.batch(typed)));
     });
   };
-  table.terms = [](void* self, void* shape, [[maybe_unused]] hoist_terms* raw) {
+  table.terms = [](void* self, void* shape, [[maybe_unused]] hoist_batch_terms* raw) {
     return Adapter<P>::call(self, shape, [&]([[maybe_unused]] P& plugin, [[maybe_unused]] auto& typed) {
       if constexpr (requires { &P::terms; }) {
-        Terms& terms = Adapter<P>::of(self).new_terms({reinterpret_cast<PodId*>(raw->pods), raw->count});
+        BatchTerms& terms = Adapter<P>::of(self).new_terms({reinterpret_cast<PodId*>(raw->pods), raw->count});
         plugin.terms(typed, terms);
         raw->count = static_cast<uint32_t>(terms.pods.size());
         raw->least = terms.least;
@@ -36,9 +36,10 @@ constexpr hoist_batch make_batch_table() {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { *answer = plugin.urgent(typed) ? 1 : 0; });
     };
   }
-  if constexpr (requires { &P::stays; }) {
-    table.stays = [](void* self, void* shape, uint32_t* answer) {
-      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { *answer = plugin.stays(typed) ? 1 : 0; });
+  if constexpr (requires { &P::runs_forever; }) {
+    table.runs_forever = [](void* self, void* shape, uint32_t* answer) {
+      return Adapter<P>::call(self, shape,
+                              [&](P& plugin, auto& typed) { *answer = plugin.runs_forever(typed) ? 1 : 0; });
     };
   }
   return table;

@@ -34,7 +34,7 @@ constexpr hoist_events make_events_table() {
   }
   if constexpr (requires { &P::on_object; }) {
     table.object = [](void* self, const hoist_object* object) {
-      const ObjectEvent event{Value(object->api_version), Value(object->kind), Value(object->space),
+      const ObjectEvent event{Value(object->api_version), Value(object->kind), Value(object->name_space),
                               Value(object->name), Value(object->fields)};
       return Adapter<P>::call(self, [&](P& plugin) { plugin.on_object(event); });
     };
@@ -56,7 +56,8 @@ constexpr hoist_commit make_commit_table() {
   if constexpr (requires { &P::accept; }) {
     table.accept = [](void* self, const hoist_step* step, const hoist_pod* pod, void* shape, hoist_text* refusal) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
-        Veto veto = plugin.accept(PodState(pod), typed, Claim{NodeId(step->node), step->action == HOIST_STEP_RESERVE});
+        Veto veto =
+            plugin.accept(PodState(pod), typed, Destination{NodeId(step->node), step->action == HOIST_STEP_RESERVE});
         if (veto) *refusal = Adapter<P>::of(self).keep(std::move(*veto));
       });
     };

@@ -5,6 +5,11 @@
 #include <hoist/detail/book_tables.hpp>
 #include <hoist/detail/cycle_tables.hpp>
 
+// The version of a plugin that states none. hoist_add_plugin sets it to the project's.
+#ifndef HOIST_PLUGIN_VERSION
+#define HOIST_PLUGIN_VERSION ""
+#endif
+
 /// Describes plugin classes to the host.
 namespace hoist::detail {
 
@@ -48,7 +53,7 @@ const void* find_table(void* /*self*/, const char* name) {
 
 template <class P>
 constexpr hoist_plugin describe(const char* name) {
-  hoist_plugin plugin{sizeof plugin, 0, name, "", "", nullptr, nullptr, find_table<P>};
+  hoist_plugin plugin{sizeof plugin, 0, name, HOIST_PLUGIN_VERSION, "", nullptr, nullptr, find_table<P>};
   if constexpr (requires { P::version; }) plugin.version = P::version;
   if constexpr (requires { P::description; }) plugin.description = P::description;
   if constexpr (requires { P::shared; }) plugin.flags = P::shared ? HOIST_PLUGIN_SHARED : 0;

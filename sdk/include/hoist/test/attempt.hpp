@@ -50,7 +50,7 @@ class Attempt {
     if (admission.nodes != nullptr) narrow({admission.nodes, admission.node_count});
     shape_.skips |= admission.skips;
 
-    if (!skips(HOIST_SKIP_FILTER | HOIST_FILTER_IDLE)) filter();
+    if (!skips(HOIST_SKIP_FILTER | HOIST_SKIP_IDLE)) filter();
     if (!skips(HOIST_SKIP_COMMIT)) ask_commit();
     return nodes_.view().empty() ? Fate{.message = why_.text()} : rank();
   }

@@ -107,9 +107,13 @@ class Host {
     abi.log = [](Self, uint32_t level, hoist_text text) {
       if (level > HOIST_LOG_DEBUG) std::fprintf(stderr, "%.*s\n", static_cast<int>(text.size), text.data);
     };
-    abi.read_pod_field = [](Self host, hoist_text path) { of(host).pod_fields.push_back(split_path(to_view(path))); };
-    abi.read_node_field = [](Self host, hoist_text path) { of(host).node_fields.push_back(split_path(to_view(path))); };
-    abi.read_object_field = [](Self host, hoist_text version, hoist_text kind, hoist_text path) {
+    abi.declare_pod_field = [](Self host, hoist_text path) {
+      of(host).pod_fields.push_back(split_path(to_view(path)));
+    };
+    abi.declare_node_field = [](Self host, hoist_text path) {
+      of(host).node_fields.push_back(split_path(to_view(path)));
+    };
+    abi.declare_object_field = [](Self host, hoist_text version, hoist_text kind, hoist_text path) {
       const std::pair key(make_string(to_view(version)), make_string(to_view(kind)));
       of(host).object_fields[key].push_back(split_path(to_view(path)));
     };

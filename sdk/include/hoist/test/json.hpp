@@ -40,14 +40,14 @@ class JsonReader {
     if (take("\"")) return make_string(rest_of_string());
     if (take("null")) return {};
     for (const char* word : {"true", "false"}) {
-      if (take(word)) return intern(HOIST_BOOLEAN, word);
+      if (take(word)) return intern(HOIST_TYPE_BOOLEAN, word);
     }
     const std::string number(rest_.substr(0, rest_.find_first_not_of("+-.0123456789Ee")));
     char* end = nullptr;
     std::strtod(number.c_str(), &end);
     if (number.empty() || *end != '\0') expected("a value");
     rest_.remove_prefix(number.size());
-    return intern(HOIST_NUMBER, number);
+    return intern(HOIST_TYPE_NUMBER, number);
   }
 
   template <class ReadItem>

@@ -29,7 +29,7 @@ class Object {
   Object& resource(const std::string& name, std::string_view quantity) {
     const auto parsed = parse_quantity(quantity);
     if (!parsed) throw std::invalid_argument(name + ": \"" + std::string(quantity) + "\" is no quantity");
-    const Value amount = detail::intern(HOIST_NUMBER, std::to_string(to_amount(name, *parsed)));
+    const Value amount = detail::intern(HOIST_TYPE_NUMBER, std::to_string(to_amount(name, *parsed)));
     return set_value({is("Pod") ? "requests" : "allocatable", name}, amount);
   }
   Object& cpu(std::string_view quantity) { return resource("cpu", quantity); }

@@ -23,8 +23,8 @@ inline Value intern(uint32_t type, std::string_view text, const Items& items = {
 
   value.type = type;
   value.id = static_cast<uint32_t>(pool.size());
-  if (type == HOIST_ARRAY || type == HOIST_OBJECT) {
-    value.count = static_cast<uint32_t>(type == HOIST_ARRAY ? items.size() : items.size() / 2);
+  if (type == HOIST_TYPE_ARRAY || type == HOIST_TYPE_OBJECT) {
+    value.count = static_cast<uint32_t>(type == HOIST_TYPE_ARRAY ? items.size() : items.size() / 2);
     value.items = std::get<Items>(entry->first).data();
   } else {
     value.count = static_cast<uint32_t>(text.size());
@@ -33,8 +33,8 @@ inline Value intern(uint32_t type, std::string_view text, const Items& items = {
   return Value(&value);
 }
 
-inline Value make_string(std::string_view text) { return intern(HOIST_STRING, text); }
-inline Value make_array(const Items& items) { return intern(HOIST_ARRAY, "", items); }
+inline Value make_string(std::string_view text) { return intern(HOIST_TYPE_STRING, text); }
+inline Value make_array(const Items& items) { return intern(HOIST_TYPE_ARRAY, "", items); }
 
 /// Null members are left out.
 inline Value make_object(const Members& members) {
@@ -42,7 +42,7 @@ inline Value make_object(const Members& members) {
   for (const auto& [key, value] : members) {
     if (value) items.insert(items.end(), {make_string(key).raw(), value.raw()});
   }
-  return intern(HOIST_OBJECT, "", items);
+  return intern(HOIST_TYPE_OBJECT, "", items);
 }
 
 /// The keys of a path such as "metadata.labels[example.com/key]".
