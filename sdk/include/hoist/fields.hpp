@@ -37,24 +37,31 @@ class Field {
     } else {
       row = index(owner);
     }
-    const Cell& cell = (*column_)[row];
-    return cell.present ? std::optional<T>(cell.value) : std::nullopt;
+    const T value = columns_->values[row].value;
+    return columns_->present[row] != 0 ? std::optional<T>(value) : std::nullopt;
   }
 
  private:
   friend class Setup;
 
-  /// Not std::optional, whose union keeps loops from being vectorised.
-  struct Cell {
-    T value{};
-    uint32_t present = 0;
+  /// Two plain arrays, since a loop over one of std::optional, or over a std::vector<bool>, is not vectorised.
+  struct Columns {
+    struct Cell {
+      T value{};
+    };
+    std::vector<Cell> values;
+    std::vector<uint32_t> present;
   };
 
   /// False if `value` is there but is no T.
   bool set(size_t row, Value value) const {
-    if (column_->size() <= row) column_->resize(row + 1);
+    if (columns_->values.size() <= row) {
+      columns_->values.resize(row + 1);
+      columns_->present.resize(row + 1);
+    }
     const std::optional<T> read = value ? read_as(value) : std::nullopt;
-    (*column_)[row] = {read.value_or(T{}), read ? 1U : 0U};
+    columns_->values[row] = {read.value_or(T{})};
+    columns_->present[row] = read ? 1 : 0;
     return read || !value;
   }
 
@@ -72,7 +79,7 @@ class Field {
     }
   }
 
-  std::shared_ptr<std::vector<Cell>> column_ = std::make_shared<std::vector<Cell>>();
+  std::shared_ptr<Columns> columns_ = std::make_shared<Columns>();
 };
 
 template <class T>

@@ -106,7 +106,9 @@ class Nodes {
     for (size_t w = raw_.first; w < raw_.end; ++w) {
       uint64_t& word = raw_.words[w];
       if (word == ~uint64_t{0}) {
-        word = detail::test_block(w * block_size, [&](size_t n) { return test(NodeId(n)); });
+        // The mask changes nothing, but shows the compiler that ids do not wrap around within the block.
+        const size_t base = w * block_size & INT32_MAX;
+        word = detail::test_block(base, [&](size_t n) { return test(NodeId(n)); });
       } else if (word != 0) {
         word = test_members(w, test);
       }
