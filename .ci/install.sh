@@ -28,3 +28,10 @@ need_conda() {
   [[ -d $prefix/conda-meta ]] && verb=install
   micromamba "$verb" --yes --quiet --prefix "$prefix" --channel conda-forge "$package" >&2
 }
+
+# need_control_plane: etcd and Kubernetes' programs, for tests/reference/control_plane.py. Sets KUBE_BIN.
+need_control_plane() {
+  need_packages etcd-server openssl
+  export KUBE_BIN=${KUBE_BIN:-$HOME/.cache/hoist-kube/bin}
+  need_conda "${KUBE_BIN%/bin}" kube-apiserver kubernetes=1.34.3
+}
