@@ -9,7 +9,13 @@ namespace hoist::engine {
 
 bool RoomMaker::evict(Plan::Point start, Proposal& proposal) {
   std::vector<Request*> requests;
-  for (Request& request : plan_.requests()) requests.push_back(&request);
+  std::vector<size_t> replicas(plan_.kinds());
+  for (Request& request : plan_.requests()) {
+    requests.push_back(&request);
+    ++replicas[request.kind];
+  }
+  // Should a rare kind find no victims, the many searches for a common one are saved.
+  std::ranges::stable_sort(requests, {}, [&](const Request* request) { return replicas[request->kind]; });
   if (!evict_for_each(requests)) {
     // Members that fitted anywhere may have taken what the others needed, so let those choose first.
     if (plan_.kinds() == 1 || plan_.order().empty()) return false;
