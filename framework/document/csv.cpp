@@ -1,9 +1,6 @@
 #include "document/csv.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
-#include <memory>
 
 namespace hoist::document {
 namespace {
@@ -52,28 +49,6 @@ bool read_row(Source& source, char separator, CsvRow& row) {
     if (!std::ranges::all_of(row.cells, &std::string::empty)) return true;
   }
   return false;
-}
-
-bool at_utf16(Source& source) {
-  return source.peek(2).starts_with("\xFF\xFE") || source.peek().starts_with("\xFE\xFF");
-}
-
-std::string read_utf16(Source& source) {
-  std::string bytes;
-  while (!source.peek().empty()) {
-    bytes += source.take();
-    if (bytes.back() == '\n') source.end_object();
-  }
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  size_t unread = bytes.size();
-  size_t room = text.size();
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"), iconv_close);
-  iconv(converter.get(), &from, &unread, &to, &room);
-  text.resize(text.size() - room);
-  if (unread > 0) source.fail(static_cast<uint32_t>(1 + std::ranges::count(text, '\n')), "is not valid UTF-16");
-  return text;
 }
 
 }  // namespace hoist::document

@@ -15,9 +15,4 @@ struct CsvRow {
 /// Reads the next row that is not blank. False at the end.
 bool read_row(Source& source, char separator, CsvRow& row);
 
-/// Whether a UTF-16 byte order mark comes next.
-bool at_utf16(Source& source);
-/// All that is left of such a source, as UTF-8.
-std::string read_utf16(Source& source);
-
 }  // namespace hoist::document

@@ -10,7 +10,10 @@
 
 namespace hoist::document {
 
-/// Bytes from memory, a file or standard input, seen through a window that moves forward.
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// Bytes from memory, a file or standard input, seen through a window that moves forward. Text that starts with a
+/// UTF-16 byte order mark is seen as UTF-8.
 class Source {
  public:
   /// `text` must outlive the source.
@@ -45,11 +48,20 @@ class Source {
   struct Close {
     void operator()(std::FILE* file) const;
   };
+  struct CloseDecoder {
+    void operator()(void* decoder) const;
+  };
 
+  void start(std::FILE* file);
   void refill();
+  size_t read(char* to, size_t room);
+  /// Fills the buffer from `offset` on, and returns how many bytes that added.
+  size_t decode(size_t offset);
 
   std::string origin_;
   std::unique_ptr<std::FILE, Close> file_;
+  std::unique_ptr<void, CloseDecoder> decoder_;  ///< only for UTF-16
+  std::string undecoded_;
   std::vector<char> buffer_;
   std::string_view window_;
   size_t in_object_ = 0;

@@ -14,13 +14,13 @@ std::string_view without_blanks(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
 }
 
-/// Whether a JSON object comes next. `{kind: Pod}` and `{ # comment` can only be YAML.
+/// Whether a JSON object, or an array of them, comes next. `{kind: Pod}` and `{ # comment` can only be YAML.
 bool at_json(Source& source) {
   constexpr size_t lookahead = 4096;
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string_view text = source.peek(lookahead);
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   text = without_blanks(text);
+  if (text.starts_with('[')) text = without_blanks(text.substr(1));
   if (!text.starts_with('{')) return false;
   text = without_blanks(text.substr(1));
   return text.empty() || (text.front() != '#' && std::isalpha(static_cast<unsigned char>(text.front())) == 0);

@@ -61,7 +61,7 @@ class YamlParser {
   static int read(void* data, unsigned char* buffer, size_t size, size_t* count) noexcept {
     auto& self = *static_cast<YamlParser*>(data);
     try {
-      const std::string_view bytes = self.source_.peek().substr(0, size);
+      const std::string_view bytes = self.next_bytes(size);
       std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(buffer));
       self.last_read_ = {bytes, self.last_read_.offset + self.last_read_.bytes.size(), self.source_.line()};
       self.source_.skip(bytes.size());
@@ -71,6 +71,17 @@ class YamlParser {
       self.read_failure_ = std::current_exception();
       return 0;
     }
+  }
+
+  /// Files that were joined may each start with a byte order mark, and libyaml expects only the first.
+  std::string_view next_bytes(size_t most) {
+    if (at_line_start_ && source_.peek(byte_order_mark.size()).starts_with(byte_order_mark)) {
+      source_.skip(byte_order_mark.size());
+    }
+    std::string_view bytes = source_.peek().substr(0, most);
+    if (const size_t end = bytes.find("\n\xEF"); end != std::string_view::npos) bytes = bytes.substr(0, end + 1);
+    at_line_start_ = bytes.ends_with('\n');
+    return bytes;
   }
 
   uint32_t line_at(const yaml_mark_t& mark) const { return first_line_ + static_cast<uint32_t>(mark.line); }
@@ -115,6 +126,7 @@ class YamlParser {
   TreeBuilder& builder_;
   uint32_t first_line_;
   yaml_parser_t parser_{};
+  bool at_line_start_ = true;
   Read last_read_;
   std::exception_ptr read_failure_;
   std::string spelling_;

@@ -41,9 +41,7 @@ std::string as_column_names(std::string text) {
 /// The start of a source, in which to look for the names of columns.
 std::string head_of(document::Source& source) {
   constexpr size_t lookahead = 4096;
-  std::string head(source.peek(lookahead).substr(0, lookahead));
-  if (document::at_utf16(source)) std::erase(head, '\0');
-  return as_column_names(std::move(head));
+  return as_column_names(std::string(source.peek(lookahead).substr(0, lookahead)));
 }
 
 class Converter {
@@ -241,11 +239,6 @@ bool is_trace(document::Source& source) {
   return at < head.find_first_of(":{#\n") || as_column_names(source.origin()).ends_with(".csv");
 }
 
-std::string trace_manifests(document::Source& source) {
-  if (!document::at_utf16(source)) return Converter(source).run();
-  const std::string text = document::read_utf16(source);
-  document::Source decoded(text, source.origin());
-  return Converter(decoded).run();
-}
+std::string trace_manifests(document::Source& source) { return Converter(source).run(); }
 
 }  // namespace hoist::manifest

@@ -99,11 +99,31 @@ class FileForms(HoistTest):
             "YAML from Notepad": windows(YAML),
             "JSON from PowerShell": windows(JSON).encode("utf-16-le"),
             "YAML from PowerShell": windows(YAML).encode("utf-16-le"),
+            "concatenated JSON from PowerShell": windows("\n".join(map(json.dumps, OBJECTS))).encode("utf-16-le"),
+            "joined YAML from Notepad": "---\r\n".join(windows(yaml.safe_dump(each)) for each in OBJECTS),
+            "joined YAML from PowerShell": b"".join(
+                windows(yaml.safe_dump(each, explicit_start=True)).encode("utf-16-le") for each in OBJECTS
+            ),
             "big-endian UTF-16": windows(YAML).encode("utf-16-be"),
         }
         for name, content in forms.items():
             with self.subTest(name):
                 self.check(self.write("cluster", content))
+
+    def test_characters_of_two_utf16_units(self):
+        """As JSON's escapes, which YAML lacks, and in a row so long that some buffer must end inside one."""
+        for padding in ("", "x"):
+            note = resource("v1", "ConfigMap", "note", data={"text": padding + "\U0001f680" * 50_000})
+            for escaped in (True, False):
+                text = json.dumps([note, *OBJECTS], ensure_ascii=escaped)
+                for encoding in ("utf-8", "utf-16"):
+                    with self.subTest(padding=padding, escaped=escaped, encoding=encoding):
+                        self.check(self.write("cluster", text.encode(encoding)))
+
+    def test_broken_utf16(self):
+        start = "a: 1\nb: ".encode("utf-16")
+        for rest in (b"x", b"\x3d\xd8", b"\x3d\xd8x\0\n\0"):
+            self.assert_refused(["schedule", "-f", self.write("c.yaml", start + rest)], "c.yaml:2: is not valid UTF-16")
 
     def test_a_rendered_chart(self):
         chart = self.write("chart.yaml", RENDERED_CHART + yaml.safe_dump(WEB))
