@@ -28,6 +28,13 @@ void check_weights(const loader::Profile& profile) {
   }
 }
 
+Instance& instance_of(View& view, const loader::Profile& profile, const loader::PluginConfig& config) try {
+  return view.instance_for(config);
+} catch (const model::InputError& error) {
+  const std::string file = profile.files.empty() ? "" : profile.files.front().string() + ": ";
+  throw model::InputError(file + "profile " + profile.name + ": " + error.what());
+}
+
 void check_inputs_are_read(const View& view) {
   for (const auto& entry : view.environment().options.inputs) {
     const auto reads = [&](const auto& instance) { return instance->declarations().inputs.contains(entry.first); };
@@ -45,7 +52,7 @@ Profiles::Profiles(View& view, std::span<const loader::Profile> profiles) : view
     const Value name = view.environment().with_pool([&](auto& pool) { return pool.string(source.scheduler_name); });
     Profile& profile = profiles_.emplace_back(Profile{source.name, name, {}});
     for (const loader::PluginConfig& config : source.plugins) {
-      Instance& instance = view.instance_for(config);
+      Instance& instance = instance_of(view, source, config);
       const uint32_t points = points_of(instance.tables(), config);
       const bool batches = instance.tables().batch.size != 0;
       if (batches) profile.batchers.push_back(&instance);

@@ -29,6 +29,21 @@ std::string_view doubt_requirement(Value requirement) {
   return values.empty() ? "" : "Exists and DoesNotExist take no values";
 }
 
+std::string_view doubt_field(Value requirement) {
+  const bool compares = requirement["operator"] == "In" || requirement["operator"] == "NotIn";
+  const bool valid = requirement["key"] == "metadata.name" && compares && requirement["values"].size() == 1;
+  return valid ? "" : "an API server takes only metadata.name here, with In or NotIn and one value";
+}
+
+std::string_view doubt_node_term(Value term) {
+  const auto is_empty = [](const Member& member) { return member.value.is_array() && member.value.empty(); };
+  return std::all_of(term.members().begin(), term.members().end(), is_empty) ? "an empty term matches no node" : "";
+}
+
+std::string_view doubt_node_selector(Value selector) {
+  return selector["nodeSelectorTerms"].empty() ? "without a term it matches no node" : "";
+}
+
 std::string_view doubt_selection(Value rule) {
   return rule["labelSelector"] ? "" : "without a labelSelector it selects no pods";
 }
@@ -78,9 +93,11 @@ constexpr std::array node_requirement_fields{
     Field{"key", &text, Need::always}, Field{"operator", &node_operator, Need::always}, Field{"values", &text_list}};
 constexpr Type node_requirement{.fields = node_requirement_fields, .closed = true, .doubt = doubt_requirement};
 constexpr Type node_requirements{.form = Form::list, .element = &node_requirement};
+constexpr Type field_requirement{.fields = node_requirement_fields, .closed = true, .doubt = doubt_field};
+constexpr Type field_requirements{.form = Form::list, .element = &field_requirement};
 constexpr std::array node_term_fields{Field{"matchExpressions", &node_requirements},
-                                      Field{"matchFields", &node_requirements}};
-constexpr Type node_term{.fields = node_term_fields, .closed = true};
+                                      Field{"matchFields", &field_requirements}};
+constexpr Type node_term{.fields = node_term_fields, .closed = true, .doubt = doubt_node_term};
 constexpr Type node_terms{.form = Form::list, .element = &node_term};
 constexpr std::array node_selector_fields{Field{"nodeSelectorTerms", &node_terms, Need::always}};
 
@@ -224,7 +241,7 @@ constexpr std::array template_fields{Field{"metadata", &metadata}, Field{"spec",
 
 constexpr Type metadata{.fields = metadata_fields};
 constexpr Type label_selector{.fields = label_selector_fields, .closed = true};
-constexpr Type node_selector{.fields = node_selector_fields, .closed = true};
+constexpr Type node_selector{.fields = node_selector_fields, .closed = true, .doubt = doubt_node_selector};
 constexpr Type tolerations{.form = Form::list, .element = &toleration};
 constexpr Type claim{.fields = claim_fields};
 constexpr Type pod{.fields = pod_fields, .closed = true};

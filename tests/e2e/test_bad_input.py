@@ -77,7 +77,7 @@ class Profiles(HoistTest):
             return self.command(with_plugin(name="Picky", library=str(FIXTURES / "libpicky.so"), args=args))
 
         self.hoist(*picky(seats=4), status=0)
-        self.assert_refused(picky(seats="many"), "Picky", "libpicky.so", "seats must be a number")
+        self.assert_refused(picky(seats="many"), "Picky", "libpicky.so", "seats must be a number", ".json: profile ")
         self.assert_refused(picky(seets=4), "Picky", "seets", 'did you mean "seats"?')
         strategy = {"scoringStrategy": {"type": "MostAlocated"}}
         self.assert_refused(self.command(with_plugin(name="NodeResourcesFit", args=strategy)), "MostAlocated")

@@ -64,6 +64,10 @@ TEST_CASE("Bad objects are refused") {
 }
 
 TEST_CASE("Rules that would silently do nothing get one warning") {
+  const auto node_terms = [](const std::string& terms) {
+    return "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" + terms +
+           "]}}}";
+  };
   const Rows rows{{pod("p", "nodeselector: {a: b}"),
                    R"(spec.nodeselector: is not a field, and has no effect; did you mean "nodeSelector"?)"},
                   {pod("p", with_resources("request: {cpu: 1}")), R"(did you mean "requests"?)"},
@@ -81,6 +85,10 @@ TEST_CASE("Rules that would silently do nothing get one warning") {
                   {pod("p", with_resources("requests: {gpu: 1}")), "needs a domain"},
                   {pod("p", with_resources("requests: {cpu: 2}, limits: {cpu: 1}")), "a request is above its limit"},
                   {pod("p", node_affinity("key: a, operator: Gt, values: [x]")), "Gt and Lt need one whole number"},
+                  {pod("p", node_terms("")), "without a term it matches no node"},
+                  {pod("p", node_terms("{matchExpressions: []}")), "an empty term matches no node"},
+                  {pod("p", node_terms("{matchFields: [{key: metadata.name, operator: In, values: [n1, n2]}]}")),
+                   "with In or NotIn and one value"},
                   {pod("p", "nodeName: gone") + pod("q", "nodeName: lost"), "counts nowhere (and 1 more like it)"},
                   {pod("p, labels: {a: b, a: c}"), R"(the key "a" is given twice)"},
                   {object("v1", "Deployment", "d"),
