@@ -1,5 +1,6 @@
 #include "engine/trial_api.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/diagnosis.hpp"
@@ -113,6 +114,8 @@ uint32_t trial_may_evict(const hoist_host* host, hoist_pod_id victim) {
   });
 }
 
+bool is_busy_filter(const Participant& plugin) { return plugin.at(HOIST_SKIP_FILTER) && !plugin.at(HOIST_SKIP_IDLE); }
+
 }  // namespace
 
 const hoist_trial trial_api{sizeof(hoist_trial), trial_mark,      trial_roll_back, trial_remove,
@@ -124,20 +127,33 @@ uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
   if (!view.environment().options.cache || !attempt.narrowed_by.empty()) return 0;
   if (cluster.pod(attempt.pod).reserved() != no_node) return 0;
   std::vector<const Shape*> shapes;
-  uint64_t invalidations = 0;
+  uint64_t changes = 0;  // a sum of counts that only grow
+  bool depends_on_anything = false;
+  // Only a reserved pod, added beside this one, would bring an idle filter into a trial of evictions. But one that was
+  // idle long ago may now give the reasons, in place of a filter after it.
+  ptrdiff_t busy_ahead = std::ranges::count_if(attempt.participants, is_busy_filter);
   for (const Participant& plugin : attempt.participants) {
     const Tables& tables = plugin.instance->tables();
     const bool commits = plugin.at(HOIST_SKIP_COMMIT);
     if (commits && tables.commit.accept != nullptr && !(is_fresh && plugin.at(HOIST_SKIP_IDLE))) return 0;
-    // Only a reserved pod, added beside this one, would bring an idle filter into a trial of evictions.
-    const bool filters = plugin.at(HOIST_SKIP_FILTER) && (!plugin.at(HOIST_SKIP_IDLE) || cluster.has_reservations());
-    if (filters && tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING) return 0;
+    const bool busy = is_busy_filter(plugin);
+    busy_ahead -= busy ? 1 : 0;
+    const bool filters =
+        busy || (plugin.at(HOIST_SKIP_FILTER) && (cluster.has_reservations() || (!is_fresh && busy_ahead > 0)));
     if (!filters && !(commits && tables.commit.protects != nullptr)) continue;
+    depends_on_anything = depends_on_anything || (filters && tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING);
     shapes.push_back(plugin.shape);
-    invalidations += plugin.instance->invalidations();
+    changes += plugin.instance->invalidations();
   }
+  if (depends_on_anything) changes += cluster.any_changes().end() + static_cast<uint64_t>(view.environment().now);
+
+  // Most states of the whole cluster are seen by one pod only, so a key is given to the second.
   Entry& entry = known_[std::move(shapes)];
-  if (entry.key == 0 || entry.invalidations != invalidations) entry = {invalidations, ++last_};
+  if (std::exchange(entry.changes, changes) != changes) {
+    entry.key = 0;
+    if (depends_on_anything) return 0;
+  }
+  if (entry.key == 0) entry.key = ++last_;
   return entry.key;
 }
 

@@ -14,7 +14,8 @@ namespace hoist::engine {
 
 extern const hoist_trial trial_api;
 
-/// Hands out hoist_trial.memo_key: one number for each set of filters and shapes whose verdicts follow from the node.
+/// Hands out hoist_trial.memo_key: one number for each set of filters and shapes. If a filter depends on anything, the
+/// number lasts only until the cluster or the time changes, which still serves a row of replicas that fit nowhere.
 class MemoKeys {
  public:
   /// `is_fresh` if nothing has been placed since its PreFilter ran.
@@ -22,7 +23,7 @@ class MemoKeys {
 
  private:
   struct Entry {
-    uint64_t invalidations = 0;
+    uint64_t changes = 0;
     uint64_t key = 0;
   };
 

@@ -40,16 +40,24 @@ class DefaultPreemption {
     } else if (awaits_victims(pod, trial)) {
       proposal.reserve(pod.id(), pod.reserved());
       proposal.note = "preemption: not eligible due to a terminating pod on the nominated node.";
-    } else if (const NodeId node = cheapest_node(pod, trial); node != no_node) {
-      search_.search(trial, node, pod.priority());
-      for (const PodId victim : search_.victims()) proposal.evict(victim, node);
-      proposal.place(pod.id(), node);
-    } else if (proposal.wants_note) {
-      proposal.note = "preemption: " + why_nowhere(pod, trial);
+    } else {
+      preempt(pod, trial, proposal);
     }
   }
 
  private:
+  void preempt(PodState pod, Trial trial, Proposal& proposal) {
+    const uint64_t key = outranks_any(pod) ? trial.memo_key() : 0;
+    CostMemo::Entry* memo = memo_.table(key, pod.priority(), budgets_.version(), cluster_.capacity());
+    if (const NodeId node = cheapest_node(pod, trial, memo); node != no_node) {
+      search_.search(trial, node, pod.priority());
+      for (const PodId victim : search_.victims()) proposal.evict(victim, node);
+      proposal.place(pod.id(), node);
+    } else if (proposal.wants_note) {
+      proposal.note = "preemption: " + why_nowhere(pod, trial, memo);
+    }
+  }
+
   bool outranks_any(PodState pod) const {
     return !pods_by_priority_.empty() && pods_by_priority_.begin()->first < pod.priority();
   }
@@ -66,12 +74,11 @@ class DefaultPreemption {
 
   /// Like kube-scheduler, it stops once it has compared enough nodes and one of them breaks no budget. Where that
   /// starts at a random node, this starts at one that follows from the pod, so that runs repeat.
-  NodeId cheapest_node(PodState pod, Trial trial) {
+  NodeId cheapest_node(PodState pod, Trial trial, CostMemo::Entry* memo) {
     if (!outranks_any(pod)) return no_node;
     const Nodes candidates = trial.candidates();
     const auto count = static_cast<int64_t>(candidates.count());
     int64_t wanted = std::max(least_count_, count * least_percent_ / 100);
-    CostMemo::Entry* memo = memo_.table(trial.memo_key(), pod.priority(), budgets_.version(), cluster_.capacity());
 
     NodeId best = no_node;
     Cost least;
@@ -99,23 +106,38 @@ class DefaultPreemption {
     return entry.cost;
   }
 
-  std::string why_nowhere(PodState pod, Trial trial) {
+  /// Follows a `cheapest_node` that found none, and so has brought the memo up to date for every candidate.
+  std::string why_nowhere(PodState pod, Trial trial, CostMemo::Entry* memo) {
     Unavailable message(cluster_.node_count());
     const Nodes candidates = trial.candidates();
-    size_t without_victims = candidates.count();
-    message.add("Preemption is not helpful for scheduling", cluster_.node_count() - without_victims);
-    if (outranks_any(pod)) {
-      candidates.for_each([&](NodeId node) {
-        const Trial::Point start = trial.mark();
-        if (!search_.remove_lesser(trial, node, pod.priority())) return;
-        --without_victims;
-        for (const std::string& reason : trial.why_not(node)) message.add(reason, 1);
-        trial.roll_back(start);
-      });
+    message.add("Preemption is not helpful for scheduling", cluster_.node_count() - candidates.count());
+    if (!outranks_any(pod)) {
+      message.add(no_victims, candidates.count());
+      return message.text();
     }
-    message.add("No preemption victims found for incoming pod", without_victims);
+    std::map<const Obstacles*, size_t> counts;
+    candidates.for_each([&](NodeId node) {
+      const Obstacles* unremembered = nullptr;
+      const Obstacles*& known = memo != nullptr ? memo[index(node)].obstacles : unremembered;
+      if (known == nullptr) known = obstacles_on(node, pod.priority(), trial);
+      ++counts[known];
+    });
+    for (const auto& [obstacles, count] : counts) {
+      for (const std::string& reason : *obstacles) message.add(reason, count);
+    }
     return message.text();
   }
+
+  /// What keeps the pod off the node once all lesser pods are gone.
+  const Obstacles* obstacles_on(NodeId node, int32_t priority, Trial trial) {
+    const Trial::Point start = trial.mark();
+    Obstacles found =
+        search_.remove_lesser(trial, node, priority) ? trial.why_not(node) : Obstacles{std::string(no_victims)};
+    trial.roll_back(start);
+    return memo_.intern(std::move(found));
+  }
+
+  static constexpr std::string_view no_victims = "No preemption victims found for incoming pod";
 
   Cluster cluster_;
   DisruptionBudgets budgets_;

@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 import workloads
-from harness import HOST, ZONE, HoistTest, node, pod, term
+from harness import HOST, REQUIRED, ZONE, HoistTest, node, pod, priority_class, term
 
 
 class FastPaths(HoistTest):
@@ -18,6 +18,27 @@ class FastPaths(HoistTest):
                 for level in ("plain", "avx2", ""):
                     tuned = self.json("schedule", "-f", path, env={"HOIST_SIMD": level})["placements"]
                     self.assertTrue(tuned == plain, level)
+
+    def test_replicas_that_no_eviction_helps_share_their_trials(self):
+        size = 100
+        cluster = [priority_class("high", 1), *(node(f"n{i}", zone=f"z{i % 2}") for i in range(size))]
+        cluster += [pod(f"low-{i}", "100m", on=f"n{i}") for i in range(size)]
+        spread = {**term(ZONE, app="web"), "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}
+        replicas = {
+            "apart": lambda _: {"affinity": {"podAntiAffinity": {REQUIRED: [term(HOST, app="web")]}}},
+            "spread": lambda _: {"cpu": "3", "topologySpreadConstraints": [spread]},
+            "each with its own label": lambda i: {"cpu": "3", "labels": {"app": "web", "index": str(i)}},
+        }
+        for name, fields in replicas.items():
+            with self.subTest(name):
+                common = {"cpu": "1", "labels": {"app": "web"}, "priorityClassName": "high"}
+                objects = cluster + [pod(f"web-{i}", **common | fields(i)) for i in range(2 * size)]
+                cached, plain = self.schedule(objects), self.schedule(objects, "--no-cache")
+                self.assertEqual(len(cached["unschedulable"]), size)
+                for key in ("placements", "unschedulable"):
+                    self.assertEqual(cached[key], plain[key])
+                # A trial of every node for every pending pod would take size * size calls.
+                self.assertLess(cached["stats"]["plugins"]["NodeResourcesFit"]["filter_calls"], 20 * size)
 
     def test_spread_scores_follow_the_formula(self):
         rng = random.Random(1)
