@@ -1,6 +1,15 @@
 #include "engine/cycle.hpp"
 
+#include <algorithm>
+
 namespace hoist::engine {
+namespace {
+
+bool may_protect_victims(const Participant& plugin) {
+  return plugin.at(HOIST_SKIP_COMMIT) && plugin.instance->tables().commit.protects != nullptr;
+}
+
+}  // namespace
 
 void Cycle::propose(PodId pod, Attempt& attempt, Proposal& proposal) {
   try {
@@ -28,6 +37,8 @@ void Cycle::decide(Attempt& attempt, Proposal& proposal, bool heed_vetoes) {
   if (node != no_node) {
     proposal.add(HOIST_STEP_PLACE, attempt.pod, node);
   } else {
+    // Objects say who is protected, so a change to one may offer victims though it moves no filter.
+    if (std::ranges::any_of(attempt.participants, may_protect_victims)) attempt.wakes_on |= HOIST_ON_OBJECT_CHANGE;
     post_filter(attempt, proposal);
   }
 }

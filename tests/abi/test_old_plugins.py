@@ -1,6 +1,6 @@
 """A plugin built from the frozen headers of ABI 1.0 works in today's host, at every extension point."""
 
-from harness import BUILD, HoistTest, node, pending, placed, pod, resource
+from harness import BUILD, HoistTest, node, pending, placed, pod, priority_class, resource
 
 TOUR = BUILD / "tests/abi/libtour_v1.so"
 
@@ -23,7 +23,7 @@ class OldPlugin(HoistTest):
         return "--profile", self.write("tour.json", {"plugins": [entry]})
 
     def run_with(self, *objects, limit=10):
-        return self.schedule([*NODES, *objects], *self.profile(limit))
+        return self.schedule([*NODES, priority_class("high", 7), *objects], *self.profile(limit))
 
     def test_it_describes_itself_and_logs(self):
         self.assertRegex(self.hoist("plugin", "list", TOUR).stdout, r"version +1\.0")
@@ -36,7 +36,7 @@ class OldPlugin(HoistTest):
         )
 
     def test_order_filter_commit_and_report(self):
-        result = self.run_with(pod("old", "1", on="b"), pod("first", "1"), pod("shop/second", "1", priority=7))
+        result = self.run_with(pod("old", "1", on="b"), pod("first", "1"), pod("shop/second", "1", priorityClassName="high"))
         self.assertEqual(list(placed(result).items()), [("shop/second", "b"), ("default/first", "a")])
         note = "hello, shop/second of priority 7, on b of 2 beside 1; time stands"
         self.assertEqual(result["placements"][0]["annotations"], {"note": note})
@@ -59,7 +59,7 @@ class OldPlugin(HoistTest):
         self.assertIn("plugin Tour failed: a broken pod", messages["default/odd"])
 
     def test_trials(self):
-        result = self.run_with(pod("precious", "2", on="a"), pod("spare", "2", on="b"), pod("p", "2", priority=1))
+        result = self.run_with(pod("precious", "2", on="a"), pod("spare", "2", on="b"), pod("p", "2", priorityClassName="high"))
         self.assertEqual([(row["node"], row["victims"]) for row in result["placements"]], [("b", ["default/spare"])])
 
     def test_batches(self):
