@@ -227,7 +227,8 @@ NodeId best_node(Nodes nodes, std::span<const ScoreColumn> columns) {
       const Sums<tile_blocks> tile(scalers, first, end - first);
       // Most tiles lose even with their other nodes' help, which is cheaper to find out.
       const int32_t ceiling = tile.highest();
-      for (size_t w = first; w < end && ceiling > winning_sum; ++w) tile.challenge(w, set.words[w], winner, winning_sum);
+      for (size_t w = first; w < end && ceiling > winning_sum; ++w)
+        tile.challenge(w, set.words[w], winner, winning_sum);
     }
     return winner;
   });

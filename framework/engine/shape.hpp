@@ -17,7 +17,7 @@ struct CachedResult {
   NodeSet passing;
   Column<int32_t> scores;
   std::vector<uint64_t> stamps;  ///< see ScoreColumn
-  Bounds bounds;  ///< of every score that it has held since it was last filled
+  Bounds bounds;                 ///< of every score that it has held since it was last filled
 
   std::optional<uint64_t> epoch;  ///< the instance's, while the results hold
   uint64_t cluster_position = 0;  ///< how far it has read each journal

@@ -6,6 +6,8 @@ namespace hoist::headroom {
 namespace {
 
 constexpr std::string_view allow_preemption = "yunikorn.apache.org/allow-preemption";
+constexpr std::string_view pinning_path =
+    "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.matchFields.operator";
 constexpr Time pause_after_failure = 15 * second;
 /// For each victim of the best node so far.
 constexpr size_t nodes_compared = 32;
@@ -244,9 +246,7 @@ Reclaimer::Reclaimer(Setup& setup, const ResourceNames& names)
     : cluster_(setup.cluster()), names_(names), budgets_(setup) {
   const std::string annotation = "metadata.annotations[" + std::string(allow_preemption) + "]";
   setup.declare_pod_fields(
-      {"spec.preemptionPolicy", "spec.priorityClassName", annotation, owner_kinds_path,
-       "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms."
-       "matchFields.operator"});
+      {"spec.preemptionPolicy", "spec.priorityClassName", annotation, owner_kinds_path, pinning_path});
   setup.declare_object_fields("scheduling.k8s.io/v1", "PriorityClass", {annotation});
 }
 

@@ -52,7 +52,10 @@ class NodeResourcesBalancedAllocation {
     if (asks.size() != 2 || !doubles_are_exact(asks)) return nodes.for_each(one);
     nodes.for_each_block(
         [=](size_t base, uint64_t /*members*/) {
- if (!estimate_balance_block(asks[0], asks[1], base, scores)) score_balance_block(asks[0], asks[1], base, scores); }, one);
+          if (!estimate_balance_block(asks[0], asks[1], base, scores))
+            score_balance_block(asks[0], asks[1], base, scores);
+        },
+        one);
   }
 
  private:

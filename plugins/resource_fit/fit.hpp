@@ -97,8 +97,9 @@ class NodeResourcesFit {
       failed.assign(nodes);
       if (!counts_pods) {
         reasons.blame(reason, failed, Eviction::cannot_help, [&](Nodes rest) {
-          rest.keep_where(
-              [amount = need.amount, totals = need.room->resource().allocatable()](size_t n) { return amount <= totals[n]; });
+          rest.keep_where([amount = need.amount, totals = need.room->resource().allocatable()](size_t n) {
+            return amount <= totals[n];
+          });
         });
       }
       reasons.blame(reason, failed, Eviction::may_help, [&](Nodes rest) { need.room->keep_with(need.amount, rest); });
@@ -108,7 +109,8 @@ class NodeResourcesFit {
   void score(const Shape& shape, Nodes nodes, int32_t* scores) const {
     const std::span<const Ask> asks = shape.asks;
     const auto one = [=, this](NodeId node) { scores[index(node)] = strategy_.score(asks, node); };
-    if (strategy_.type() == Strategy::Type::by_shape || asks.empty() || !doubles_are_exact(asks)) return nodes.for_each(one);
+    if (strategy_.type() == Strategy::Type::by_shape || asks.empty() || !doubles_are_exact(asks))
+      return nodes.for_each(one);
     const bool most = strategy_.type() == Strategy::Type::most_allocated;
     nodes.for_each_block(
         [=](size_t base, uint64_t /*members*/) {

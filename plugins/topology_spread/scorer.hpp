@@ -22,7 +22,8 @@ class Scorer {
     for (const Constraint& each : shape.soft) {
       // A peer weighs more where there are many domains to choose from.
       const size_t domains = each.per_node ? scored_.view().count() : each.topology->count_domains(scored_);
-      terms_.push_back({each.topology, &each.tally->counts(), std::log(static_cast<double>(domains + 2)), each.max_skew - 1.0});
+      terms_.push_back(
+          {each.topology, &each.tally->counts(), std::log(static_cast<double>(domains + 2)), each.max_skew - 1.0});
     }
     if (!score_by_domain(scores)) score_by_node(scores);
 
@@ -70,7 +71,8 @@ class Scorer {
 
     const auto usual_score = [&](uint32_t zone) {
       double sum = 0;
-      for (const Term& term : terms_) sum += &term != zones ? term(0) : zone != 0 ? term(term.peers->of_domain(zone)) : 0;
+      for (const Term& term : terms_)
+        sum += &term != zones ? term(0) : zone != 0 ? term(term.peers->of_domain(zone)) : 0;
       return round(sum);
     };
     if (zones == nullptr) {

@@ -57,7 +57,10 @@ def breaks(old_include, new_include):
             before = describe(old, structs, Path(folder, "old/libabi.so"))
             after = describe(without_growth(new, structs), structs, Path(folder, "new/libabi.so"))
             diff = subprocess.run(
-                ["abidiff", "--leaf-changes-only", "--harmless", before, after], capture_output=True, text=True, check=False
+                ["abidiff", "--leaf-changes-only", "--harmless", before, after],
+                capture_output=True,
+                text=True,
+                check=False,
             )
         if diff.returncode != 0:
             found.append(f"abidiff: {diff.stdout}{diff.stderr}")

@@ -20,7 +20,9 @@ class Headers(HoistTest):
         headers = [CURRENT / "hoist/abi.h", *(CURRENT / "hoist/abi").iterdir()]
         for compiler, language, standard in [("cc", "c", "c11"), ("c++", "c++", "c++20")]:
             flags = [f"-std={standard}", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only", f"-I{CURRENT}"]
-            done = subprocess.run([compiler, *flags, "-x", language, *headers], capture_output=True, text=True, check=False)
+            done = subprocess.run(
+                [compiler, *flags, "-x", language, *headers], capture_output=True, text=True, check=False
+            )
             self.assertEqual(done.returncode, 0, done.stderr)
 
     def breaks_after(self, *edits):
@@ -47,7 +49,10 @@ class Headers(HoistTest):
         for expected, edit in [
             ("hoist_filter", ("filter.h", "uint32_t depends;", "uint32_t more; uint32_t depends;")),
             ("hoist_pod", ("cluster.h", "int32_t priority;", "uint32_t priority;")),
-            ("hoist_order", ("order.h", "(void* self, hoist_pod_id* pod)", "(void* self, int more, hoist_pod_id* pod)")),
+            (
+                "hoist_order",
+                ("order.h", "(void* self, hoist_pod_id* pod)", "(void* self, int more, hoist_pod_id* pod)"),
+            ),
             ("hoist_step", ("commit.h", "} hoist_step;", "uint32_t more; } hoist_step;")),
             ("HOIST_HOLD is no longer 3U", ("pre_filter.h", "HOIST_HOLD 3U", "HOIST_HOLD 4U")),
         ]:

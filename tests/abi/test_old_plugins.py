@@ -32,11 +32,14 @@ class OldPlugin(HoistTest):
 
     def test_scores_are_scaled(self):
         self.assertEqual(
-            self.explain([*NODES, pod("p")], *self.profile())["default/p"]["scores"], {"a": {"Tour": 25}, "b": {"Tour": 100}}
+            self.explain([*NODES, pod("p")], *self.profile())["default/p"]["scores"],
+            {"a": {"Tour": 25}, "b": {"Tour": 100}},
         )
 
     def test_order_filter_commit_and_report(self):
-        result = self.run_with(pod("old", "1", on="b"), pod("first", "1"), pod("shop/second", "1", priorityClassName="high"))
+        result = self.run_with(
+            pod("old", "1", on="b"), pod("first", "1"), pod("shop/second", "1", priorityClassName="high")
+        )
         self.assertEqual(list(placed(result).items()), [("shop/second", "b"), ("default/first", "a")])
         note = "hello, shop/second of priority 7, on b of 2 beside 1; time stands"
         self.assertEqual(result["placements"][0]["annotations"], {"note": note})
@@ -59,7 +62,9 @@ class OldPlugin(HoistTest):
         self.assertIn("plugin Tour failed: a broken pod", messages["default/odd"])
 
     def test_trials(self):
-        result = self.run_with(pod("precious", "2", on="a"), pod("spare", "2", on="b"), pod("p", "2", priorityClassName="high"))
+        result = self.run_with(
+            pod("precious", "2", on="a"), pod("spare", "2", on="b"), pod("p", "2", priorityClassName="high")
+        )
         self.assertEqual([(row["node"], row["victims"]) for row in result["placements"]], [("b", ["default/spare"])])
 
     def test_batches(self):

@@ -11,6 +11,7 @@ scale     `mixed` at ten times the size: as it is, with 10,000 services, and wit
 
 import json
 import os
+from pathlib import Path
 
 from bench import INPUTS, MOST_MIB, Bench, main
 
@@ -46,11 +47,11 @@ def beginner(bench: Bench) -> None:
 
 
 def scale(bench: Bench) -> None:
-    def inputs(name: str, size: int) -> tuple[object]:
-        return (bench.workload(name, size) if name == "mixed" else bench.make(f"{name}{size}.json", INPUTS, name, size),)
+    def cluster(name: str, size: int) -> Path:
+        return bench.workload(name, size) if name == "mixed" else bench.make(f"{name}{size}.json", INPUTS, name, size)
 
     for name in ("mixed", "services", "stuck"):
-        small, large = bench.fastest(inputs(name, 1), inputs(name, 10), rounds=3)
+        small, large = bench.fastest((cluster(name, 1),), (cluster(name, 10),), rounds=3)
         bench.report(f"{name} x10: microseconds a pod", large.microseconds_a_pod)
         bench.report(f"{name} x10: cost of a decision / x1", large.microseconds_a_pod / small.microseconds_a_pod, 10)
         bench.report(f"{name} x10: peak MiB", large.peak_mib, MOST_MIB)

@@ -16,9 +16,7 @@ def parse(bench: Bench) -> None:
     as_json = bench.workload("mixed")
     as_yaml = bench.make("mixed.yaml", INPUTS, "yaml", as_json)
     bare_parse = bench.build / "tests/bin/bare_parse"
-    rounds = [
-        (bench.run(bare_parse, as_json), bench.schedule(as_json), bench.schedule(as_yaml)) for _ in range(ROUNDS)
-    ]
+    rounds = [(bench.run(bare_parse, as_json), bench.schedule(as_json), bench.schedule(as_yaml)) for _ in range(ROUNDS)]
     bare, from_json, from_yaml = (min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True))
     bench.report("mixed: bare parse, seconds", bare.seconds)
     for form, run, most in (("JSON", from_json, 3), ("YAML", from_yaml, 6)):
