@@ -29,11 +29,7 @@ class Capacity final : public Command {
     if (report_.wanted()) report_.save(report::make_page(capacities_, workspace.input().snapshot.nodes, filled_));
 
     if (output_.json()) {
-      report::JsonWriter json(std::cout);
-      json.object([&] {
-        report::write_members(json, capacities_);
-        workspace.write_notes(json);
-      });
+      workspace.print_json([&](report::JsonWriter& json) { report::write_members(json, capacities_); });
     } else {
       report::write_tables(std::cout, capacities_);
     }

@@ -41,11 +41,7 @@ class Compare final : public Command {
     if (report_.wanted()) report_.save(report::make_page(showings, workspace.input().snapshot.nodes));
 
     if (output_.json()) {
-      report::JsonWriter json(std::cout);
-      json.object([&] {
-        report::write_members(json, showings);
-        workspace.write_notes(json);
-      });
+      workspace.print_json([&](report::JsonWriter& json) { report::write_members(json, showings); });
     } else {
       report::write_tables(std::cout, showings, output_.detail);
     }

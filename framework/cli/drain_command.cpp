@@ -43,11 +43,9 @@ class Drain final : public Command {
     }
 
     if (output_.json()) {
-      report::JsonWriter json(std::cout);
-      json.object([&] {
+      workspace.print_json([&](report::JsonWriter& json) {
         report::write_members(json, result);
         report::write_members(json, drain);
-        workspace.write_notes(json);
       });
     } else {
       report::write_tables(std::cout, drain, result, output_.detail);

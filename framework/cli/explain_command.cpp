@@ -39,12 +39,10 @@ class Explain final : public Command {
 
   /// One explanation at a time: each is as large as the cluster.
   void write_json(Workspace& workspace, std::span<const PodId> pods) {
-    report::JsonWriter json(std::cout);
-    json.object([&] {
+    workspace.print_json([&](report::JsonWriter& json) {
       json.key("pods").array([&] {
         for (const PodId pod : pods) report::write_json(json, workspace.scheduler(), judge(workspace.scheduler(), pod));
       });
-      workspace.write_notes(json);
     });
   }
 

@@ -77,11 +77,7 @@ class Place final : public Command {
     const offline::ScheduleResult result = workspace.schedule();
 
     if (output_.json()) {
-      report::JsonWriter json(std::cout);
-      json.object([&] {
-        report::write_members(json, result);
-        workspace.write_notes(json);
-      });
+      workspace.print_json([&](report::JsonWriter& json) { report::write_members(json, result); });
     } else {
       report::write_tables(std::cout, result, output_.detail);
     }

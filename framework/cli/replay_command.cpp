@@ -34,11 +34,7 @@ class Replay final : public Command {
     if (report_.wanted()) report_.save(report::make_page(replay, summary, workspace.input().snapshot.nodes));
 
     if (output_.json()) {
-      report::JsonWriter json(std::cout);
-      json.object([&] {
-        report::write_members(json, replay, summary);
-        workspace.write_notes(json);
-      });
+      workspace.print_json([&](report::JsonWriter& json) { report::write_members(json, replay, summary); });
     } else {
       report::write_tables(std::cout, replay, summary, output_.detail);
     }

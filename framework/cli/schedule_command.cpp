@@ -32,11 +32,7 @@ class Schedule final : public Command {
     }
 
     if (output_.json()) {
-      report::JsonWriter json(std::cout);
-      json.object([&] {
-        report::write_members(json, result);
-        workspace.write_notes(json);
-      });
+      workspace.print_json([&](report::JsonWriter& json) { report::write_members(json, result); });
     } else {
       report::write_tables(std::cout, result, output_.detail);
     }

@@ -1,5 +1,7 @@
 #include "cli/workspace.hpp"
 
+#include <iostream>
+
 #include "cli/logging.hpp"
 #include "offline/stopwatch.hpp"
 #include "report/text.hpp"
@@ -60,12 +62,16 @@ offline::ScheduleResult Workspace::schedule() {
   return result;
 }
 
-void Workspace::write_notes(report::JsonWriter& json) const {
-  json.key("skipped").object([&] {
-    for (const auto& [kind, count] : input_.skipped) json.key(kind).value(count);
-  });
-  json.key("warnings").array([&] {
-    for (const std::string& warning : input_.warnings) json.value(warning);
+void Workspace::print_json(const std::function<void(report::JsonWriter&)>& write_members) const {
+  report::JsonWriter json(std::cout);
+  json.object([&] {
+    write_members(json);
+    json.key("skipped").object([&] {
+      for (const auto& [kind, count] : input_.skipped) json.key(kind).value(count);
+    });
+    json.key("warnings").array([&] {
+      for (const std::string& warning : input_.warnings) json.value(warning);
+    });
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "cli/flags.hpp"
@@ -31,8 +32,8 @@ class Workspace {
   manifest::Reader& reader() { return reader_.value(); }
   manifest::Input& input() { return input_; }
 
-  /// Writes "skipped" and "warnings", as members of the open object.
-  void write_notes(report::JsonWriter& json) const;
+  /// Prints one object: the command's own members, then the input's "skipped" and "warnings".
+  void print_json(const std::function<void(report::JsonWriter&)>& write_members) const;
 
  private:
   model::ValuePool pool_;
