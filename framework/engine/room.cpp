@@ -31,18 +31,26 @@ bool RoomMaker::evict(Plan::Point start, Proposal& proposal) {
   return true;
 }
 
-bool RoomMaker::evict_for_each(std::span<Request* const> requests) {
+bool RoomMaker::evict_for_each(std::vector<Request*> requests) {
   const Plan::Point before = plan_.mark();
   releases_.clear();
   evicting_requests_ = 0;
   std::vector<bool> stuck(plan_.kinds());
   size_t untried = requests.size() - plan_.order().size();
-  for (Request* request : requests) {
-    if (untried < plan_.shortfall()) break;
-    if (request->placed()) continue;
+  for (size_t next = 0; next < requests.size() && untried >= plan_.shortfall(); ++next) {
+    Request& request = *requests[next];
+    if (request.placed()) continue;
     --untried;
-    if (!plan_.needs(*request) || stuck[request->kind] || !request->attempt->reaches_nodes()) continue;
-    stuck[request->kind] = !evict_for(*request);
+    if (!plan_.needs(request) || stuck[request.kind] || !request.attempt->reaches_nodes()) continue;
+    if (const auto choice = first_choices_.extract(&request); !choice) {
+      stuck[request.kind] = !evict_for(request);
+    } else if (plan_.fits(request, choice.mapped())) {
+      plan_.place(request, choice.mapped());
+    } else {
+      // It goes last, or it would take the next one's node, and so on down the line.
+      requests.push_back(&request);
+      ++untried;
+    }
   }
   if (plan_.shortfall() == 0) return true;
   plan_.roll_back(before);
@@ -50,11 +58,6 @@ bool RoomMaker::evict_for_each(std::span<Request* const> requests) {
 }
 
 bool RoomMaker::evict_for(Request& request) {
-  if (const auto choice = first_choices_.find(&request);
-      choice != first_choices_.end() && plan_.fits(request, choice->second)) {
-    plan_.place(request, choice->second);
-    return true;
-  }
   // Earlier victims may have left room enough. Without any, what PreFilter refused would meet a veto on every node.
   const bool may_fit = request.admitted() || !releases_.empty();
   if (const NodeId node = may_fit ? plan_.best(request, plan_.candidates(request)) : no_node; node != no_node) {

@@ -29,7 +29,7 @@ class RoomMaker {
   bool await_all(Plan::Point start, Instance& algorithm);
 
  private:
-  bool evict_for_each(std::span<Request* const> requests);
+  bool evict_for_each(std::vector<Request*> requests);
   bool evict_for(Request& request);
   bool is_usable(const Proposal& proposal, const Request& request);
   void spare_needless_victims();
