@@ -63,8 +63,8 @@ inline bool starts_character(char byte) { return (static_cast<unsigned char>(byt
 
 /// `keyword` is in capitals, and `word` may be in either case.
 inline bool is_keyword(std::string_view word, std::string_view keyword) {
-  return std::ranges::equal(word, keyword,
-                            [](char a, char b) { return (a >= 'a' && a <= 'z' ? a - 'a' + 'A' : a) == b; });
+  return std::equal(word.begin(), word.end(), keyword.begin(), keyword.end(),
+                    [](char a, char b) { return (a >= 'a' && a <= 'z' ? a - 'a' + 'A' : a) == b; });
 }
 
 class Parser {
