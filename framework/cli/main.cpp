@@ -22,6 +22,9 @@ CLI::Option* add_value(CLI::App& app, const Option& option, Target& target) {
   }
   if constexpr (std::is_arithmetic_v<Target>) {
     added->check(CLI::Range(static_cast<Target>(option.least), static_cast<Target>(option.most)).description(""));
+  } else {
+    // An unset shell variable must not pass for a flag that was left out.
+    added->check([](const std::string& value) { return std::string(value.empty() ? "is empty" : ""); });
   }
   // In "-f a.yaml web-0", the second word is not another file.
   if constexpr (std::is_same_v<Target, std::vector<std::string>>) added->allow_extra_args(!added->nonpositional());

@@ -16,34 +16,48 @@ bool RoomMaker::evict(Plan::Point start, Proposal& proposal) {
   }
   // Should a rare kind find no victims, the many searches for a common one are saved.
   std::ranges::stable_sort(requests, {}, [&](const Request* request) { return replicas[request->kind]; });
-  if (!evict_for_each(requests)) {
-    // Members that fitted anywhere may have taken what the others needed, so let those choose first.
-    if (plan_.kinds() == 1 || plan_.order().empty()) return false;
+  if (!evict_for_each(requests) && !start_again(start, requests)) return false;
+  if (evicting_requests_ > 1) spare_needless_victims();
+  proposal.steps.insert(proposal.steps.end(), releases_.begin(), releases_.end());
+  return true;
+}
+
+/// Members that chose early may have taken what the others needed, so it lets those choose first.
+bool RoomMaker::start_again(Plan::Point start, std::vector<Request*> requests) {
+  if (plan_.kinds() == 1) return false;
+  if (!plan_.order().empty()) {
     std::ranges::stable_partition(requests, [](const Request* request) { return !request->placed(); });
     for (const Request* request : requests) {
       if (request->placed()) first_choices_.emplace(request, request->node);
     }
     plan_.roll_back(start);
-    if (!evict_for_each(requests)) return false;
+    if (evict_for_each(requests)) return true;
+    first_choices_.clear();
   }
-  if (evicting_requests_ > 1) spare_needless_victims();
-  proposal.steps.insert(proposal.steps.end(), releases_.begin(), releases_.end());
-  return true;
+  // Where victims were found, it may have been their room that was badly shared.
+  constexpr size_t most_orders = 3;
+  for (size_t order = 0; order < most_orders && evicting_requests_ > 0; ++order) {
+    const std::vector<Request*> before = requests;
+    std::ranges::stable_partition(requests, [this](const Request* request) -> bool { return stuck_[request->kind]; });
+    if (requests == before) break;
+    if (evict_for_each(requests)) return true;
+  }
+  return false;
 }
 
 bool RoomMaker::evict_for_each(std::vector<Request*> requests) {
   const Plan::Point before = plan_.mark();
   releases_.clear();
   evicting_requests_ = 0;
-  std::vector<bool> stuck(plan_.kinds());
+  stuck_.assign(plan_.kinds(), false);
   size_t untried = requests.size() - plan_.order().size();
   for (size_t next = 0; next < requests.size() && untried >= plan_.shortfall(); ++next) {
     Request& request = *requests[next];
     if (request.placed()) continue;
     --untried;
-    if (!plan_.needs(request) || stuck[request.kind] || !request.attempt->reaches_nodes()) continue;
+    if (!plan_.needs(request) || stuck_[request.kind] || !request.attempt->reaches_nodes()) continue;
     if (const auto choice = first_choices_.extract(&request); !choice) {
-      stuck[request.kind] = !evict_for(request);
+      stuck_[request.kind] = !evict_for(request);
     } else if (plan_.fits(request, choice.mapped())) {
       plan_.place(request, choice.mapped());
     } else {

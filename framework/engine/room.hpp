@@ -29,6 +29,7 @@ class RoomMaker {
   bool await_all(Plan::Point start, Instance& algorithm);
 
  private:
+  bool start_again(Plan::Point start, std::vector<Request*> requests);
   bool evict_for_each(std::vector<Request*> requests);
   bool evict_for(Request& request);
   bool is_usable(const Proposal& proposal, const Request& request);
@@ -47,6 +48,7 @@ class RoomMaker {
   const model::Cluster& cluster_;
   std::unordered_map<const Request*, NodeId> first_choices_;  ///< of the plan that fell short, once it starts again
   std::vector<hoist_step> releases_;
+  std::vector<bool> stuck_;  ///< by kind: it found neither room nor victims in the last round
   size_t evicting_requests_ = 0;
 };
 

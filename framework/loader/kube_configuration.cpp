@@ -88,7 +88,8 @@ class Translation {
     const PluginSet set(setting);
     for (const Setting& entry : set.disabled) {
       entry.allow_keys({"name", "weight"});
-      if (entry["name"].text() != "*") plugin_of(entry);
+      const std::string name = entry["name"].text();
+      if (name != "*" && !holds(dialect_["retired"], name)) plugin_of(entry);
     }
     for (const Setting& entry : set.enabled) {
       entry.allow_keys({"name", "weight"});

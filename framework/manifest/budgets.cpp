@@ -14,6 +14,13 @@ int64_t resolve(Value amount, int64_t total) {
 
 }  // namespace
 
+bool lacks_budget_status(const ObjectRecord& budget) {
+  const Value status = budget.fields["status"];
+  // `kubectl create pdb --dry-run` writes a status of zeros, which no controller worked out.
+  const bool is_blank = status["expectedPods"].integer() == 0 && status["disruptionsAllowed"].integer() == 0;
+  return !status["disruptionsAllowed"] || (is_blank && !budget.admitted);
+}
+
 Value with_budget_status(Editor& editor, const ObjectRecord& budget, const LabelIndex& pods) {
   const Value spec = budget.fields["spec"];
   if (spec["minAvailable"] && spec["maxUnavailable"]) {

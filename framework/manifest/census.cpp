@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <hoist/label_selector.hpp>
+#include <iterator>
 
 #include "manifest/decoder.hpp"
 
@@ -65,7 +67,12 @@ Pods Census::pods_of(const ObjectRecord& workload) const {
   const bool selects_some = !selector["matchLabels"].empty() || !selector["matchExpressions"].empty();
   Pods pods = selects_some ? orphans_.select(workload.space, selector) : Pods();
   const auto owned = owned_.find({workload.kind->name.id(), workload.space.id(), workload.name.id()});
-  if (owned != owned_.end()) pods.insert(pods.end(), owned->second.begin(), owned->second.end());
+  if (owned == owned_.end()) return pods;
+  // A Deployment may have been taken for the owner by name alone: `web`, of the ReplicaSet `web-canary`.
+  const LabelSelector selection(selector);
+  const bool must_match = selects_some && workload.role() == Role::deployment;
+  std::ranges::copy_if(owned->second, std::back_inserter(pods),
+                       [&](const PodRecord* pod) { return !must_match || selection.matches(pod->labels()); });
   return pods;
 }
 

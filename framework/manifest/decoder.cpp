@@ -22,7 +22,10 @@ Value key_named(Value object, std::string_view name) {
   return {};
 }
 
-Time time_of(Value timestamp) { return parse_timestamp(timestamp.text()).value_or(model::never); }
+Time time_of(Value timestamp) {
+  constexpr std::string_view unset = "0001-01-01T00:00:00Z";  // as Go programs write it
+  return timestamp == unset ? model::never : parse_timestamp(timestamp.text()).value_or(model::never);
+}
 
 /// When the last container ended.
 Time end_of(Value status) {
@@ -132,6 +135,7 @@ PodRecord Decoder::pod(Value object, const Subject& subject, bool admitted) {
   // Without a kubelet's word, as in a manifest, a pod on a node is taken to be well.
   const Value ready = condition_of(object, "Ready");
   facts.is_ready = spec.node && record.is_active() && (!ready || ready["status"] == "True");
+  facts.is_starting = spec.node && phase == "Pending";
   return record;
 }
 

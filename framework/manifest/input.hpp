@@ -17,6 +17,7 @@ struct PodFacts {
   bool is_static = false;    ///< a kubelet's mirror pod
   bool is_finished = false;  ///< Succeeded or Failed
   bool is_ready = false;     ///< healthy, as a disruption budget counts
+  bool is_starting = false;  ///< on a node, and still in the phase Pending
 };
 
 /// All that a Reader read.

@@ -88,8 +88,8 @@ Intake::Implied Intake::implied_by(Value list) const {
 }
 
 bool Intake::item(Value item, Value head) {
-  // What kind the items of a typed list are may be said only after them. They wait for that.
-  if (item.is_object() && !item["kind"] && head && !head["kind"] && item_kind_.name.empty()) return false;
+  // What kind the items are, or that this is no list at all, may be said only after them. They wait for that.
+  if (item && !item["kind"] && head && !head["kind"] && item_kind_.name.empty()) return false;
   if (head["kind"] && !head["kind"].text().ends_with(list_suffix)) return false;
   take(item, implied_by(head));
   return true;

@@ -114,7 +114,7 @@ std::vector<std::string_view> defaulting_paths(Role role) {
       return {"spec.storageClassName", "spec.volumeName",
               "metadata.annotations[volume.beta.kubernetes.io/storage-class]"};
     case Role::budget:
-      return {"spec", "status.disruptionsAllowed"};
+      return {"spec", "status.disruptionsAllowed", "status.expectedPods"};
     default:
       return {};
   }

@@ -61,7 +61,7 @@ struct Reader::Parts {
   void add_object(ObjectRecord object, std::vector<model::ObjectSpec>& objects) {
     use_namespace(object.space);
     if (object.role() == Role::claim && !object.admitted) object.fields = admission.admit_claim(object.fields);
-    if (object.role() == Role::budget && !object.fields["status"]["disruptionsAllowed"]) {
+    if (object.role() == Role::budget && lacks_budget_status(object)) {
       if (!active_pods) {
         active_pods.emplace();
         for (const PodRecord& pod : store.pods()) {

@@ -61,6 +61,10 @@ std::string home_of(std::string_view key, Role role) {
   if (role == Role::cron_job) pod.insert(0, "spec.jobTemplate.");
   if (is_among(pod_spec_keys, key)) return pod + "spec";
   if (is_among(affinity_keys, key)) return pod + "spec.affinity";
+  if (key == "antiAffinity") return pod + "spec.affinity.podAntiAffinity";
+  if (key == "nodeSelectorTerms")
+    return pod + "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution";
+  if (key == "taints") return "a Node's spec";
   if (key == "requests" || key == "limits") return pod + "spec.containers[].resources";
   if (key == "resources") return pod + "spec.containers[]";
   return key == "labels" ? pod + "metadata" : "";
@@ -218,10 +222,12 @@ void Validator::check_unknown(Value key, const schema::Type& type) {
 }
 
 std::string Validator::advise(std::string_view key, const schema::Type& type) {
+  constexpr size_t shortest_stem = 9;  // such as `scheduler`; real fields that start another's name are shorter
   std::vector<std::string_view> candidates;
   for (const schema::Field& field : type.fields) {
     const size_t slips = std::min<size_t>(2, field.name.size() / 4);
-    if (type.closed || edit_distance(key, field.name) <= slips) candidates.push_back(field.name);
+    const bool cut_short = key.size() >= shortest_stem && field.name.starts_with(key);
+    if (type.closed || cut_short || edit_distance(key, field.name) <= slips) candidates.push_back(field.name);
   }
   return candidates.empty() ? "" : "is not a field, and has no effect" + suggest(key, candidates);
 }

@@ -13,8 +13,10 @@ namespace {
 
 constexpr std::string_view budget_kind = "PodDisruptionBudget";
 
-/// As the eviction API has it: a pod that is not ready goes freely, unless its application is already short.
+/// As the eviction API has it: a pod that has not started goes freely, and so does one that is not ready, unless its
+/// application is already short.
 bool needs_allowance(Value budget, const manifest::PodFacts& facts) {
+  if (facts.is_starting) return false;
   if (facts.is_ready) return true;
   if (budget["spec"]["unhealthyPodEvictionPolicy"] == "AlwaysAllow") return false;
   const int64_t desired = budget["status"]["desiredHealthy"].integer().value_or(0);

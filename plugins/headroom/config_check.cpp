@@ -68,14 +68,34 @@ class Checker {
     require_few_applications(queue, "", settings.max_applications);
   }
 
+  /// Against the limits that ancestors give the same user or group.
+  void require_below_own_limits(const QueueConfig& queue, const Limit& limit, const std::string& word,
+                                std::vector<std::string> Limit::*members, const std::string& name) const {
+    for (const QueueConfig* above = &queue; above != config_.queues.data();) {
+      above = &config_.queues[above->parent];
+      for (const Limit& outer : above->limits) {
+        if (std::ranges::count(outer.*members, name) == 0) continue;
+        require_within(queue, word + name + "'s maxresources", limit.max, "that in " + above->path, outer.max);
+        if (outer.max_applications != 0 && limit.max_applications > outer.max_applications) {
+          fail(queue, word + name + "'s maxapplications " + std::to_string(limit.max_applications) +
+                          " is above that in " + above->path + " (" + std::to_string(outer.max_applications) + ")");
+        }
+      }
+    }
+  }
+
   void check_limits(const QueueConfig& queue) const {
     std::set<std::string> seen;
     const auto require_once = [&](const std::string& who) {
       if (!seen.insert(who).second) fail(queue, who + " has two limits");
     };
     for (const Limit& limit : queue.limits) {
-      for (const std::string& user : limit.users) require_once("user " + user);
-      for (const std::string& group : limit.groups) require_once("group " + group);
+      for (const auto& [word, members] : {std::pair("user ", &Limit::users), {"group ", &Limit::groups}}) {
+        for (const std::string& name : limit.*members) {
+          require_once(word + name);
+          require_below_own_limits(queue, limit, word, members, name);
+        }
+      }
       require_below_max(queue, "a limit's maxresources", limit.max);
       require_few_applications(queue, "a limit's ", limit.max_applications);
     }

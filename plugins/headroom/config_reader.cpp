@@ -22,6 +22,12 @@ std::vector<std::string> texts_of(const Argument& list) {
   return texts;
 }
 
+/// Whether an API server would let a pod ask for it.
+bool is_resource_name(std::string_view name) {
+  return name == "cpu" || name == "memory" || name == "pods" || name == "ephemeral-storage" ||
+         name.starts_with("hugepages-") || name.find('/') != std::string_view::npos;
+}
+
 size_t choice_of(const Argument& setting, std::initializer_list<std::string_view> choices) {
   const auto* found = std::find(choices.begin(), choices.end(), lower_case(text_of(setting)));
   return found != choices.end() ? found - choices.begin() : setting.choice(choices);
@@ -140,6 +146,7 @@ class Reader {
   void read_children(const Argument& list, size_t parent) {
     for (const Argument& child : list.items()) {
       const std::string name = text_of(child["name"].required());
+      if (child["name"].value().is_boolean()) child["name"].fail("YAML reads it as " + name + ", so it needs quotes");
       if (!is_queue_name(name)) child["name"].fail(quoted(name) + " must be 1 to 64 letters, digits or _:#/@-");
       read_queue(child.value(), config_.queues[parent].path + "." + lower_case(name), parent);
     }
@@ -161,6 +168,9 @@ class Reader {
       const auto quantity = parse_quantity(text);
       if (!quantity || *quantity < 0) given.fail(quoted(text) + " is not a quantity of 0 or more");
       const Value name = member.key == "vcore" ? cluster_.string("cpu") : member.key;
+      if (!is_resource_name(name.text())) {
+        warnings_.push_back(given.path() + " limits nothing, unless pods ask for a resource of that very name");
+      }
       const uint32_t resource = names_.number(name);
       if (find(amounts, resource) != nullptr) list.fail("vcore and cpu are the same resource");
       amounts.push_back({resource, to_amount(name.text(), *quantity)});

@@ -20,10 +20,8 @@ class ConfigSource {
     if (file.path().empty()) {
       setup.declare_object_fields("v1", "ConfigMap", {"data[queues.yaml]"});
       fallback_ = read("", [&] { return cluster_.parse(no_tree); });
-    } else if (file.value()["kind"] == "ConfigMap") {
-      fallback_ = read(file.path() + ": ", [&] { return cluster_.parse(file.value()["data"][key].text()); });
     } else {
-      fallback_ = read(file.path() + ": ", [&] { return file.value(); });
+      fallback_ = read(file.path() + ": ", [&] { return tree_in(file.value()); });
     }
   }
 
@@ -53,6 +51,14 @@ class ConfigSource {
   static constexpr std::string_view key = "queues.yaml";
   static constexpr std::string_view no_tree =
       "partitions: [{queues: [{name: default}], placementrules: [{name: fixed, value: default}]}]";
+
+  /// A file may hold the tree itself, its ConfigMap, or a List with that in it.
+  Value tree_in(Value file) const {
+    for (const Value item : file["items"].items()) {
+      if (item["data"][key]) return cluster_.parse(item["data"][key].text());
+    }
+    return file["kind"] == "ConfigMap" ? cluster_.parse(file["data"][key].text()) : file;
+  }
 
   template <class Parse>
   std::shared_ptr<const Config> read(const std::string& place, const Parse& parse) {

@@ -11,14 +11,14 @@ namespace hoist::headroom {
 struct Identity {
   static void declare(Setup& setup) {
     read_application(setup);
-    setup.declare_pod_fields({"metadata.namespace", "metadata.labels",
-                              "metadata.annotations[yunikorn.apache.org/queue]",
-                              "metadata.annotations[yunikorn.apache.org/user.info]"});
+    read_queue_wish(setup);
+    setup.declare_pod_fields(
+        {"metadata.namespace", "metadata.labels", "metadata.annotations[yunikorn.apache.org/user.info]"});
   }
 
   Identity(Pod pod, Cluster cluster) : space(pod["metadata"]["namespace"].text()), labels(pod["metadata"]["labels"]) {
     const Value notes = pod["metadata"]["annotations"];
-    queue = first_of({labels["yunikorn.apache.org/queue"], notes["yunikorn.apache.org/queue"], labels["queue"]});
+    queue = queue_wish_of(pod);
     application = application_of(pod);
 
     const Value info = read_user_info(notes["yunikorn.apache.org/user.info"].text(), cluster);

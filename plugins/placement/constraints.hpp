@@ -13,6 +13,7 @@ class PlacementConstraints {
 
   struct Shape {
     Value application;
+    std::string batch;
     Bearers* bearers = nullptr;
     std::optional<Rule> rule{};
     std::string reason{};
@@ -27,8 +28,9 @@ class PlacementConstraints {
             setup.argument("rackLabel", "The label that the scope RACK means; topology.kubernetes.io/rack by default.")
                 .string("topology.kubernetes.io/rack"))) {
     read_application(setup);
-    setup.declare_pod_fields(
-        {tags_path, "metadata.annotations[hoist.dev/placement]", "metadata.annotations[hoist.dev/app-tags]"});
+    read_queue_wish(setup);
+    setup.declare_pod_fields({tags_path, "metadata.annotations[hoist.dev/placement]",
+                              "metadata.annotations[hoist.dev/app-tags]", "spec.priorityClassName"});
   }
 
   Shape compile(Pod pod) {
@@ -38,14 +40,14 @@ class PlacementConstraints {
     const size_t start = text.find_first_not_of(" \t\r\n");
     if (tags.empty() && start == std::string_view::npos) return {};
 
-    Shape shape{cluster_.string(application_of(pod))};
+    Shape shape{cluster_.string(application_of(pod)), batch_of(pod)};
     if (!tags.empty()) {
       shape.bearers =
           &book_.add_bearers(shape.application, split_tags(cluster_, annotations["hoist.dev/app-tags"].text()), tags);
     }
     if (start == std::string_view::npos) return shape;
     try {
-      shape.rule.emplace(Parser::parse(text), Context{cluster_, book_, shape.application, rack_label_});
+      shape.rule.emplace(Parser::parse(text), Context{cluster_, book_, shape.application, rack_label_, scopes_});
       shape.reason = "node(s) didn't satisfy the placement constraint ";
       shape.reason += text.substr(start, text.find_last_not_of(" \t\r\n") + 1 - start);
     } catch (const SyntaxError& error) {
@@ -59,9 +61,7 @@ class PlacementConstraints {
            skip_if(shape.bearers == nullptr, Skip::events);
   }
 
-  static std::string batch(const Shape& shape) {
-    return shape.application ? "application " + std::string(shape.application.text()) : "";
-  }
+  static std::string batch(const Shape& shape) { return shape.batch; }
 
   static Admission pre_filter(PodState /*pod*/, const Shape& shape) { throw std::invalid_argument(shape.fault); }
 
@@ -86,9 +86,20 @@ class PlacementConstraints {
   }
 
  private:
+  /// A batch takes one turn for all its pods, so those that are due at other turns stay out of it.
+  static std::string batch_of(Pod pod) {
+    std::string name = "application " + application_of(pod);
+    if (const std::string_view queue = queue_wish_of(pod); !queue.empty()) name.append(" in queue ").append(queue);
+    if (const std::string_view rank = pod["spec"]["priorityClassName"].text(); !rank.empty()) {
+      name.append(" of class ").append(rank);
+    }
+    return name;
+  }
+
   Cluster cluster_;
   TagBook book_;
   Value rack_label_;
+  std::unordered_set<Value> scopes_;
 };
 
 }  // namespace hoist::placement

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_set>
 #include <vector>
 
 #include "tags.hpp"
@@ -13,6 +14,7 @@ struct Context {
   TagBook& book;
   Value application;
   Value rack_label;
+  std::unordered_set<Value>& scopes;  ///< the labels that earlier expressions used as one
 };
 
 // NOLINTBEGIN(misc-no-recursion): max_depth bounds it
@@ -89,6 +91,9 @@ class Rule {
     const Cluster& cluster = context.cluster;
     Value key;
     if (!is_keyword(scope, "NODE")) key = is_keyword(scope, "RACK") ? context.rack_label : cluster.string(scope);
+    if (key && context.scopes.insert(key).second && cluster.label(key.text()).domain_end() <= 1) {
+      cluster.warn("no node has the label \"" + std::string(key.text()) + "\", so every count in that scope is 0");
+    }
     Value owner;
     if (target.whose != Whose::all) owner = target.owner.empty() ? context.application : cluster.string(target.owner);
     return context.book.counter(cluster.string(target.tag), target.whose, owner, key);

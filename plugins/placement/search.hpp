@@ -54,10 +54,9 @@ class Search {
   /// Checking that a draft holds takes a step for so many of its moves.
   static constexpr size_t checks_per_step = 8;
 
-  bool settled() const {
-    const size_t least = planner_.least();
-    return ceiling_ < least || best_.size() >= (least > 0 ? least : ceiling_);
-  }
+  bool unbeatable() const { return ceiling_ < planner_.least() || best_.size() >= ceiling_; }
+  /// A gang that can start is worth other orders for its further members, but not the dearer stages.
+  bool settled() const { return unbeatable() || (planner_.least() > 0 && best_.size() >= planner_.least()); }
 
   void limit(Kind& kind, size_t most) {
     if (most < kind.most) ceiling_ -= std::exchange(kind.most, most) - most;
@@ -76,7 +75,7 @@ class Search {
     for (std::set<Order> seen; seen.insert(order).second;) {
       draft_.clear();
       dive(order);
-      if (settled() || (seen.size() > 1 && steps_ <= steps_to_keep)) return;
+      if (unbeatable() || (seen.size() > 1 && steps_ <= steps_to_keep)) return;
       std::ranges::stable_partition(order, [this](uint32_t kind) { return was_crowded_out(kinds_[kind]); });
     }
   }

@@ -111,6 +111,8 @@ class Usage(HoistTest):
         self.assert_refused(["schedule", "-f", "c.json", "--profle", "x"], 'did you mean "--profile"?')
         self.assert_refused(["schedule", "c.json"], 'unexpected argument "c.json"')
         self.assert_refused(["schedule", "-f", "c.json", "-o", "xml"], "xml", "table")
+        for flag in ("--queues", "--report", "--profile"):
+            self.assert_refused(["schedule", "-f", "c.json", flag, ""], flag, "is empty")
         for workers in ("0", "-1", "two"):
             self.assert_refused(["schedule", "-f", "c.json", "--workers", workers], "--workers")
 

@@ -93,6 +93,10 @@ class Drain(HoistTest):
             self.effects([*web, budget("p", minAvailable=2, unhealthyPodEvictionPolicy="AlwaysAllow")]), {}
         )
 
+    def test_a_pod_that_has_not_started_goes_freely(self):
+        starting = {"phase": "Pending", "conditions": [{"type": "Ready", "status": "False"}]}
+        self.assertEqual(self.effects([owned("web-0", "1", "a", status=starting), budget("p", minAvailable=1)]), {})
+
     def test_preemption_sees_the_budget_that_the_drain_used_up(self):
         pods = [owned("web-0", "0", "a"), owned("api-0", "4", "a", priorityClassName="high"), owned("web-1", "4", "b")]
         pods += [owned("job-0", "4", "c", priorityClassName="low"), priority_class("high", 9), priority_class("low", 1)]

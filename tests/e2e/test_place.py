@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from harness import ROOT, HoistTest, node, pending, placed, pod
+from harness import ROOT, HoistTest, node, pending, placed, pod, priority_class
 
 RACK = "topology.kubernetes.io/rack"
 NODES = [node(f"n{i}", labels={RACK: f"r{i // 2}"}) for i in range(4)]
@@ -30,6 +30,18 @@ class Place(HoistTest):
         self.assertEqual(keepers, {"n0", "n2"})
         self.assertIn(where["default/db-0"], keepers)
         self.assertNotIn(where["default/db-1"], keepers)
+
+    def test_a_scope_that_no_node_has_gets_a_warning(self):
+        self.assertIn('no node has the label "NOD"', self.hoist(*self.arguments("zk(2),NOTIN,NOD,zk")).stderr)
+        self.assertNotIn("no node has", self.hoist(*self.arguments("zk(2),NOTIN,RACK,zk")).stderr)
+
+    def test_tags_do_not_let_a_pod_jump_a_priority(self):
+        def tagged(name, cpu, **fields):
+            return pod(name, cpu, metadata={"annotations": {"hoist.dev/tags": "t"}}, **fields)
+
+        objects = [node("n", "4"), priority_class("high", 9, preemptionPolicy="Never")]
+        objects += [tagged("low-0", "2"), tagged("low-1", "2"), tagged("high", "4", priorityClassName="high")]
+        self.assertEqual(placed(self.schedule(objects, "--profile", "batch")), {"default/high": "n"})
 
     def test_requests(self):
         for flags, cpu, memory in ([], 200, 256 << 20), (["--cpu", "1.5", "--memory", "1Gi"], 3000, 2 << 30):

@@ -46,7 +46,8 @@ class Sources(HoistTest):
 
     def test_a_file_outweighs_the_config_map_and_may_itself_be_one(self):
         objects = [*self.cluster, config_map(tree(queue("a", most=2)))]
-        for content in (tree(queue("a")), config_map(tree(queue("a")))):
+        roomy = config_map(tree(queue("a")))
+        for content in (tree(queue("a")), roomy, {"apiVersion": "v1", "kind": "List", "items": [roomy]}):
             self.schedule(objects, "--queues", self.write("q.yaml", content), status=0)
 
     def test_of_several_config_maps_yunikorn_s_counts_or_the_chosen_one(self):
@@ -55,6 +56,11 @@ class Sources(HoistTest):
         self.assertIn("several namespaces have a yunikorn-configs", done.stderr)
         chosen = {"extends": "batch", "plugins": [{"name": "Headroom", "args": {"namespace": "aaa"}}]}
         self.schedule(objects, "--profile", self.write("p.json", chosen), status=0)
+
+    def test_a_misspelt_resource_gets_a_warning(self):
+        misspelt = self.write("q.yaml", tree(queue("a", resources={"max": {"vcores": 1}})))
+        done = self.hoist("schedule", "-f", self.write("c.json", [*self.cluster]), "--queues", misspelt, status=0)
+        self.assertIn("vcores limits nothing", done.stderr)
 
     def test_a_file_as_people_save_it(self):
         text = "\ufeff# quotas\r\npartitions:\r\n- name: default\r\n  queues:\r\n  - name: A\r\n    properties:\r\n"

@@ -90,6 +90,11 @@ TEST_CASE_METHOD(KubeConfiguration, "a star leaves only what is enabled") {
   CHECK_FALSE(plugin("NodeAffinity").enabled);
 }
 
+TEST_CASE_METHOD(KubeConfiguration, "a plugin that kube-scheduler has retired may still be disabled") {
+  set_plugins("{score: {disabled: [{name: SelectorSpread}, {name: ImageLocality}]}}");
+  CHECK_FALSE(runs("ImageLocality", HOIST_SCORE));
+}
+
 TEST_CASE_METHOD(KubeConfiguration, "a filter that is named again runs first") {
   set_plugins("{filter: {enabled: [{name: InterPodAffinity}, {name: NodePorts}]}}");
   CHECK(running(HOIST_FILTER).at(0) == "InterPodAffinity");

@@ -184,6 +184,17 @@ TEST_CASE("A budget without a status gets one from its spec") {
   CHECK(allowed(web + "maxUnavailable: 50%}") == 2);
   CHECK(allowed("spec: {selector: {}, minAvailable: 2}") == 4);
   CHECK(allowed(web + "minAvailable: 2}, status: {disruptionsAllowed: 0}") == 0);
+  const std::string dry_run = "status: {currentHealthy: 0, desiredHealthy: 0, disruptionsAllowed: 0, expectedPods: 0}";
+  CHECK(allowed(web + "minAvailable: 2}, " + dry_run) == 3);
+}
+
+TEST_CASE("Go's zero time is no time") {
+  CHECK(Reading(pod("p, creationTimestamp: '0001-01-01T00:00:00Z'")).pod("p").created == model::never);
+}
+
+TEST_CASE("An unread kind is skipped, though it has items before its kind") {
+  CHECK(Reading("{apiVersion: x.io/v1, items: [a], kind: Menu, metadata: {name: m}}\n---\n" + pod("p")).pending() ==
+        Names{"p"});
 }
 
 }  // namespace

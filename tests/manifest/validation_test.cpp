@@ -70,6 +70,11 @@ TEST_CASE("Rules that would silently do nothing get one warning") {
   };
   const Rows rows{{pod("p", "nodeselector: {a: b}"),
                    R"(spec.nodeselector: is not a field, and has no effect; did you mean "nodeSelector"?)"},
+                  {pod("p", "priorityClass: high"), R"(did you mean "priorityClassName"?)"},
+                  {pod("p", "topologySpread: []"), "topologySpreadConstraints"},
+                  {pod("p", "antiAffinity: {}"), "it belongs in spec.affinity.podAntiAffinity"},
+                  {pod("p", "nodeSelectorTerms: []"), "it belongs in spec.affinity.nodeAffinity.required"},
+                  {pod("p", "taints: []"), "it belongs in a Node's spec"},
                   {pod("p", with_resources("request: {cpu: 1}")), R"(did you mean "requests"?)"},
                   {pod("p", "containers: [{limits: {cpu: 1}}]"), "it belongs in spec.containers[].resources"},
                   {pod("p", "podAntiAffinity: {}"), "it belongs in spec.affinity"},

@@ -49,6 +49,12 @@ TEST_CASE("A workload counts pods without a controller that it selects, unless t
   CHECK(Reading(pods + object("v1", "ReplicationController", "rc", spec)).pending() == Names{"rc-0", "rc-1"});
 }
 
+TEST_CASE("A Deployment does not count the pods of a ReplicaSet whose name merely starts with its own") {
+  const std::string canary =
+      pod("c, uid: u, labels: {app: canary}" + owned_by("ReplicaSet", "web-canary"), "nodeName: n1");
+  CHECK(Reading(canary + workload("Deployment", "web", web_template())).pending() == Names{"web-0"});
+}
+
 TEST_CASE("A StatefulSet fills its ordinals, each with its own claims") {
   const Reading read(running("db-6", "StatefulSet", "db") +
                      object("v1", "PersistentVolumeClaim", "data-db-7", "spec: {volumeName: pv}") +

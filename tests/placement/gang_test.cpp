@@ -42,6 +42,28 @@ TEST_CASE("members beyond minMember are placed as far as they fit") {
   CHECK(cluster.fate("g-4").pending_because("Insufficient cpu"));
 }
 
+TEST_CASE("members beyond minMember are planned with the rest") {
+  BatchRig cluster;
+  cluster.add_nodes(2);
+  cluster.add(pod_group("g", 2));
+  for (const char* cpu : {"2", "2", "4"}) cluster.add_copies("g", 1, member("g").cpu(cpu));
+  cluster.run();
+  CHECK(cluster.nodes_of("g").size() == 3);
+}
+
+TEST_CASE("the order of its members does not keep a gang from preempting") {
+  Names cpus{"1", "1", "3", "3"};
+  do {
+    CAPTURE(cpus);
+    BatchRig cluster;
+    cluster.add_nodes(2);
+    cluster.add({pod("low-1").cpu("4").on("n1"), pod("low-2").cpu("4").on("n2"), pod_group("g", 4)});
+    for (const std::string& cpu : cpus) cluster.add_copies("g", 1, member("g").cpu(cpu).priority(9));
+    cluster.run();
+    CHECK(cluster.nodes_of("g") == Names{"n1", "n1", "n2", "n2"});
+  } while (std::next_permutation(cpus.begin(), cpus.end()));
+}
+
 TEST_CASE("a gang waits until enough members exist, and running ones count") {
   BatchRig cluster;
   cluster.add_nodes(1);

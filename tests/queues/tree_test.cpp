@@ -96,3 +96,18 @@ TEST_CASE("a new tree recounts what runs, keeps what waits, and a bad one change
   cluster.remove(config_map("ops", ""));
   CHECK(cpus_used(cluster, "root.default") == 6);
 }
+
+TEST_CASE("a limit may not exceed the one that an ancestor gives the same user or group") {
+  const auto nested = [](const std::string& outer, const std::string& inner) {
+    return batch(tree("{name: p, limits: [{" + outer + "}], queues: [{name: a, limits: [{" + inner + "}]}]}"));
+  };
+  CHECK_THROWS_WITH(Rig(nested("users: [ann], maxresources: {vcore: 2}", "users: [ann], maxresources: {vcore: 5}")),
+                    Catch::Contains("queue root.p.a: user ann's maxresources cpu 5 is above that in root.p (2)"));
+  CHECK_THROWS_WITH(Rig(nested("groups: [lab], maxapplications: 2", "groups: [lab], maxapplications: 5")),
+                    Catch::Contains("group lab's maxapplications 5 is above that in root.p (2)"));
+  CHECK_NOTHROW(Rig(nested("users: [ann], maxapplications: 2", "users: [bob], maxapplications: 5")));
+}
+
+TEST_CASE("a queue name that YAML turns into a boolean is refused") {
+  CHECK_THROWS_WITH(Rig(batch(tree("{name: no}"))), Catch::Contains("needs quotes"));
+}

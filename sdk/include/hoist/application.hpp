@@ -3,7 +3,7 @@
 #include <hoist/setup.hpp>
 #include <string>
 
-/// Which application a pod belongs to, by YuniKorn's rule.
+/// Which application a pod belongs to, and which queue it asks for, by YuniKorn's rules.
 namespace hoist {
 
 inline void read_application(const Setup& setup) {
@@ -21,6 +21,21 @@ inline std::string application_of(Value pod) {
     if (!id.text().empty()) return std::string(id.text());
   }
   return std::string("yunikorn-").append(metadata["namespace"].text()).append("-autogen");
+}
+
+inline void read_queue_wish(const Setup& setup) {
+  setup.declare_pod_fields({"metadata.labels[yunikorn.apache.org/queue]",
+                            "metadata.annotations[yunikorn.apache.org/queue]", "metadata.labels[queue]"});
+}
+
+/// Empty if it names none.
+inline std::string_view queue_wish_of(Value pod) {
+  const Value metadata = pod["metadata"];
+  for (const Value name : {metadata["labels"]["yunikorn.apache.org/queue"],
+                           metadata["annotations"]["yunikorn.apache.org/queue"], metadata["labels"]["queue"]}) {
+    if (!name.text().empty()) return name.text();
+  }
+  return {};
 }
 
 }  // namespace hoist
