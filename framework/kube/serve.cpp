@@ -79,7 +79,7 @@ class Service {
   }
 
   void compete(LeaseOptions& lease) {
-    if (lease.name.empty()) lease.name = reloader_.configuration().profiles.front().scheduler_name;
+    if (lease.name.empty()) lease.name = lease_name_for(reloader_.configuration().profiles.front().scheduler_name);
     // A watch may lag behind what the last leader wrote. A list cannot.
     lease_.emplace(client_, lease, host_name() + "_" + std::to_string(std::random_device{}()),
                    [this] { ledger_.cache().relist(); });

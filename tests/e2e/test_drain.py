@@ -93,6 +93,11 @@ class Drain(HoistTest):
             self.effects([*web, budget("p", minAvailable=2, unhealthyPodEvictionPolicy="AlwaysAllow")]), {}
         )
 
+    def test_the_blank_status_of_a_dry_run_does_not_block(self):
+        blank = dict.fromkeys(("currentHealthy", "desiredHealthy", "disruptionsAllowed", "expectedPods"), 0)
+        web = [owned("web-0", "1", "a"), owned("web-1", "1", "b")]
+        self.assertEqual(self.effects([*web, budget("p", minAvailable=1) | {"status": blank}]), {})
+
     def test_a_pod_that_has_not_started_goes_freely(self):
         starting = {"phase": "Pending", "conditions": [{"type": "Ready", "status": "False"}]}
         self.assertEqual(self.effects([owned("web-0", "1", "a", status=starting), budget("p", minAvailable=1)]), {})

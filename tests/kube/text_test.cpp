@@ -1,11 +1,17 @@
 #include "catch.hpp"
 #include "kube/api/bodies.hpp"
 #include "kube/api/json.hpp"
+#include "kube/api/lease.hpp"
 #include "kube/live/endpoints.hpp"
 #include "kube/snapshot.hpp"
 
 namespace hoist::kube {
 namespace {
+
+TEST_CASE("a scheduler's name becomes one that a Lease may have") {
+  CHECK(lease_name_for("Cool_nodes") == "cool-nodes");
+  CHECK(lease_name_for("batch-2.example.com") == "batch-2.example.com");
+}
 
 TEST_CASE("a name stays one segment of a path") {
   CHECK(pod_resource.path("a/b", "c?d#e") == "/api/v1/namespaces/a%2Fb/pods/c%3Fd%23e");

@@ -1,9 +1,19 @@
 #include "kube/api/lease.hpp"
 
+#include <cctype>
+
 #include "kube/api/json.hpp"
 #include "kube/io/log.hpp"
 
 namespace hoist::kube {
+
+std::string lease_name_for(std::string scheduler_name) {
+  for (char& letter : scheduler_name) {
+    const auto code = static_cast<unsigned char>(letter);
+    letter = std::isalnum(code) != 0 || letter == '.' ? static_cast<char>(std::tolower(code)) : '-';
+  }
+  return scheduler_name;
+}
 
 Lease::Lease(Client& client, LeaseOptions options, std::string identity, std::function<void()> acquired)
     : client_(client),

@@ -15,6 +15,9 @@ struct LeaseOptions {
   std::chrono::seconds duration = 15s;
 };
 
+/// A scheduler's name, as an API server takes it for a Lease: `Cool_nodes` gives `cool-nodes`.
+std::string lease_name_for(std::string scheduler_name);
+
 /// Competes for a Lease, renews it, and lets the client write only while it is held.
 class Lease {
  public:
