@@ -102,7 +102,11 @@ class Search {
 
   void dive(const Order& order) {
     fill(order);
+    // Checking costs half a dive, and where nothing has broken so far it is unlikely to rescue a draft that is no
+    // better.
+    if (!has_broken_ && draft_.moves().size() <= best_.size()) return;
     if (draft_.drop_broken()) {
+      has_broken_ = true;
       fill(order);
       draft_.drop_broken();
     }
@@ -217,7 +221,8 @@ class Search {
   std::vector<Kind> kinds_;
   std::vector<Move> best_;
   Order best_order_;
-  NodeSet used_;  ///< by some dive
+  bool has_broken_ = false;  ///< in some dive, a placement broke an earlier one
+  NodeSet used_;             ///< by some dive
   NodeSet nodes_;
 };
 
