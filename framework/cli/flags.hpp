@@ -52,7 +52,7 @@ struct EngineFlags {
   bool time_plugins = false;
 
   void describe(Options& options);
-  /// Only --no-cache, for a command that makes no run.
+  /// Only --no-cache, for a command that always uses one worker.
   void describe_cache(Options& options);
   engine::Options options() const;
 };

@@ -56,7 +56,7 @@ struct Batch {
   PodId sponsor = no_pod;  ///< the pod that the placeholders follow
   uint64_t sponsor_arrival = 0;
 
-  /// It would not fit even the emptied cluster, with this nodes_version and this many requests.
+  /// It would not fit even the emptied cluster, with this nodes_version and this many requests. A new member ends that.
   std::optional<std::pair<uint32_t, size_t>> hopeless_at;
 };
 

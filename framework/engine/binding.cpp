@@ -36,8 +36,8 @@ Value apply_plugins(View& view, const Attempt& attempt, NodeId node, Placement& 
   const model::Pod& pod = view.cluster().pod(attempt.pod);
   for (const Participant& plugin : attempt.participants) {
     if (!plugin.at(HOIST_SKIP_COMMIT)) continue;
-    if (const auto apply = plugin.instance->tables().commit.apply) {
-      apply(plugin.instance->self(), &pod.abi, plugin.shape->compiled, index(node), &binding);
+    if (plugin.instance->tables().commit.apply != nullptr) {
+      plugin.instance->apply(pod.abi, *plugin.shape, node, binding);
     }
   }
 

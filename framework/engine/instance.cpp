@@ -7,6 +7,7 @@
 
 #include "document/document.hpp"
 #include "engine/host_api.hpp"
+#include "engine/log.hpp"
 #include "engine/view.hpp"
 #include "model/input_error.hpp"
 
@@ -44,11 +45,10 @@ void Instance::create() {
   void* self = nullptr;
   const hoist_status status = config_.plugin->create(&host_, &self);
   creating_ = false;
-  if (status == HOIST_OK && config_.plugin->destroy != nullptr) self_.reset(self);
+  if (status == HOIST_OK) self_.reset(self);
   if (status != HOIST_OK || !failure_.empty()) {
     throw model::InputError(failure_.empty() ? "it failed to start, and gave no cause" : failure_);
   }
-  if (config_.plugin->destroy == nullptr) self_ = {self, [](void*) {}};
 
   std::vector<std::string_view> known;
   for (const auto& [argument, description] : declarations_.arguments) known.emplace_back(argument);
@@ -62,7 +62,6 @@ void Instance::create() {
 }
 
 void Instance::read_tables() {
-  if (config_.plugin->extension == nullptr) return;
   const auto read = [this](auto& table, const char* id) { copy_table(table, config_.plugin->extension(self(), id)); };
   read(tables_.shapes, HOIST_SHAPES);
   read(tables_.events, HOIST_EVENTS);
@@ -138,6 +137,13 @@ void Instance::watch(Shape& shape) {
   if (std::none_of(first, last, [&](const auto& entry) { return entry.second == &shape; })) {
     watched_.emplace(shape.compiled, &shape);
   }
+}
+
+void Instance::apply(const hoist_pod& pod, const Shape& shape, NodeId node, const hoist_binding& binding) {
+  tables_.commit.apply(self_.get(), &pod, shape.compiled, index(node), &binding);
+  if (failure_.empty()) return;
+  // Only this worker's instance applies it, so this is not left to the main view's log.
+  write_log(HOIST_LOG_ERROR, "plugin " + name() + " failed after its pod was accepted: " + std::exchange(failure_, {}));
 }
 
 void Instance::invalidate(const void* compiled, NodeId node) {

@@ -74,8 +74,9 @@ class Instance {
     }
     if (function(self_.get(), arguments...) != HOIST_OK) throw_failure();
   }
-  /// For `apply`, which cannot fail.
   void* self() const { return self_.get(); }
+  /// The placement is accepted by now, so a failure is only logged.
+  void apply(const hoist_pod& pod, const Shape& shape, NodeId node, const hoist_binding& binding);
 
   void filter(const Shape& shape, Nodes nodes);
   void score(const Shape& shape, Nodes nodes, int32_t* scores);

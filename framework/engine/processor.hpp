@@ -41,7 +41,7 @@ class Processor {
   // processor_each.cpp: a batch whose pods do not depend on each other's success.
   void place_each(std::vector<PodId> pods);
   /// `unplanned` is the setback of a pod that the algorithm left out though it has a node, or null if it may take one.
-  /// Returns whether it changed the cluster.
+  /// Returns whether it placed the pod.
   bool attempt_alone(PodId pod, const Setback* unplanned);
 
   // processor_together.cpp

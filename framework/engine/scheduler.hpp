@@ -46,7 +46,7 @@ class Scheduler {
   void advance_to(Time now);
   /// When a timer or a backoff next ends, or model::never.
   Time next_deadline() const;
-  /// Keeps a pending pod from being tried before `when`, whatever changes.
+  /// Keeps a pending pod from being tried before `when`, whatever changes, unless its batch is tried.
   void back_off(PodId pod, Time when);
   /// Has a refused pod tried again, though nothing changed that could help it.
   void wake(PodId pod);

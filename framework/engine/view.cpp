@@ -49,25 +49,27 @@ std::string View::tell_node(NodeId node, Value body) {
 
 void View::set_node(const model::NodeSpec& node) {
   std::vector<PodId> reservations;
-  if (const NodeId known = cluster_.find_node(node.name); known != no_node) {
+  const NodeId known = cluster_.find_node(node.name);
+  const uint32_t how = known != no_node ? HOIST_EVENT_UPDATED : 0;
+  if (known != no_node) {
     reservations.assign(cluster_.reservations_on(known).begin(), cluster_.reservations_on(known).end());
-    remove_node(known);
+    remove_node(known, how);
   }
   const NodeId id = cluster_.add_node(node);
   const std::string failure = tell_node(id, node.body);
   if (const auto pods = stranded_.extract(node.name)) {
-    for (const PodId pod : pods.mapped()) attach(pod, id);
+    for (const PodId pod : pods.mapped()) attach(pod, id, how);
   }
   for (const PodId pod : reservations) reserve(pod, id);
   if (!failure.empty()) throw model::InputError("Node " + std::string(node.name.text()) + ": " + failure);
 }
 
-void View::remove_node(NodeId node) {
+void View::remove_node(NodeId node, uint32_t why) {
   while (!cluster_.reservations_on(node).empty()) unreserve(cluster_.reservations_on(node).back());
   if (const auto pods = cluster_.pods_on(node); !pods.empty()) {
     stranded_[cluster_.name(node)].assign(pods.begin(), pods.end());
   }
-  while (!cluster_.pods_on(node).empty()) detach(cluster_.pods_on(node).back());
+  while (!cluster_.pods_on(node).empty()) detach(cluster_.pods_on(node).back(), why);
   cluster_.remove_node(node);
   if (const std::string failure = tell_node(node, {}); !failure.empty()) log(HOIST_LOG_ERROR, failure);
 }
@@ -102,9 +104,10 @@ PodId View::add_pod(const model::PodSpec& spec) {
 }
 
 void View::update_pod(PodId pod, const model::PodSpec& spec, uint32_t why) {
-  unsettle(pod, why);
+  const uint32_t how = why == 0 && spec.node == cluster_.pod(pod).node_name ? HOIST_EVENT_UPDATED : 0;
+  unsettle(pod, why | how);
   cluster_.update_pod(pod, spec);
-  settle(pod, spec);
+  settle(pod, spec, how);
 }
 
 void View::remove_pod(PodId pod, uint32_t why) {
@@ -113,7 +116,7 @@ void View::remove_pod(PodId pod, uint32_t why) {
 }
 
 /// Puts a pod where its spec says that it is.
-void View::settle(PodId pod, const model::PodSpec& spec) {
+void View::settle(PodId pod, const model::PodSpec& spec, uint32_t how) {
   if (!spec.node) {
     // Interning each plugin's fields is part of reading a pod. Compiling them waits for its attempt.
     for (const auto& instance : instances_) shape(*instance, cluster_.pod(pod).kind);
@@ -121,7 +124,7 @@ void View::settle(PodId pod, const model::PodSpec& spec) {
       reserve(pod, node);
     }
   } else if (const NodeId node = cluster_.find_node(spec.node); node != no_node) {
-    attach(pod, node);
+    attach(pod, node, how);
   } else {
     stranded_[spec.node].push_back(pod);
   }

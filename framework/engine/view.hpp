@@ -45,7 +45,7 @@ class View {
   void set_node(const model::NodeSpec& node);
   void set_object(const model::ObjectSpec& object);
   /// Its reservations end. Its pods count nowhere until it returns.
-  void remove_node(NodeId node);
+  void remove_node(NodeId node, uint32_t why = 0);
 
   PodId add_pod(const model::PodSpec& spec);
   /// `why` is 0 or HOIST_EVENT_EVICTED.
@@ -74,7 +74,7 @@ class View {
   void tell(std::span<Instance* const> audience, PodEvent event, PodId pod, NodeId node, uint32_t change);
   /// Returns the first failure, or nothing.
   std::string tell_node(NodeId node, Value body);
-  void settle(PodId pod, const model::PodSpec& spec);
+  void settle(PodId pod, const model::PodSpec& spec, uint32_t how = 0);
   void unsettle(PodId pod, uint32_t why);
 
   Environment& environment_;

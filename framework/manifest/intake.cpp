@@ -17,7 +17,7 @@ constexpr std::string_view list_suffix = "List";
 /// A chart's or a kustomization's folder may hold other CSV files, as data for ConfigMaps.
 bool is_input(const fs::path& file) {
   const fs::path extension = file.extension();
-  if (extension != ".csv") return extension == ".json" || extension == ".yaml" || extension == ".yml";
+  if (!has_csv_name(file.native())) return extension == ".json" || extension == ".yaml" || extension == ".yml";
   document::Source source(file);
   return is_trace(source);
 }
@@ -55,16 +55,15 @@ void Intake::read(const fs::path& path, Store& store) {
   for (const fs::path& file :
        path != "-" && fs::is_directory(path, unknown) ? manifests_below(path) : std::vector{path}) {
     document::Source source(file);
-    read(source, {}, store);
+    read(source, store);
   }
 }
 
-void Intake::read(document::Source& source, const model::Kind& item_kind, Store& store) {
+void Intake::read(document::Source& source, Store& store) {
   files_.push_back(source.origin());
   store_ = &store;
-  item_kind_ = item_kind;
   is_empty_ = true;
-  if (source.origin().ends_with(".csv") || is_trace(source)) {
+  if (has_csv_name(source.origin()) || is_trace(source)) {
     const std::string text = trace_manifests(source);
     document::Source manifests(text, source.origin());
     document::stream(manifests, *this);
@@ -82,14 +81,14 @@ std::string Intake::origins() const {
 
 Intake::Implied Intake::implied_by(Value list) const {
   std::string_view kind = list["kind"].text();
-  if (!kind.ends_with(list_suffix) || kind == list_suffix) return {item_kind_.api_version, item_kind_.name};
+  if (!kind.ends_with(list_suffix) || kind == list_suffix) return {};
   kind.remove_suffix(list_suffix.size());
   return {list["apiVersion"].text(), kind};
 }
 
 bool Intake::item(Value item, Value head) {
   // What kind the items are, or that this is no list at all, may be said only after them. They wait for that.
-  if (item && !item["kind"] && head && !head["kind"] && item_kind_.name.empty()) return false;
+  if (item && !item["kind"] && head && !head["kind"]) return false;
   if (head["kind"] && !head["kind"].text().ends_with(list_suffix)) return false;
   take(item, implied_by(head));
   return true;

@@ -19,7 +19,7 @@ class Intake final : document::Sink {
   Intake(Editor& editor, const Kinds& kinds, Warnings& warnings, std::function<void(size_t)> progress);
 
   void read(const std::filesystem::path& path, Store& store);
-  void read(document::Source& source, const model::Kind& item_kind, Store& store);
+  void read(document::Source& source, Store& store);
 
   const std::map<std::string, size_t>& skipped() const { return skipped_; }
   /// The files so far, for a message.
@@ -53,7 +53,6 @@ class Intake final : document::Sink {
   size_t count_ = 0;
   size_t unnamed_ = 0;
   Store* store_ = nullptr;
-  model::Kind item_kind_;
   bool is_empty_ = true;
 };
 

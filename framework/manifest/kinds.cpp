@@ -66,6 +66,7 @@ std::vector<std::string_view> own_paths(Role role) {
             "spec.jobTemplate.spec.parallelism",
             "spec.jobTemplate.spec.completions",
             "spec.jobTemplate.spec.suspend",
+            "spec.jobTemplate.spec.completionMode",
             "status.succeeded",
             "status.completionTime",
             "status.conditions.type",

@@ -55,7 +55,8 @@ Pattern PodMaker::pattern(const ObjectRecord& workload, const Pods& existing) {
           .draft = editor_.set(draft, {"metadata", "ownerReferences"}, references),
           .node = workload.node,
           .claim_templates = spec["volumeClaimTemplates"],
-          .is_indexed = spec["completionMode"] == "Indexed",
+          .is_indexed =
+              (workload.role() == Role::cron_job ? spec["jobTemplate"]["spec"] : spec)["completionMode"] == "Indexed",
           .facts = facts,
           .trusted = workload.admitted,
           .next_ordinal = spec["ordinals"]["start"].integer().value_or(0)};

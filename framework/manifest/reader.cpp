@@ -120,9 +120,9 @@ Reader::~Reader() = default;
 
 void Reader::add_path(const std::filesystem::path& path) { parts_->intake.read(path, parts_->store); }
 
-void Reader::add_text(std::string_view text, std::string_view origin, const model::Kind& item_kind) {
+void Reader::add_text(std::string_view text, std::string_view origin) {
   document::Source source(text, origin);
-  parts_->intake.read(source, item_kind, parts_->store);
+  parts_->intake.read(source, parts_->store);
 }
 
 Input Reader::finish() {

@@ -31,10 +31,10 @@ class Reader {
   Reader& operator=(const Reader&) = delete;
   ~Reader();
 
-  /// A file, a folder with the .json, .yaml and .yml files below it, or "-" for standard input.
+  /// A file, a folder with the .json, .yaml and .yml files and the traces below it, or "-" for standard input.
   void add_path(const std::filesystem::path& path);
-  /// `origin` names the text in messages. Items that have no kind, in a list that has none, are of `item_kind`.
-  void add_text(std::string_view text, std::string_view origin, const model::Kind& item_kind = {});
+  /// `origin` names the text in messages.
+  void add_text(std::string_view text, std::string_view origin);
 
   /// Admits pods and expands workloads. Call it once, after the last input.
   Input finish();

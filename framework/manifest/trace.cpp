@@ -72,7 +72,7 @@ class Converter {
  private:
   /// Passes over a title above it. Returns the separator, which the header shows since no name holds one.
   char read_header() {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    using document::byte_order_mark;
     if (source_.peek(byte_order_mark.size()).starts_with(byte_order_mark)) source_.skip(byte_order_mark.size());
     const std::string head = head_of(source_);
     const size_t at = head.find(telling_column);
@@ -231,12 +231,14 @@ std::optional<Time> parse_seconds(std::string_view text) {
   return std::llround(*seconds * 1e6) * 1000;
 }
 
+bool has_csv_name(std::string_view path) { return as_column_names(std::string(path)).ends_with(".csv"); }
+
 bool is_trace(document::Source& source) {
   const std::string head = head_of(source);
   const size_t at = head.find(telling_column);
   if (at == std::string::npos) return false;
   // No manifest has the word before its first colon, brace or comment.
-  return at < head.find_first_of(":{#\n") || as_column_names(source.origin()).ends_with(".csv");
+  return at < head.find_first_of(":{#\n") || has_csv_name(source.origin());
 }
 
 std::string trace_manifests(document::Source& source) { return Converter(source).run(); }

@@ -17,6 +17,8 @@ inline constexpr std::string_view run_annotation = "hoist.dev/run-seconds";
 /// Null unless `text` is a number of seconds from 0 to 4e9, so that the sum of two is still a Time.
 std::optional<Time> parse_seconds(std::string_view text);
 
+/// In either case.
+bool has_csv_name(std::string_view path);
 /// Whether the first line names a trace's columns, or the source's name ends in .csv and one of its first lines does.
 bool is_trace(document::Source& source);
 

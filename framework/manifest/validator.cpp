@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <hoist/quantity.hpp>
+#include <hoist/requests.hpp>
 #include <hoist/suggest.hpp>
 
 #include "document/document.hpp"
@@ -42,11 +43,6 @@ std::string describe(Value value) {
 
 bool is_percentage(std::string_view text) {
   return text.ends_with('%') && parse_number<uint32_t>(text.substr(0, text.size() - 1)).value_or(101) <= 100;
-}
-
-bool is_resource_name(std::string_view name) {
-  return name == "cpu" || name == "memory" || name == "ephemeral-storage" || name.starts_with("hugepages-") ||
-         name.find('/') != std::string_view::npos;
 }
 
 /// Where a scheduling field belongs, or nothing if `key` is not one.

@@ -90,6 +90,7 @@ void write_tables(std::ostream& out, const offline::Drain& drain, const offline:
     table.write(out);
     out << '\n';
   }
+  write_plugin_times(out, result);
   out << summary(drain, result) << '\n';
 }
 

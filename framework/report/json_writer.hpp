@@ -27,7 +27,6 @@ class JsonWriter {
       literal(std::to_string(number));
     }
   }
-  void null() { literal("null"); }
 
   void object(std::invocable auto write_members) {
     open('{');

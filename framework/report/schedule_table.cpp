@@ -70,24 +70,6 @@ void write_subject(std::ostream& out, std::span<const engine::Measure> measures,
   out << '\n';
 }
 
-void write_plugin_times(std::ostream& out, const offline::ScheduleResult& result) {
-  std::vector<engine::PluginStats> plugins = result.stats.plugins;
-  std::ranges::stable_sort(plugins, std::greater{}, &engine::PluginStats::seconds);
-  if (plugins.empty() || plugins.front().seconds == 0) return;
-  Table table({{"PLUGIN"},
-               {"TIME", right},
-               {"SHARE", right},
-               {"PREFILTER CALLS", right},
-               {"NODES FILTERED", right},
-               {"NODES SCORED", right}});
-  for (const engine::PluginStats& plugin : plugins) {
-    table.add({plugin.name, duration(plugin.seconds), percent(plugin.seconds, result.schedule_seconds),
-               figure(plugin.pre_filter_calls), figure(plugin.nodes_filtered), figure(plugin.nodes_scored)});
-  }
-  table.write(out);
-  out << '\n';
-}
-
 void write_summary(std::ostream& out, const offline::ScheduleResult& result) {
   out << outcome(result) << '\n';
   if (result.placements.empty() && result.unschedulable.empty()) return;
@@ -186,6 +168,24 @@ void write_pending(std::ostream& out, std::span<const engine::Unschedulable> pen
     write_message(out, group.message);
   }
   write_left_out(out, shown, groups.size(), "reason");
+  out << '\n';
+}
+
+void write_plugin_times(std::ostream& out, const offline::ScheduleResult& result) {
+  std::vector<engine::PluginStats> plugins = result.stats.plugins;
+  std::ranges::stable_sort(plugins, std::greater{}, &engine::PluginStats::seconds);
+  if (plugins.empty() || plugins.front().seconds == 0) return;
+  Table table({{"PLUGIN"},
+               {"TIME", right},
+               {"SHARE", right},
+               {"PREFILTER CALLS", right},
+               {"NODES FILTERED", right},
+               {"NODES SCORED", right}});
+  for (const engine::PluginStats& plugin : plugins) {
+    table.add({plugin.name, duration(plugin.seconds), percent(plugin.seconds, result.schedule_seconds),
+               figure(plugin.pre_filter_calls), figure(plugin.nodes_filtered), figure(plugin.nodes_scored)});
+  }
+  table.write(out);
   out << '\n';
 }
 

@@ -18,6 +18,7 @@ void write_resources(std::ostream& out, std::span<const engine::ResourceUse> res
 void write_measures(std::ostream& out, std::span<const engine::Measure> measures, Detail detail);
 /// Grouped by message, the largest group first.
 void write_pending(std::ostream& out, std::span<const engine::Unschedulable> pending, Detail detail);
+void write_plugin_times(std::ostream& out, const offline::ScheduleResult& result);
 
 /// Parts of those sections, for other tables and for pages.
 Table placement_table(std::span<const engine::Placement> placements, Detail detail);

@@ -1,4 +1,5 @@
 #include <hoist/application.hpp>
+#include <hoist/owners.hpp>
 #include <hoist/plugin.hpp>
 #include <map>
 
@@ -53,7 +54,7 @@ class Gangs {
                                      "How long a gang waits before it may hold room; 2 by default, and -1 for never.")
                            .integer(2, -1, INT32_MAX)) {
     read_application(setup);
-    setup.declare_pod_fields({"metadata.ownerReferences.kind", "metadata.labels[scheduling.x-k8s.io/pod-group]",
+    setup.declare_pod_fields({owner_kinds_path, "metadata.labels[scheduling.x-k8s.io/pod-group]",
                               "metadata.labels[pod-group.scheduling.sigs.k8s.io]",
                               "metadata.annotations[scheduling.k8s.io/group-name]",
                               "metadata.annotations[scheduling.volcano.sh/group-name]"});
@@ -67,10 +68,7 @@ class Gangs {
   Shape compile(Pod pod) {
     const Value metadata = pod["metadata"];
     const Value annotations = metadata["annotations"];
-    Shape shape;
-    for (const Value owner : metadata["ownerReferences"].items()) {
-      shape.runs_forever = shape.runs_forever || owner["kind"] == "DaemonSet" || owner["kind"] == "Node";
-    }
+    Shape shape{.runs_forever = is_daemon(pod)};
     for (const Value name :
          {metadata["labels"]["scheduling.x-k8s.io/pod-group"], metadata["labels"]["pod-group.scheduling.sigs.k8s.io"],
           annotations["scheduling.k8s.io/group-name"], annotations["scheduling.volcano.sh/group-name"]}) {
@@ -101,14 +99,19 @@ class Gangs {
   }
 
   void on_pod(const PodEvent& event, const Shape& shape) const {
-    if (event.tentative() || event.pod.terminating()) return;
+    if (event.tentative()) return;
     Gang& gang = *shape.gang;
-    gang.running += event.delta();
-    if (gang.by_pod_group) return note_ending(gang, event);
-    gang.running_by_group[shape.group] += event.delta();
-    if (gang.running == 0) {
+    const int32_t change = event.pod.terminating() ? 0 : event.delta();
+    gang.running += change;
+    if (gang.by_pod_group) {
+      if (change != 0) note_ending(gang, event);
+      return;
+    }
+    gang.running_by_group[shape.group] += change;
+    const bool returns = event.updated() && !event.added();
+    if (gang.running == 0 && !returns) {
       gang = {gang.name};
-    } else if (event.added()) {
+    } else if (change > 0) {
       if (shape.groups != nullptr) gang.groups = shape.groups;
       gang.started = std::min({gang.started, event.pod.started(), cluster_.now()});
       const auto is_whole = [&](const TaskGroup& group) { return gang.lacks(group) == 0; };

@@ -3,6 +3,7 @@
 #include <hoist/argument.hpp>
 #include <hoist/cluster.hpp>
 #include <hoist/quantity.hpp>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -65,11 +66,13 @@ inline Value make_placeholder(const Cluster& cluster, const Argument& group) {
     spec.append(",\"").append(key).append("\":").append(to_json(group.value()[key]));
   }
   // A placeholder has the rest of its metadata from a real member, whose tags and constraint are that member's alone.
-  std::string annotations = R"("hoist.dev/tags":"","hoist.dev/placement":"")";
-  for (const auto [key, value] : group.value()["annotations"].members()) {
-    annotations.append(",").append(to_json(key)).append(":").append(to_json(value));
-  }
-  annotations.append(",\"").append(group_name_key).append("\":").append(to_json(group["name"].value()));
+  std::map<Value, Value> notes{{cluster.string("hoist.dev/tags"), cluster.string("")},
+                               {cluster.string("hoist.dev/placement"), cluster.string("")}};
+  for (const auto [key, value] : group.value()["annotations"].members()) notes[key] = value;
+  notes[cluster.string(group_name_key)] = group["name"].value();
+  std::string annotations;
+  for (const auto& [key, value] : notes)
+    annotations.append(annotations.empty() ? "" : ",").append(to_json(key) + ":" + to_json(value));
   return cluster.parse(R"({"metadata":{"labels":)" + to_json(group.value()["labels"]) + R"(,"annotations":{)" +
                        annotations + R"(}},"spec":{)" + spec + R"(},"requests":{)" + requests + "}}");
 }

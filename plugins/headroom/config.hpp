@@ -80,6 +80,12 @@ struct Config {
 
 /// Queue names ignore case.
 std::string lower_case(std::string_view text);
+inline bool is_qualified(std::string_view name) { return name == "root" || name.starts_with("root."); }
+/// The path of the queue that a name means, where no rule gives it a parent.
+inline std::string path_of(std::string_view name) {
+  const std::string lower = lower_case(name);
+  return is_qualified(lower) ? lower : "root." + lower;
+}
 /// For one part of a path.
 bool is_queue_name(std::string_view name);
 

@@ -121,8 +121,7 @@ class Checker {
 
   void check_rule(const Rule& rule) const {
     if (rule.kind != Rule::Kind::fixed || rule.parent) return;
-    const std::string name = lower_case(rule.value);
-    const std::string path = name == "root" || name.starts_with("root.") ? name : "root." + name;
+    const std::string path = path_of(rule.value);
     const QueueConfig* queue = config_.find(path);
     if (queue != nullptr ? !queue->is_parent : rule.create) return;
     throw std::invalid_argument(

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <hoist/argument.hpp>
+#include <hoist/requests.hpp>
 
 #include "config.hpp"
 
@@ -20,12 +21,6 @@ std::vector<std::string> texts_of(const Argument& list) {
   std::vector<std::string> texts;
   for (const Argument& item : list.items()) texts.push_back(text_of(item));
   return texts;
-}
-
-/// Whether an API server would let a pod ask for it.
-bool is_resource_name(std::string_view name) {
-  return name == "cpu" || name == "memory" || name == "pods" || name == "ephemeral-storage" ||
-         name.starts_with("hugepages-") || name.find('/') != std::string_view::npos;
 }
 
 size_t choice_of(const Argument& setting, std::initializer_list<std::string_view> choices) {
@@ -168,7 +163,7 @@ class Reader {
       const auto quantity = parse_quantity(text);
       if (!quantity || *quantity < 0) given.fail(quoted(text) + " is not a quantity of 0 or more");
       const Value name = member.key == "vcore" ? cluster_.string("cpu") : member.key;
-      if (!is_resource_name(name.text())) {
+      if (name != "pods" && !is_resource_name(name.text())) {
         warnings_.push_back(given.path() + " limits nothing, unless pods ask for a resource of that very name");
       }
       const uint32_t resource = names_.number(name);

@@ -5,8 +5,6 @@ namespace {
 
 constexpr ptrdiff_t deepest_created = 32;
 
-bool is_qualified(std::string_view name) { return name == "root" || name.starts_with("root."); }
-
 std::string without_dots(std::string_view name) {
   std::string flat;
   for (const char letter : name) flat += letter == '.' ? "_dot_" : std::string_view(&letter, 1);
@@ -72,8 +70,7 @@ std::string choose_queue(const Config& config, const Identity& pod) {
 std::string why_no_queue(const Config& config, const Identity& pod) {
   std::string wish = "it names no queue";
   if (!pod.queue.empty()) {
-    const std::string name = lower_case(pod.queue);
-    const QueueConfig* queue = config.find(is_qualified(name) ? name : "root." + name);
+    const QueueConfig* queue = config.find(path_of(pod.queue));
     wish = "it asks for queue " + std::string(pod.queue);
     if (queue == nullptr || queue->is_parent)
       wish += queue == nullptr ? ", which does not exist" : ", which is no leaf";

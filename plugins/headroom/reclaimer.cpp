@@ -1,5 +1,8 @@
 #include "reclaimer.hpp"
 
+#include <hoist/node_selector.hpp>
+#include <hoist/owners.hpp>
+
 #include "entitlement.hpp"
 
 namespace hoist::headroom {
@@ -7,7 +10,7 @@ namespace {
 
 constexpr std::string_view allow_preemption = "yunikorn.apache.org/allow-preemption";
 constexpr std::string_view pinning_path =
-    "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.matchFields.operator";
+    "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.matchFields";
 constexpr Time pause_after_failure = 15 * second;
 /// For each victim of the best node so far.
 constexpr size_t nodes_compared = 32;
@@ -51,11 +54,7 @@ bool has_guarantee(const Queue& queue) {
   return !queue.guaranteed.empty() || (queue.parent != nullptr && has_guarantee(*queue.parent));
 }
 
-bool is_pinned(Value pod) {
-  const Value required = pod["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
-  const Value terms = required["nodeSelectorTerms"];
-  return is_daemon(pod) || (terms.size() == 1 && terms.at(0)["matchFields"].at(0)["operator"] == "In");
-}
+bool is_pinned(Value pod) { return is_daemon(pod) || pinned_names(RequiredNodes::affinity_of(pod["spec"])); }
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <hoist/events.hpp>
+#include <hoist/owners.hpp>
 #include <hoist/proposal.hpp>
 #include <hoist/trial.hpp>
 #include <hoist/verdict.hpp>
@@ -50,7 +51,7 @@ class Reservations {
   void on_pod(const PodEvent& event, const Needs& needs) {
     if (event.tentative()) return;
     ++version_;
-    if (needs.daemon) return;
+    if (needs.daemon || event.updated()) return;
     if (event.added()) {
       ++arrivals_;
       recent_[arrivals_ % recent_.size()] = {arrivals_, seniority(event.pod), event.pod.priority(), needs.requests};

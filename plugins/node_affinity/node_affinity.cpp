@@ -25,24 +25,6 @@ class NodeName {
   Cluster cluster_;
 };
 
-/// The only names that can match, if every term lists some. That is how a DaemonSet pins its pods.
-std::optional<std::vector<Value>> pinned_names(Value selector) {
-  if (selector["nodeSelectorTerms"].empty()) return std::nullopt;
-  std::vector<Value> all;
-  for (const Value term : selector["nodeSelectorTerms"].items()) {
-    std::optional<std::vector<Value>> names;
-    for (const Value field : term["matchFields"].items()) {
-      const Requirement requirement = Requirement::parse(field);
-      if (requirement.key != "metadata.name" || requirement.op != Requirement::Operator::in) continue;
-      if (!names) names = requirement.values;
-      std::erase_if(*names, [&](Value name) { return !requirement.accepts(name); });
-    }
-    if (!names) return std::nullopt;
-    all.insert(all.end(), names->begin(), names->end());
-  }
-  return all;
-}
-
 class NodeAffinity {
  public:
   static constexpr auto description = "Applies a pod's nodeSelector and its required and preferred node affinity.";

@@ -55,6 +55,10 @@ class Drain(HoistTest):
         )
         self.assertEqual(placed(result), {"default/web-0": "b"})
 
+    def test_plugins_may_be_timed(self):
+        command = self.command([*NODES, owned("web-0", "1", "a")], "a", "--time-plugins")
+        self.assertIn("NodeResourcesFit", self.hoist(*command).stdout)
+
     def test_selectors(self):
         for selector, nodes in {
             f"{ZONE}==west": "c",

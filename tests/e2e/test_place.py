@@ -43,6 +43,15 @@ class Place(HoistTest):
         objects += [tagged("low-0", "2"), tagged("low-1", "2"), tagged("high", "4", priorityClassName="high")]
         self.assertEqual(placed(self.schedule(objects, "--profile", "batch")), {"default/high": "n"})
 
+    def test_tags_do_not_let_a_pod_take_another_queue_s_turn(self):
+        def tagged(name, queue):
+            return pod(name, "2", labels={"queue": queue}, metadata={"annotations": {"hoist.dev/tags": "t"}})
+
+        queues = [{"name": "slow"}, {"name": "fast", "properties": {"priority.offset": "9"}}]
+        tree = self.write("queues.json", {"partitions": [{"name": "default", "queues": queues}]})
+        objects = [node("n", "2"), tagged("older", "slow"), tagged("newer", "fast")]
+        self.assertEqual(placed(self.schedule(objects, "--queues", tree)), {"default/newer": "n"})
+
     def test_requests(self):
         for flags, cpu, memory in ([], 200, 256 << 20), (["--cpu", "1.5", "--memory", "1Gi"], 3000, 2 << 30):
             used = {row["resource"]: row["requested"] for row in self.place("a(2)", *flags)["resources"]}

@@ -146,7 +146,7 @@ class Replay(HoistTest):
 
     def test_a_trace_from_a_pipe_or_a_folder(self):
         pods = trace(("a", 4, 0, 10))
-        self.write("in/nodes.csv", NODES)
+        self.write("in/NODES.CSV", NODES)
         self.write("in/prices.csv", "item,price\ntea,2\n")
         self.assertEqual(self.json("replay", "-f", "in", "-f", "-", stdin=pods)["started"], 1)
 

@@ -74,12 +74,11 @@ TEST_CASE("a proposal that is stale or malformed is refused, and leaves no trace
   const int fault = GENERATE(range(0, 5));
   CHECK_FALSE(cluster.propose([&](Proposal& proposal) {
     proposal.evict(cluster.id("victim"), first_node);
-    proposal.place(cluster.id("asker"), first_node);
+    proposal.place(cluster.id("asker"), fault == 4 ? NodeId{9999} : first_node);
     if (fault == 0) proposal.evict(cluster.id("bystander"), second_node);
     if (fault == 1) proposal.evict(PodId{99}, first_node);
     if (fault == 2) proposal.place(cluster.id("asker"), second_node);
     if (fault == 3) proposal.place(cluster.id("bystander"), second_node);
-    if (fault == 4) proposal.place(cluster.id("asker"), NodeId{9999});
   }));
   CHECK(cluster.scheduler().snapshot().pods == before.pods);
 }

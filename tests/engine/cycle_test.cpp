@@ -1,3 +1,8 @@
+#include <spdlog/sinks/ostream_sink.h>
+#include <spdlog/spdlog.h>
+
+#include <sstream>
+
 #include "catch.hpp"
 #include "rig/local_plugin.hpp"
 
@@ -47,6 +52,7 @@ struct Fragile {
     fail_in(pod, "accept");
     return {};
   }
+  void apply(PodState /*state*/, Pod pod, NodeId /*node*/, Binding /*binding*/) const { fail_in(pod, "apply"); }
 
   PodField<std::string_view> where;
   PodField<int> number;
@@ -113,6 +119,18 @@ TEST_CASE("a plugin that throws fails that pod only") {
   CHECK(cluster.fate("p").message == "plugin Fragile failed: no luck in " + call);
   CHECK(cluster.fate("q").message == cluster.fate("p").message);
   CHECK(order_of(cluster) == Names{"fine"});
+}
+
+TEST_CASE("a plugin that throws once its pod is accepted is logged") {
+  std::ostringstream log;
+  Rig cluster({{with<Fragile>("Fragile")}});
+  cluster.add({node("a"), pod("p").annotation("fail", "apply")});
+  auto& sinks = spdlog::default_logger_raw()->sinks();
+  sinks.push_back(std::make_shared<spdlog::sinks::ostream_sink_mt>(log));
+  CHECK_NOTHROW(cluster.run());
+  sinks.pop_back();
+  CHECK(cluster.node_of("p") == "a");
+  CHECK_THAT(log.str(), Catch::Contains("Fragile failed after its pod was accepted: no luck in apply"));
 }
 
 TEST_CASE("a field that cannot be read, or a score out of range, fails its pod") {

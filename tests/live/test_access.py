@@ -99,6 +99,15 @@ class Reading(LiveTest):
             explained = self.json("explain", "default/web", "default/huge", *source)["pods"]
             self.assertCountEqual(explained, expected)
 
+    def test_a_snapshot_keeps_what_drain_and_replay_read(self):
+        budget = resource("policy/v1", "PodDisruptionBudget", "b", spec={"selector": {}, "minAvailable": 1})
+        self.create(budget, pod("timed", metadata={"annotations": {"hoist.dev/run-seconds": "5"}}))
+        status = {"status": {"desiredHealthy": 1}}
+        self.plane.call("PATCH", "/apis/policy/v1/namespaces/default/poddisruptionbudgets/b/status", status)
+        snapshot = self.hoist("snapshot", "--kubeconfig", self.plane.kubeconfig).stdout
+        self.assertIn('"desiredHealthy":1', snapshot)
+        self.assertIn("hoist.dev/run-seconds", snapshot)
+
     def test_files_are_laid_over_the_cluster_and_nothing_is_written(self):
         template = {
             "metadata": {"labels": {"app": "new"}},

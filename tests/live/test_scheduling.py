@@ -115,10 +115,10 @@ class Waiting(LiveTest):
     def test_follows_pods_that_others_place_relabel_and_finish(self):
         near = {"podAffinity": {REQUIRED: [term(ZONE, app="db")]}}
         self.create(node("a", "2", zone="east"), node("b", "2", zone="west"), pod("web", "2", affinity=near))
-        self.serve()
+        replica = self.serve()
         self.wait_for_refusal("web", "2 node(s) didn't match pod affinity rules")
         self.create(pod("job", on="b"), pod("db", "0", on="b"))
-        self.wait_for_refusal("web", "available")
+        self.eventually(lambda: replica.metric("scheduler_cache_size", type="pods") >= 2, "the two pods")
         self.plane.kubectl("label", "pod", "db", "app=db")
         self.wait_for_refusal("web", "1 Insufficient cpu")
         self.plane.call("PATCH", f"{PODS}/job/status", {"status": {"phase": "Succeeded"}})

@@ -102,6 +102,12 @@ TEST_CASE("A Job runs as many pods as it may and still needs") {
   CHECK(made("suspend: true, ") == 0);
 }
 
+TEST_CASE("An indexed CronJob's pods have their index") {
+  const Reading read(
+      workload("CronJob", "c", "jobTemplate: {spec: {completionMode: Indexed, " + web_template() + "}}"));
+  CHECK(read.pod("c-0").body["metadata"]["labels"]["batch.kubernetes.io/job-completion-index"] == "0");
+}
+
 TEST_CASE("A new CronJob counts as one run, and one in the cluster as none") {
   const std::string spec = "jobTemplate: {spec: {parallelism: 2, " + web_template() + "}}";
   CHECK(Reading(workload("CronJob", "c", spec)).pending() == Names{"c-0", "c-1"});

@@ -260,6 +260,18 @@ TEST_CASE("holding room can be turned off") {
   CHECK(cluster.place(pod("late").cpu("1").created(12)).node == "n1");
 }
 
+TEST_CASE("a gang that could never fit may hold room once it is made again, smaller") {
+  BatchRig cluster(Mode::simulated);
+  cluster.add_nodes(1);
+  cluster.add(pod("busy").cpu("3").on("n1"));
+  cluster.advance_to(20);
+  cluster.add_gang("g", 2, "4", 0, 1);
+  CHECK(cluster.run().reservations.empty());
+  cluster.remove_copies("g");
+  cluster.add_gang("g", 2, "2", 0, 1);
+  CHECK(cluster.run().reservations.size() == 2);
+}
+
 TEST_CASE("only the oldest gang that could ever fit holds room") {
   StarvingRig cluster;
   cluster.add_gang("hopeless", 4, "4", 0, 1);

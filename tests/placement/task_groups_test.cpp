@@ -95,3 +95,23 @@ TEST_CASE("a malformed description keeps its pod pending, and says where it is w
   SparkRig cluster(2);
   CHECK_THAT(cluster.place(driver(parameters, groups)).message, Catch::Contains(complaint));
 }
+
+TEST_CASE("a task group may give its placeholders tags and a constraint") {
+  const std::string groups = R"([{"name": "driver", "minMember": 1, "minResource": {"cpu": "4"}},
+    {"name": "executor", "minMember": 2, "minResource": {"cpu": "1"},
+     "annotations": {"hoist.dev/tags": "w", "hoist.dev/placement": "NOTIN,NODE,w"}}])";
+  SparkRig cluster(1);
+  CHECK(cluster.place(driver("", groups)).pending_because("2 of the 3 members that it needs would fit"));
+  CHECK_FALSE(cluster.add(node("n3")).run().node_of("driver").empty());
+}
+
+TEST_CASE("an update to the last running member, or to its node, does not make a gang start again") {
+  const std::string hard = "placeholderTimeoutInSeconds=60 gangSchedulingStyle=Hard";
+  SparkRig cluster(2);
+  cluster.place(driver(hard));
+  for (const char* name : {"first", "second"}) cluster.place(task(name, "executor"));
+  for (const char* name : {"first", "second"}) cluster.remove_pod(name);
+  cluster.add(GENERATE(true, false) ? node("n1").label("new", "label") : driver(hard).label("new", "label").on("n1"));
+  cluster.advance_to(100);
+  CHECK_FALSE(cluster.place(task("replacement", "executor")).node.empty());
+}

@@ -87,6 +87,13 @@ TEST_CASE_METHOD(Contest, "what stops an eviction") {
   SECTION("victims in a disabled queue") { a = promised("a", 5, "properties: {preemption.policy: disabled}"); }
   SECTION("victims within their guarantee") { a = promised("a", 10); }
   SECTION("victims that would end below it") { a = promised("a", 6); }
+  SECTION("victims that every term pins to their node") {
+    const std::string term = "{matchFields: [{key: metadata.name, operator: In, values: [n]}]}";
+    for (Object* victim : {&older, &newer}) {
+      victim->set("spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms",
+                  "[" + term + ", " + term + "]");
+    }
+  }
   SECTION("an ask that may not preempt") { ask.set("spec.preemptionPolicy", "Never"); }
   SECTION("a partition without preemption") { partition = "preemption: {enabled: false}"; }
   SECTION("a node that would not take it anyway") { ask.set("spec.nodeSelector", "{disk: ssd}"); }
@@ -96,7 +103,7 @@ TEST_CASE_METHOD(Contest, "what stops an eviction") {
 TEST_CASE_METHOD(Contest, "what does not") {
   SECTION("a fence round the victims") { a = promised("a", 5, "properties: {preemption.policy: fence}"); }
   SECTION("victims without a guarantee") { a = "{name: a}"; }
-  SECTION("victims of lower priority than the one that stays") { older.priority(-1); }
+  SECTION("a pod of lower priority, which stays because it is older") { older.priority(-1); }
   SECTION("a guarantee that the asker inherits") {
     b = promised("b", 5, "queues: [{name: leaf}]");
     ask = job("ask", "b.leaf", 5).created(100);

@@ -84,6 +84,14 @@ TEST_CASE("the nodes nearest to fitting are held, one for each pod, up to a shar
         Names{"n1", "n2", ""});
 }
 
+TEST_CASE("a pod that is only updated has not left the held node") {
+  Crowded cluster(2);
+  cluster.place(job("late", "small", 1));
+  cluster.advance_to(500);
+  cluster.add(job("s0", "small", 1).label("new", "label").on("n")).run().advance_to(600);
+  CHECK(cluster.run().node_of("late") == "n");
+}
+
 TEST_CASE("a node that no pod leaves is given up, and next time held for twice as long") {
   Crowded cluster(2);
   cluster.place(job("late", "small", 1));

@@ -18,6 +18,8 @@ struct PodEvent {
   /// Part of a trial, or of its undoing: count it, but act on nothing.
   bool tentative() const { return (change & HOIST_EVENT_TENTATIVE) != 0; }
   bool evicted() const { return (change & HOIST_EVENT_EVICTED) != 0; }
+  /// Of a pod that leaves and returns because it or its node changed.
+  bool updated() const { return (change & HOIST_EVENT_UPDATED) != 0; }
 };
 
 /// An object of a declared kind was added, changed or removed.

@@ -28,7 +28,8 @@
 ///   void measure(Measures), std::string account(PodState, Shape&)
 ///
 /// It may also have the static constants of traits.hpp, and `version`, `description` and `shared`.
-/// Any member may throw: the pod in question then stays pending, with the exception's message.
+/// Any member may throw: the pod in question then stays pending, with the exception's message. The two that
+/// differ are `apply`, which comes too late and is only logged, and `pop`, which ends the run.
 
 #include <hoist/detail/library.hpp>
 

@@ -7,6 +7,12 @@
 
 namespace hoist {
 
+/// Whether an API server would let a container ask for it.
+inline bool is_resource_name(std::string_view name) {
+  return name == "cpu" || name == "memory" || name == "ephemeral-storage" || name.starts_with("hugepages-") ||
+         name.find('/') != std::string_view::npos;
+}
+
 /// An init container that runs for as long as the pod.
 inline bool is_sidecar(Value container) { return container["restartPolicy"] == "Always"; }
 

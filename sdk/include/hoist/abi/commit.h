@@ -1,4 +1,5 @@
-/* Extension point: the last word on a proposal. Only the committer calls it, on the true state of the cluster. */
+/* Extension point: the last word on a proposal. The committer's call decides, on the true state of the cluster.
+ * `accept` is also asked ahead of that, in plans and trials, so it must change nothing. */
 #ifndef HOIST_ABI_COMMIT_H
 #define HOIST_ABI_COMMIT_H
 

@@ -15,6 +15,8 @@
 /* Removed by a commit. With HOIST_EVENT_TENTATIVE: a victim that a batch plans to evict for one of its members, or the
  * undoing of that. */
 #define HOIST_EVENT_EVICTED 4U
+/* The pod or its node only changed, so it leaves and returns to the same node. Count both, but it has not moved. */
+#define HOIST_EVENT_UPDATED 8U
 
 typedef struct hoist_object {
   uint32_t size;

@@ -12,7 +12,7 @@ typedef struct hoist_order {
   hoist_status (*push)(void* self, const hoist_pod* pod, void* shape);
   /* A request that was pushed, and not yet popped, is withdrawn. */
   hoist_status (*erase)(void* self, const hoist_pod* pod, void* shape);
-  /* Takes the next request out, or gives HOIST_NONE if it holds none. */
+  /* Takes the next request out, or gives HOIST_NONE if it holds none. Failing ends the run: no pod is to blame. */
   hoist_status (*pop)(void* self, hoist_pod_id* pod);
 } hoist_order;
 

@@ -48,7 +48,7 @@ class Attempt {
     if (admission.decision == HOIST_HOLD) return {.message = std::string(to_view(admission.reason))};
     if (admission.decision != HOIST_GO_ON) return {.message = why_.because(to_view(admission.reason))};
     if (admission.nodes != nullptr) narrow({admission.nodes, admission.node_count});
-    shape_.skips |= admission.skips;
+    shape_.skips |= admission.skips & (HOIST_SKIP_FILTER | HOIST_SKIP_SCORE | HOIST_SKIP_IDLE);
 
     if (!skips(HOIST_SKIP_FILTER | HOIST_SKIP_IDLE)) filter();
     if (!skips(HOIST_SKIP_COMMIT)) ask_commit();
