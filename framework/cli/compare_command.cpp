@@ -2,7 +2,7 @@
 
 #include "cli/report_flag.hpp"
 #include "cli/workspace.hpp"
-#include "engine/unread_input.hpp"
+#include "engine/runtime/unread_input.hpp"
 #include "report/comparison.hpp"
 
 namespace hoist::cli {

@@ -4,17 +4,20 @@
 
 namespace hoist::engine {
 
-/// Hears what a run decides, in commit order, from one thread at a time. It must not change the scheduler.
+/// Receives the decisions of a run, in commit order, from one thread at a time. A listener must not call the scheduler.
+///
+/// Each evicted pod is reported exactly once: among the victims of a placement or a nomination, or through `evicted`.
 class Listener {
  public:
   virtual ~Listener() = default;
   virtual void placed(Placement&& placement) = 0;
-  /// Room is now held for a pod. Live, preemption ends here: the caller removes the victims, and the pod then wakes.
-  virtual void reserved(Placement&& /*reservation*/) {}
-  /// A victim that goes with no placement or reservation: an unconditional release.
+  /// A pending pod was nominated to a node. On a live cluster preemption ends here: the caller deletes the victims, and
+  /// the engine tries the pod again when they are gone.
+  virtual void nominated(Placement&& /*nomination*/) {}
+  virtual void nomination_cleared(const PodName& /*pod*/) {}
+  /// A pod was evicted, but not for the sake of any placement or nomination.
   virtual void evicted(const PodName& /*pod*/) {}
-  virtual void unreserved(const PodName& /*pod*/) {}
-  /// An attempt ended without a placement. Scheduler::why_pending has the message.
+  /// An attempt left the pod pending. Scheduler::why_pending gives the message.
   virtual void refused(const PodName& /*pod*/) {}
 };
 

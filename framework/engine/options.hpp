@@ -14,7 +14,7 @@ struct Input {
 };
 
 enum class Mode {
-  instant,    ///< all pods are there at once and none finishes: no reservations, and delays count as over
+  instant,    ///< all pods are there at once and none finishes: nothing is nominated, and delays count as over
   simulated,  ///< pods come and go on a virtual clock; victims leave at once
   live,       ///< victims take time to leave, and pods that name no loaded profile are left alone
 };
@@ -24,7 +24,7 @@ struct Options {
   unsigned workers = 1;
   bool cache = true;
   size_t cache_bytes = size_t{96} << 20;
-  bool post_filter = true;  ///< off, nothing is evicted or reserved
+  bool post_filter = true;  ///< if false, no pod is evicted or nominated
   bool time_plugins = false;
   std::map<std::string, Input, std::less<>> inputs;
 };

@@ -8,7 +8,7 @@
 
 #include "model/snapshot.hpp"
 
-/// What the engine tells its callers. Names are values of the pool, so they outlive the pods and nodes themselves.
+/// What the engine reports to its callers. The value pool owns the names, so a name outlives its pod or node.
 namespace hoist::engine {
 
 struct PodName {
@@ -20,11 +20,11 @@ struct PodName {
   std::string text() const { return std::string(space.text()).append("/").append(name.text()); }
 };
 
-/// Something that a plugin wants done in the Kubernetes API before a binding.
-struct ApiDuty {
-  enum class Action { patch, await };
+/// A request that a plugin wants sent to the API server before the pod is bound, as kube-scheduler's PreBind does.
+struct PreBindAction {
+  enum class Verb { patch, await };
 
-  Action action = Action::patch;
+  Verb verb = Verb::patch;
   std::string api_version;
   std::string kind;
   std::string space;
@@ -37,17 +37,17 @@ struct Placement {
   Value node;
   std::vector<PodName> victims;
   std::vector<std::pair<std::string, std::string>> annotations;
-  std::vector<ApiDuty> duties;
+  std::vector<PreBindAction> pre_bind;
 };
 
-/// Why the placement processor gave up on a pod.
+/// Why a pod of a batch stays pending.
 enum class Rejection : uint8_t {
   none,
   could_not_place,     ///< the algorithm found no node
   could_not_schedule,  ///< PreFilter or Commit refused it
 };
 
-/// YARN's name for it. Empty for none.
+/// YARN's name for a rejection. Empty for Rejection::none.
 constexpr std::string_view code_of(Rejection rejection) {
   if (rejection == Rejection::none) return "";
   return rejection == Rejection::could_not_place ? "COULD_NOT_PLACE_ON_NODE" : "COULD_NOT_SCHEDULE_ON_NODE";
@@ -74,13 +74,13 @@ struct PluginScores {
   std::vector<int32_t> scores;  ///< weighted, one for each of Explanation::feasible
 };
 
-/// One pod, judged against the cluster as it is.
+/// What Filter and Score say about one pod, on the cluster as it is.
 struct Explanation {
   PodName pod;
   std::string profile;
   std::vector<NodeId> feasible;
   NodeId winner = no_node;
-  bool winner_was_reserved = false;  ///< it won as the pod's nominated node, whatever the scores
+  bool winner_was_nominated = false;  ///< the winner is the pod's nominated node, whatever the scores
   std::vector<PluginScores> scores;
   std::vector<Reason> rejected;
   std::string message;                  ///< if no node is feasible
@@ -88,6 +88,22 @@ struct Explanation {
 };
 
 struct PluginStats {
+  /// Calls `visit(name, member)` for each counter below, under its name in the JSON output.
+  template <class Visit>
+  static void for_each_counter(const Visit& visit) {
+    visit("pre_filter_calls", &PluginStats::pre_filter_calls);
+    visit("filter_calls", &PluginStats::filter_calls);
+    visit("nodes_filtered", &PluginStats::nodes_filtered);
+    visit("score_calls", &PluginStats::score_calls);
+    visit("nodes_scored", &PluginStats::nodes_scored);
+  }
+
+  PluginStats& operator+=(const PluginStats& other) {
+    for_each_counter([&](const char* /*name*/, auto counter) { this->*counter += other.*counter; });
+    seconds += other.seconds;
+    return *this;
+  }
+
   std::string name;
   uint64_t pre_filter_calls = 0;
   uint64_t filter_calls = 0;
@@ -112,7 +128,7 @@ struct ResourceUse {
   int64_t requested = 0;
 };
 
-/// A figure from a plugin's books: see hoist_measure.
+/// A figure that a plugin reports, such as a queue's usage: see hoist_measure.
 struct Measure {
   std::string subject;
   std::string name;

@@ -5,9 +5,9 @@
 #include <map>
 #include <tuple>
 
-#include "engine/accounts.hpp"
-#include "engine/crew.hpp"
-#include "engine/explainer.hpp"
+#include "engine/cycle/explainer.hpp"
+#include "engine/workers/statistics.hpp"
+#include "engine/workers/worker_pool.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::engine {
@@ -36,7 +36,7 @@ struct Scheduler::Parts {
         main(*workers.front()),
         cluster(main.view().cluster()),
         backlog(main.view(), main.profiles().order(), main.memberships()) {
-    for (const auto& worker : workers) explainers.emplace_back(worker->judge(), worker->cycle());
+    for (const auto& worker : workers) explainers.emplace_back(worker->runner(), worker->cycle());
     for (const auto& instance : main.view().instances()) interest.merge(instance->declarations().interest);
   }
 
@@ -72,7 +72,7 @@ struct Scheduler::Parts {
   /// What it means for others when this pod goes, as HOIST_ON_ flags.
   uint32_t effect_of_leaving(PodId id) const {
     const model::Pod& pod = cluster.pod(id);
-    return pod.node() != no_node || pod.reserved() != no_node ? HOIST_ON_POD_REMOVED : 0;
+    return pod.node() != no_node || pod.nominated_node() != no_node ? HOIST_ON_POD_REMOVED : 0;
   }
 
   void drop_expired_placeholders() {

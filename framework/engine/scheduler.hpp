@@ -17,7 +17,8 @@ class Cluster;
 
 namespace hoist::engine {
 
-/// The engine's front: tell it about the cluster, and have it place what is pending. For one thread.
+/// The engine's front. The caller reports the cluster's objects, and calls `step` or `run` to place the pending pods.
+/// All calls must come from one thread.
 class Scheduler {
  public:
   /// Creates the plugins. Throws InputError if one rejects its arguments. `pool` must outlive the scheduler.
@@ -26,15 +27,15 @@ class Scheduler {
   Scheduler& operator=(const Scheduler&) = delete;
   ~Scheduler();
 
-  /// What the plugins read. Specs must hold at least this.
+  /// The fields and kinds that the plugins read. The specs given to the scheduler must hold at least these fields.
   const model::Interest& interest() const;
 
-  /// Adds all of it. Pods get their ids in the order of `snapshot.pods`, from 0 if they are the first.
+  /// Adds every object, node and pod. In an empty scheduler, each pod's id is its index in `snapshot.pods`.
   void load(const model::Snapshot& snapshot);
-  /// These add or replace, and throw InputError if a plugin cannot make sense of the node or object.
+  /// These two add or replace, and throw InputError if a plugin cannot read the node or the object.
   void set_node(const model::NodeSpec& node);
   void set_object(const model::ObjectSpec& object);
-  /// The node's pods count nowhere until it returns.
+  /// The node's pods stay known, but no plugin counts them until a node of that name is added again.
   void remove_node(Value name);
   void remove_object(const model::ObjectSpec& object);
   PodId add_pod(const model::PodSpec& pod);
@@ -46,27 +47,27 @@ class Scheduler {
   void advance_to(Time now);
   /// When a timer or a backoff next ends, or model::never.
   Time next_deadline() const;
-  /// Keeps a pending pod from being tried before `when`, whatever changes, unless its batch is tried.
+  /// The pending pod is not tried before `when`, whatever changes. A pod of a batch is still tried with its batch.
   void back_off(PodId pod, Time when);
-  /// Has a refused pod tried again, though nothing changed that could help it.
+  /// Tries an unschedulable pod again, although the cluster has not changed in a way that could help the pod.
   void wake(PodId pod);
 
-  /// Makes one attempt. False if no request is ready: all wait for a change that could help them.
+  /// Makes one attempt. Returns false if no pod is ready, because every pending pod waits for a change to the cluster.
   bool step(Listener& listener);
-  /// Makes attempts, with all workers, until no request is ready.
+  /// Makes attempts, with all workers, until no pod is ready.
   void run(Listener& listener);
 
   /// The pods that this scheduler has yet to place, in order of arrival.
   std::vector<PodId> pending() const;
   /// Why a pod's last attempt failed, in terms of the cluster as it is now.
   Unschedulable why_pending(PodId pod);
-  /// Judges a pending pod, and changes nothing.
+  /// Runs the plugins for a pending pod, and commits nothing.
   Explanation explain(PodId pod);
 
   PodName name(PodId pod) const;
   Value name(NodeId node) const;
   const model::Cluster& cluster() const;
-  /// The cluster as it is now, placements and reservations included: enough to load another scheduler.
+  /// The cluster as it is now, placements and nominations included: enough to load another scheduler.
   model::Snapshot snapshot() const;
   /// Each resource that some node has.
   std::vector<ResourceUse> resource_use() const;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/log.hpp"
+#include "engine/runtime/log.hpp"
 #include "engine/scheduler.hpp"
 #include "inspect/companions.hpp"
 #include "model/cluster.hpp"

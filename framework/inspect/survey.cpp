@@ -1,6 +1,6 @@
 #include "inspect/survey.hpp"
 
-#include "engine/view.hpp"
+#include "engine/runtime/view.hpp"
 #include "loader/extension_points.hpp"
 
 namespace hoist::inspect {

@@ -108,9 +108,16 @@ TemplateId Cluster::template_of(Value body) {
 PodSpec Cluster::spec(PodId id) const {
   const Pod& known = pod(id);
   const hoist_pod& abi = known.abi;
-  const Value nominated = known.reserved() == no_node ? Value() : name(known.reserved());
-  return {Value(abi.name_space), Value(abi.name), body(known.kind), known.node_name, nominated,
-          abi.priority,          abi.flags,       abi.created,      abi.started};
+  const Value nominated = known.nominated_node() == no_node ? Value() : name(known.nominated_node());
+  return {Value(abi.name_space),
+          Value(abi.name),
+          body(known.template_id),
+          known.node_name,
+          nominated,
+          abi.priority,
+          abi.flags,
+          abi.created,
+          abi.started};
 }
 
 PodId Cluster::add_pod(const PodSpec& spec) {
@@ -130,7 +137,7 @@ void Cluster::update_pod(PodId id, const PodSpec& spec) {
   pod.abi = {sizeof pod.abi,  index(id),    HOIST_NONE,   HOIST_NONE,       spec.priority,  spec.flags,
              pod.abi.arrival, spec.created, spec.started, spec.space.raw(), spec.name.raw()};
   pod.node_name = spec.node;
-  pod.kind = template_of(spec.body);
+  pod.template_id = template_of(spec.body);
 }
 
 void Cluster::remove_pod(PodId id) {
@@ -173,18 +180,18 @@ int64_t Cluster::recount(const ResourceColumn& resource, NodeId node) const {
   return sum;
 }
 
-void Cluster::reserve(PodId pod, NodeId node, size_t position) {
+void Cluster::nominate(PodId pod, NodeId node, size_t position) {
   pods_[index(pod)].abi.reserved = index(node);
-  insert_at(nodes_[index(node)].reservations, pod, position);
-  reserved_nodes_.add(node);
-  ++reservation_count_;
+  insert_at(nodes_[index(node)].nominated_pods, pod, position);
+  nominated_nodes_.add(node);
+  ++nomination_count_;
 }
 
-size_t Cluster::unreserve(PodId pod) {
+size_t Cluster::clear_nomination(PodId pod) {
   const NodeId node{std::exchange(pods_[index(pod)].abi.reserved, HOIST_NONE)};
-  const size_t position = take_out(nodes_[index(node)].reservations, pod);
-  if (reservations_on(node).empty()) reserved_nodes_.remove(node);
-  --reservation_count_;
+  const size_t position = take_out(nodes_[index(node)].nominated_pods, pod);
+  if (nominated_pods(node).empty()) nominated_nodes_.remove(node);
+  --nomination_count_;
   return position;
 }
 

@@ -12,21 +12,21 @@
 
 namespace hoist::model {
 
-/// Numbers the distinct bodies of pods: replicas have the same.
+/// Numbers the distinct pod bodies (PodSpec::body). The replicas of a workload have the same template.
 enum class TemplateId : uint32_t {};
 
 struct Pod {
   NodeId node() const { return NodeId(abi.node); }
-  NodeId reserved() const { return NodeId(abi.reserved); }
-  /// No scheduler has placed it. A pod whose node is unknown is neither pending nor on a node.
+  NodeId nominated_node() const { return NodeId(abi.reserved); }
+  /// No scheduler has bound the pod. A pod that is bound to an unknown node is neither pending nor on a node.
   bool pending() const { return !node_name; }
 
   hoist_pod abi{};
-  Value node_name;  ///< trials leave it alone
-  TemplateId kind{};
+  Value node_name;  ///< `spec.nodeName`; a trial changes only `abi.node`
+  TemplateId template_id{};
 };
 
-/// Nodes as columns, and the pods on them. It knows no rule: any pod may go anywhere.
+/// Nodes as columns, and the pods on them. The cluster enforces no rule: any pod may go on any node.
 class Cluster {
  public:
   Cluster() = default;
@@ -44,13 +44,13 @@ class Cluster {
   NodeSpec spec(NodeId node) const { return {name(node), nodes_[index(node)].body}; }
   Value name(NodeId node) const { return Value(names_[index(node)]); }
   std::span<const PodId> pods_on(NodeId node) const { return nodes_[index(node)].pods; }
-  std::span<const PodId> reservations_on(NodeId node) const { return nodes_[index(node)].reservations; }
-  Nodes reserved_nodes() const { return reserved_nodes_; }
-  bool has_reservations() const { return reservation_count_ > 0; }
+  std::span<const PodId> nominated_pods(NodeId node) const { return nodes_[index(node)].nominated_pods; }
+  Nodes nominated_nodes() const { return nominated_nodes_; }
+  bool has_nominations() const { return nomination_count_ > 0; }
 
   /// Takes the id that was freed last, so a node that is removed and added again keeps its own.
   NodeId add_node(const NodeSpec& spec);
-  /// It must have no pods or reservations.
+  /// The node must have no pods and no nominated pods.
   void remove_node(NodeId node);
 
   /// These two make the column on first use.
@@ -62,25 +62,27 @@ class Cluster {
   size_t pod_id_end() const { return pods_.size(); }
   bool has(PodId pod) const { return index(pod) < pods_.size() && pods_[index(pod)].abi.size != 0; }
   const Pod& pod(PodId pod) const { return pods_[index(pod)]; }
-  Value body(TemplateId kind) const { return templates_[static_cast<size_t>(kind)].body; }
+  Value body(TemplateId template_id) const { return templates_[static_cast<size_t>(template_id)].body; }
   PodSpec spec(PodId id) const;
 
-  /// These three are for a pod that is on no node and holds no reservation, and leave it so.
+  /// These three are for a pod that is on no node and is not nominated. They leave the pod that way.
   PodId add_pod(const PodSpec& spec);
   void update_pod(PodId id, const PodSpec& spec);
   void remove_pod(PodId id);
-  /// Records that a pending pod is placed for good. `attach` puts it there.
+  /// Sets a pending pod's `spec.nodeName`. The caller also calls `attach`, which adds the pod to the node's sums.
   void bind(PodId pod, NodeId node, Time started);
 
-  /// `position` is in the node's list; `detach` and `unreserve` return it, so that they can be undone exactly.
+  /// `position` is the pod's index in the node's list. `detach` and `clear_nomination` return the index that the pod
+  /// had, so that a trial can put the pod back in exactly the same place.
   static constexpr size_t last = SIZE_MAX;
   void attach(PodId pod, NodeId node, size_t position = last);
   size_t detach(PodId pod);
-  void reserve(PodId pod, NodeId node, size_t position = last);
-  size_t unreserve(PodId pod);
+  void nominate(PodId pod, NodeId node, size_t position = last);
+  size_t clear_nomination(PodId pod);
 
-  /// The four above record nothing, since most of their calls are undone at once. `touch` records a lasting change to
-  /// a node's pods, and `touch_tentatively` one that only caches need to hear of.
+  /// The four functions above write nothing to the journals, because most calls are part of a trial and are undone at
+  /// once. `touch` records a lasting change to a node's pods. `touch_tentatively` records a trial's change, which makes
+  /// cached results stale but leaves the node's version as it is.
   void touch(NodeId node);
   void touch_tentatively(NodeId node) { any_changes_.add(node, capacity()); }
   const Journal& node_changes() const { return node_changes_; }
@@ -90,7 +92,7 @@ class Cluster {
   struct Node {
     Value body;
     std::vector<PodId> pods;
-    std::vector<PodId> reservations;
+    std::vector<PodId> nominated_pods;
   };
   struct Demand {
     ResourceColumn* resource;
@@ -103,7 +105,9 @@ class Cluster {
 
   ResourceColumn& resource_column(Value name);
   TemplateId template_of(Value body);
-  const std::vector<Demand>& demands(PodId id) const { return templates_[static_cast<size_t>(pod(id).kind)].demands; }
+  const std::vector<Demand>& demands(PodId id) const {
+    return templates_[static_cast<size_t>(pod(id).template_id)].demands;
+  }
   int64_t recount(const ResourceColumn& resource, NodeId node) const;
   void grow();
   void node_changed(NodeId node);
@@ -117,8 +121,8 @@ class Cluster {
   std::unordered_map<Value, NodeId> node_ids_;
   std::map<Value, ResourceColumn> resources_;
   std::map<Value, LabelColumn> labels_;
-  NodeSet reserved_nodes_;
-  size_t reservation_count_ = 0;
+  NodeSet nominated_nodes_;
+  size_t nomination_count_ = 0;
 
   std::vector<Pod> pods_;
   std::vector<PodId> free_pods_;

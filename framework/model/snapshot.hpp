@@ -28,7 +28,7 @@ struct PodSpec {
   /// A placed pod's `spec.nodeName` is left out, and a resize shows in its containers' requests.
   Value body;
   Value node;       ///< null while it is pending
-  Value nominated;  ///< the node where room is held for it, or null
+  Value nominated;  ///< `status.nominatedNodeName`, or null
   int32_t priority = 0;
   uint32_t flags = 0;  ///< HOIST_POD_ flags
   Time created = never;

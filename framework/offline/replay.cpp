@@ -92,7 +92,7 @@ class Simulation final : public engine::Listener {
     for (const engine::PodName& victim : placement.victims) evicted(victim);
     start(life_of(placement.pod.id), placement.node);
   }
-  void reserved(engine::Placement&& reservation) override {
+  void nominated(engine::Placement&& reservation) override {
     for (const engine::PodName& victim : reservation.victims) evicted(victim);
   }
   void evicted(const engine::PodName& pod) override {

@@ -34,11 +34,7 @@ void write_members(JsonWriter& json, const engine::Measure& measure) {
 }
 
 void write_members(JsonWriter& json, const engine::PluginStats& plugin) {
-  json.key("pre_filter_calls").value(plugin.pre_filter_calls);
-  json.key("filter_calls").value(plugin.filter_calls);
-  json.key("nodes_filtered").value(plugin.nodes_filtered);
-  json.key("score_calls").value(plugin.score_calls);
-  json.key("nodes_scored").value(plugin.nodes_scored);
+  engine::PluginStats::for_each_counter([&](const char* name, auto counter) { json.key(name).value(plugin.*counter); });
   if (plugin.seconds > 0) json.key("seconds").value(plugin.seconds);
 }
 

@@ -1,4 +1,4 @@
-#include "engine/ranking.hpp"
+#include "engine/runtime/ranking.hpp"
 
 #include <random>
 

@@ -137,7 +137,7 @@ class Audit : public engine::Listener {
     job.reserved.clear();
   }
 
-  void reserved(engine::Placement&& reservation) override {
+  void nominated(engine::Placement&& reservation) override {
     ++reservations;
     Job& job = jobs.at(Rig::name_of(reservation.pod));
     require(job.node.empty() && has_headroom(job), reservation.pod, "holds room that it may not");
@@ -145,7 +145,7 @@ class Audit : public engine::Listener {
     job.reserved = reservation.node.text();
   }
 
-  void unreserved(const engine::PodName& pod) override { jobs.at(Rig::name_of(pod)).reserved.clear(); }
+  void nomination_cleared(const engine::PodName& pod) override { jobs.at(Rig::name_of(pod)).reserved.clear(); }
   void evicted(const engine::PodName& pod) override { require(false, pod, "was evicted for nobody"); }
 };
 

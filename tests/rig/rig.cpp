@@ -142,7 +142,7 @@ void Rig::placed(engine::Placement&& placement) {
   placements.push_back(std::move(placement));
 }
 
-void Rig::reserved(engine::Placement&& reservation) {
+void Rig::nominated(engine::Placement&& reservation) {
   for (const engine::PodName& victim : reservation.victims) {
     victims_[name_of(reservation.pod)].push_back(name_of(victim));
     evicted(victim);

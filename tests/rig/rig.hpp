@@ -77,7 +77,7 @@ class Rig : private engine::Listener {
 
  private:
   void placed(engine::Placement&& placement) override;
-  void reserved(engine::Placement&& reservation) override;
+  void nominated(engine::Placement&& reservation) override;
   void evicted(const engine::PodName& pod) override;
   model::Snapshot decode(const std::vector<Object>& objects);
 

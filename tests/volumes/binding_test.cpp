@@ -162,9 +162,9 @@ TEST_CASE("a placement asks for the writes that bind its claims, and waits for t
                claim("c1", "local").set_text("metadata.uid", "u1"),
                claim("c2", "fast").set_text("metadata.resourceVersion", "8")});
   cluster.place(pod_with("p", {"c1", "c2"}));
-  Names duties;
-  for (const auto& duty : cluster.placements.at(0).duties) duties.push_back(duty.name + " " + duty.argument);
-  CHECK(duties ==
+  Names pre_bind;
+  for (const auto& action : cluster.placements.at(0).pre_bind) pre_bind.push_back(action.name + " " + action.argument);
+  CHECK(pre_bind ==
         Names{R"(v {"metadata":{"resourceVersion":"7","annotations":{"pv.kubernetes.io/bound-by-controller":"yes"}},)"
               R"("spec":{"claimRef":{"namespace":"default","name":"c1","uid":"u1","apiVersion":"v1",)"
               R"("kind":"PersistentVolumeClaim"}}})",

@@ -9,7 +9,9 @@ namespace {
 
 constexpr Duration longest_wait = 10min;
 
-std::string title_of(const engine::ApiDuty& duty) { return duty.kind + " " + cache_key(duty.space, duty.name); }
+std::string title_of(const engine::PreBindAction& action) {
+  return action.kind + " " + cache_key(action.space, action.name);
+}
 
 /// How many of a merge patch's settings the object has, among `fields`.
 size_t settings_kept(Value object, Value patch, const model::FieldSet& fields) {
@@ -31,18 +33,18 @@ void Binder::bind(Binding binding) {
 
 Task<> Binder::run(Binding binding) {
   std::string failure;
-  // All patches go first: what one duty waits for may depend on a later one.
+  // All patches go first: what one action waits for may depend on a later one.
   std::vector<Patch> patches;
-  for (const engine::ApiDuty& duty : binding.duties) {
-    if (duty.action == engine::ApiDuty::Action::patch) patches.push_back({&duty, find(duty) != nullptr});
+  for (const engine::PreBindAction& action : binding.pre_bind) {
+    if (action.verb == engine::PreBindAction::Verb::patch) patches.push_back({&action, find(action) != nullptr});
   }
   for (Patch& patch : patches) {
     if (failure.empty()) failure = co_await send(binding, patch);
   }
   ++waiting_;
-  for (const engine::ApiDuty& duty : binding.duties) {
-    if (!failure.empty() || duty.action != engine::ApiDuty::Action::await) continue;
-    failure = co_await await_field(binding, duty, patches);
+  for (const engine::PreBindAction& action : binding.pre_bind) {
+    if (!failure.empty() || action.verb != engine::PreBindAction::Verb::await) continue;
+    failure = co_await await_field(binding, action, patches);
   }
   --waiting_;
   if (failure.empty()) failure = co_await post(binding);
@@ -50,37 +52,38 @@ Task<> Binder::run(Binding binding) {
 }
 
 Task<std::string> Binder::send(const Binding& binding, Patch& patch) {
-  const engine::ApiDuty& duty = *patch.duty;
-  const model::Kind kind{duty.api_version, duty.kind};
+  const engine::PreBindAction& action = *patch.action;
+  const model::Kind kind{action.api_version, action.kind};
   try {
     if (!resources_.contains(kind)) {
       const std::optional<Resource> resource = co_await discover(client_, kind);
-      if (!resource) co_return "cannot patch " + title_of(duty) + ": its kind is not installed";
+      if (!resource) co_return "cannot patch " + title_of(action) + ": its kind is not installed";
       resources_[kind] = *resource;
     }
   } catch (const ApiError& error) {
     co_return error.what();
   }
-  Request request(Lane::binding, "PATCH", resources_[kind].path(duty.space, duty.name), duty.argument);
+  Request request(Lane::binding, "PATCH", resources_[kind].path(action.space, action.name), action.argument);
   request.http.content_type = "application/merge-patch+json";
   request.tries = 4;
   request.wanted = [&] { return stands(binding); };
   const Reply reply = co_await client_.send(std::move(request));
-  if (!reply.ok()) co_return "cannot patch " + title_of(duty) + ": " + reply.describe();
+  if (!reply.ok()) co_return "cannot patch " + title_of(action) + ": " + reply.describe();
   const Json patched(reply.body);
   patch.version = parse_number<uint64_t>(patched["metadata"]["resourceVersion"].text()).value_or(UINT64_MAX);
-  patch.settings = settings_kept(patched.root(), Json(duty.argument).root(), declared(duty));
+  patch.settings = settings_kept(patched.root(), Json(action.argument).root(), declared(action));
   co_return "";
 }
 
-Task<std::string> Binder::await_field(const Binding& binding, const engine::ApiDuty& duty, std::span<Patch> patches) {
+Task<std::string> Binder::await_field(const Binding& binding, const engine::PreBindAction& action,
+                                      std::span<Patch> patches) {
   bool existed = false;
   for (const Instant end = Clock::now() + longest_wait; Clock::now() < end && stands(binding);) {
-    Value field = fields_of(duty);
-    if (existed && !field) co_return title_of(duty) + " was deleted";
+    Value field = fields_of(action);
+    if (existed && !field) co_return title_of(action) + " was deleted";
     existed = static_cast<bool>(field);
     try {
-      for (const std::string_view key : model::split_path(duty.argument)) field = field[key];
+      for (const std::string_view key : model::split_path(action.argument)) field = field[key];
     } catch (const model::InputError& error) {
       co_return error.what();
     }
@@ -90,21 +93,21 @@ Task<std::string> Binder::await_field(const Binding& binding, const engine::ApiD
     }
     co_await client_.loop().sleep(100ms);
   }
-  co_return "gave up waiting for " + duty.argument + " of " + title_of(duty);
+  co_return "gave up waiting for " + action.argument + " of " + title_of(action);
 }
 
 /// A controller refuses a patch by taking it back, as a provisioner does with the node that a claim was given. It may
 /// be so quick that the cache never shows the patch, so only versions tell that from a watch that lags.
 std::string Binder::check(Patch& patch) const {
-  const engine::ApiDuty& duty = *patch.duty;
-  const Cached* cached = find(duty);
-  if (cached == nullptr) return patch.cached ? title_of(duty) + " was deleted" : "";
+  const engine::PreBindAction& action = *patch.action;
+  const Cached* cached = find(action);
+  if (cached == nullptr) return patch.cached ? title_of(action) + " was deleted" : "";
   patch.cached = true;
   const auto version = parse_number<uint64_t>(cached->version);
   if (!version || *version <= patch.version) return "";
   patch.version = *version;
-  const size_t kept = settings_kept(fields_of(duty), Json(duty.argument).root(), declared(duty));
-  return kept < patch.settings ? "the change to " + title_of(duty) + " was taken back" : "";
+  const size_t kept = settings_kept(fields_of(action), Json(action.argument).root(), declared(action));
+  return kept < patch.settings ? "the change to " + title_of(action) + " was taken back" : "";
 }
 
 Task<std::string> Binder::post(const Binding& binding) {
@@ -145,22 +148,22 @@ bool Binder::stands(const Binding& binding) const {
          ledger_.cache().find(node_kind, binding.node) != nullptr;
 }
 
-const Cached* Binder::find(const engine::ApiDuty& duty) const {
-  return ledger_.cache().find({duty.api_version, duty.kind}, cache_key(duty.space, duty.name));
+const Cached* Binder::find(const engine::PreBindAction& action) const {
+  return ledger_.cache().find({action.api_version, action.kind}, cache_key(action.space, action.name));
 }
 
-const model::FieldSet& Binder::declared(const engine::ApiDuty& duty) const {
+const model::FieldSet& Binder::declared(const engine::PreBindAction& action) const {
   static const model::FieldSet none;
   const model::Interest& interest = ledger_.scheduler().interest();
-  const model::Kind kind{duty.api_version, duty.kind};
+  const model::Kind kind{action.api_version, action.kind};
   if (kind == pod_kind) return interest.pod;
   if (kind == node_kind) return interest.node;
   const auto fields = interest.objects.find(kind);
   return fields != interest.objects.end() ? fields->second : none;
 }
 
-Value Binder::fields_of(const engine::ApiDuty& duty) const {
-  const Cached* cached = find(duty);
+Value Binder::fields_of(const engine::PreBindAction& action) const {
+  const Cached* cached = find(action);
   if (cached == nullptr) return {};
   if (const auto* object = std::get_if<model::ObjectSpec>(&cached->spec)) return object->body;
   if (const auto* node = std::get_if<model::NodeSpec>(&cached->spec)) return node->body;

@@ -11,13 +11,13 @@ struct Binding {
   PodReference pod;
   std::string node;
   Annotations annotations;
-  std::vector<engine::ApiDuty> duties;
+  std::vector<engine::PreBindAction> pre_bind;
   std::string scheduler;
   int attempts = 1;
   Instant decided = Clock::now();
 };
 
-/// Carries placements out: first the duties that plugins attached, then the Binding.
+/// Carries placements out: first the PreBind actions that plugins attached, then the Binding.
 class Binder {
  public:
   /// `failure` is empty if the pod is bound to its node. Otherwise no request of ours can bind it any more.
@@ -26,13 +26,13 @@ class Binder {
   Binder(Client& client, Ledger& ledger, Done done) : client_(client), ledger_(ledger), done_(std::move(done)) {}
 
   void bind(Binding binding);
-  /// Bindings with a request queued, in flight or in doubt. Those that wait for a duty's field are not among them.
+  /// Bindings with a request queued, in flight or in doubt. Those that wait for an action's field are not among them.
   size_t busy() const { return tasks_.size() - waiting_; }
 
  private:
-  /// A duty's patch, which has to stay in force while the binding waits.
+  /// An action's patch, which has to stay in force while the binding waits.
   struct Patch {
-    const engine::ApiDuty* duty;
+    const engine::PreBindAction* action;
     bool cached;           ///< its object has been seen in the cache
     uint64_t version = 0;  ///< of the object, when it last had the settings
     size_t settings = 0;   ///< those that the server took and the cache can show
@@ -41,14 +41,14 @@ class Binder {
   Task<> run(Binding binding);
   /// These four return a failure, or nothing.
   Task<std::string> send(const Binding& binding, Patch& patch);
-  Task<std::string> await_field(const Binding& binding, const engine::ApiDuty& duty, std::span<Patch> patches);
+  Task<std::string> await_field(const Binding& binding, const engine::PreBindAction& action, std::span<Patch> patches);
   std::string check(Patch& patch) const;
   Task<std::string> post(const Binding& binding);
   Task<std::optional<std::string>> actual_node(const PodReference& pod);
   bool stands(const Binding& binding) const;
-  const Cached* find(const engine::ApiDuty& duty) const;
-  const model::FieldSet& declared(const engine::ApiDuty& duty) const;
-  Value fields_of(const engine::ApiDuty& duty) const;
+  const Cached* find(const engine::PreBindAction& action) const;
+  const model::FieldSet& declared(const engine::PreBindAction& action) const;
+  Value fields_of(const engine::PreBindAction& action) const;
 
   Client& client_;
   Ledger& ledger_;

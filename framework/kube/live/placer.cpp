@@ -15,10 +15,10 @@ Placer::Placer(Client& client, Ledger& ledger, EventRecorder& events, Metrics& m
       binder_(client, ledger, [this](const Binding& binding, const std::string& why) { finish(binding, why); }) {}
 
 void Placer::placed(engine::Placement&& placement) { decisions_.push_back({Verdict::placed, std::move(placement)}); }
-void Placer::reserved(engine::Placement&& reservation) {
+void Placer::nominated(engine::Placement&& reservation) {
   decisions_.push_back({Verdict::reserved, std::move(reservation)});
 }
-void Placer::unreserved(const engine::PodName& pod) { decisions_.push_back({Verdict::unreserved, {pod}}); }
+void Placer::nomination_cleared(const engine::PodName& pod) { decisions_.push_back({Verdict::unreserved, {pod}}); }
 void Placer::evicted(const engine::PodName& victim) {
   decisions_.push_back({Verdict::evicted, {victim, {}, {victim}}});
 }
@@ -51,7 +51,7 @@ void Placer::carry_out(Decision& decision, Instant began) {
     const int attempts = 1 + claim.refusals + claim.errors;
     ledger_.note_placed(pod, node, placement.annotations);
     binder_.bind(
-        {pod, node, std::move(placement.annotations), std::move(placement.duties), scheduler, attempts, began});
+        {pod, node, std::move(placement.annotations), std::move(placement.pre_bind), scheduler, attempts, began});
   } else if (decision.verdict == Verdict::reserved || decision.verdict == Verdict::unreserved) {
     ledger_.note_nominated(pod, node);
     status_.nominate(pod);

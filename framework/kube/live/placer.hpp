@@ -33,8 +33,8 @@ class Placer final : engine::Listener {
   };
 
   void placed(engine::Placement&& placement) override;
-  void reserved(engine::Placement&& reservation) override;
-  void unreserved(const engine::PodName& pod) override;
+  void nominated(engine::Placement&& reservation) override;
+  void nomination_cleared(const engine::PodName& pod) override;
   void evicted(const engine::PodName& victim) override;
   void refused(const engine::PodName& pod) override;
 

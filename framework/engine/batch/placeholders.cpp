@@ -1,0 +1,60 @@
+#include "engine/batch/placeholders.hpp"
+
+#include <map>
+
+namespace hoist::engine {
+
+void Placeholders::reconcile(std::span<const hoist_placeholders> wanted, PodId first) {
+  wanted_.clear();
+  surplus_.clear();
+  if (batch_.placeholders.empty()) {
+    batch_.sponsor = first;
+    batch_.sponsor_arrival = view_.cluster().pod(first).abi.arrival;
+  }
+  std::map<Value, size_t> lacking;
+  for (const hoist_placeholders& group : wanted) lacking[Value(group.fields)] += group.count;
+  for (const Placeholder& placeholder : batch_.placeholders) {
+    size_t& count = lacking[placeholder.fields];
+    (count > 0 ? wanted_ : surplus_).push_back(placeholder.pod);
+    if (count > 0) --count;
+  }
+  for (const hoist_placeholders& group : wanted) {
+    const Value fields(group.fields);
+    if (lacking[fields] == 0) continue;
+    const Change make{Change::Kind::add_placeholder, first, no_node, body_of(fields, first)};
+    for (size_t& count = lacking[fields]; count > 0; --count) {
+      wanted_.push_back(view_.add_pod(make.placeholder(view_.cluster())));
+      batch_.placeholders.push_back({wanted_.back(), fields});
+      if (journal_ != nullptr) journal_->push_back(make);
+    }
+  }
+}
+
+Value Placeholders::body_of(Value fields, PodId first) const {
+  const Value pattern = view_.cluster().body(view_.cluster().pod(first).template_id);
+  return view_.environment().with_pool([&](model::ValuePool& pool) {
+    Value body = pool.with(fields, {"metadata"}, pattern["metadata"]);
+    for (const std::string_view map : {"labels", "annotations"}) {
+      for (const auto [key, value] : fields["metadata"][map].members()) {
+        body = pool.with(body, {"metadata", map, key.text()}, value);
+      }
+    }
+    body = pool.with(body, {"requests", "pods"}, pool.number(1));
+    return pool.with(body, {"spec", "schedulerName"}, pattern["spec"]["schedulerName"]);
+  });
+}
+
+void Placeholders::drop_idle() {
+  std::erase_if(batch_.placeholders, [this](const Placeholder& placeholder) {
+    if (view_.cluster().pod(placeholder.pod).nominated_node() != no_node) return false;
+    record({Change::Kind::drop_placeholder, placeholder.pod});
+    return true;
+  });
+}
+
+void Placeholders::record(const Change& change) {
+  change.apply_to(view_);
+  if (journal_ != nullptr) journal_->push_back(change);
+}
+
+}  // namespace hoist::engine

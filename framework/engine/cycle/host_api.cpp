@@ -1,0 +1,150 @@
+#include "engine/cycle/host_api.hpp"
+
+#include <algorithm>
+
+#include "document/document.hpp"
+#include "engine/cycle/trial_api.hpp"
+#include "engine/runtime/view.hpp"
+#include "model/input_error.hpp"
+
+namespace hoist::engine {
+
+/// Plugins call these, so nothing may be thrown out of them. Only running out of memory could be, and that ends the
+/// process.
+struct HostApi {
+  static View& view(const hoist_host* host) { return Instance::of(host).view(); }
+
+  static void fail(const hoist_host* host, hoist_text cause) noexcept { Instance::of(host).failure_ = to_view(cause); }
+
+  static void log(const hoist_host* host, uint32_t level, hoist_text message) noexcept {
+    view(host).log(level, Instance::of(host).name() + ": " + std::string(to_view(message)));
+  }
+
+  /// A faulty declaration makes `create` fail.
+  template <class Select>
+  static void declare(const hoist_host* host, hoist_text path, const Select& select) {
+    Instance& instance = Instance::of(host);
+    if (!instance.creating_) return log(host, HOIST_LOG_ERROR, to_text("fields can be declared only during create"));
+    try {
+      select(instance.declarations_.interest).add(to_view(path));
+    } catch (const model::InputError& error) {
+      instance.failure_ = error.what();
+    }
+  }
+  static void declare_pod_field(const hoist_host* host, hoist_text path) noexcept {
+    declare(
+        host, path, [](model::Interest & interest) -> auto& { return interest.pod; });
+  }
+  static void declare_node_field(const hoist_host* host, hoist_text path) noexcept {
+    declare(
+        host, path, [](model::Interest & interest) -> auto& { return interest.node; });
+  }
+  static void declare_object_field(const hoist_host* host, hoist_text version, hoist_text kind,
+                                   hoist_text path) noexcept {
+    const model::Kind key{std::string(to_view(version)), std::string(to_view(kind))};
+    declare(
+        host, path, [&](model::Interest & interest) -> auto& { return interest.objects[key]; });
+  }
+
+  static const hoist_value* argument(const hoist_host* host, hoist_text name, hoist_text description) noexcept {
+    Instance& instance = Instance::of(host);
+    if (instance.creating_) instance.declarations_.arguments.emplace_back(to_view(name), to_view(description));
+    return instance.arguments_[to_view(name)].raw();
+  }
+
+  static const hoist_value* string(const hoist_host* host, hoist_text text) noexcept {
+    return view(host).environment().with_pool([text](auto& pool) { return pool.string(to_view(text)).raw(); });
+  }
+  static const hoist_resource* resource(const hoist_host* host, const hoist_value* name) noexcept {
+    return &view(host).cluster().resource(Value(name)).abi;
+  }
+  static const hoist_label* label(const hoist_host* host, const hoist_value* key) noexcept {
+    return &view(host).cluster().label(Value(key)).abi();
+  }
+
+  static const hoist_pod* pod(const hoist_host* host, hoist_pod_id pod) noexcept {
+    const model::Cluster& cluster = view(host).cluster();
+    return cluster.has(PodId(pod)) ? &cluster.pod(PodId(pod)).abi : nullptr;
+  }
+  template <auto List>
+  static const hoist_pod_id* list(const hoist_host* host, hoist_node_id node, uint32_t* count) noexcept {
+    const model::Cluster& cluster = view(host).cluster();
+    const auto pods = node < cluster.capacity() ? (cluster.*List)(NodeId(node)) : std::span<const PodId>();
+    *count = static_cast<uint32_t>(pods.size());
+    return reinterpret_cast<const hoist_pod_id*>(pods.data());
+  }
+  static void* shape(const hoist_host* host, hoist_pod_id pod) noexcept {
+    if (!view(host).cluster().has(PodId(pod))) return nullptr;
+    try {
+      return view(host).compiled_shape(Instance::of(host), PodId(pod)).compiled;
+    } catch (const PluginFailure&) {
+      return nullptr;
+    }
+  }
+  static void invalidate(const hoist_host* host, const void* shape, hoist_node_id node) noexcept {
+    Instance::of(host).invalidate(shape, NodeId(node));
+  }
+
+  static uint32_t time_passes(const hoist_host* host) noexcept {
+    return view(host).environment().options.mode == Mode::instant ? 0 : 1;
+  }
+  static hoist_time now(const hoist_host* host) noexcept { return view(host).environment().now; }
+  static void wake(const hoist_host* host, hoist_pod_id pod, hoist_time when) noexcept {
+    view(host).wake_requests.emplace_back(when, PodId(pod));
+  }
+  static void set_timer(const hoist_host* host, hoist_time when) noexcept {
+    view(host).set_timer(Instance::of(host), when);
+  }
+
+  static const hoist_value* input(const hoist_host* host, hoist_text name, hoist_text* path) noexcept {
+    Instance::of(host).declarations_.inputs.emplace(to_view(name));
+    const auto& inputs = view(host).environment().options.inputs;
+    const auto found = inputs.find(to_view(name));
+    if (found == inputs.end()) return nullptr;
+    *path = to_text(found->second.path);
+    return found->second.content.raw();
+  }
+
+  static hoist_status parse(const hoist_host* host, hoist_text text, const hoist_value** result,
+                            hoist_text* error) noexcept {
+    try {
+      *result = view(host).environment().with_pool(
+          [text](auto& pool) { return document::parse(pool, to_view(text), "document").raw(); });
+      return HOIST_OK;
+    } catch (const model::InputError& fault) {
+      *error = to_text(Instance::of(host).parse_error_ = fault.what());
+      return HOIST_FAILED;
+    }
+  }
+
+  static const void* extension(const hoist_host* /*host*/, const char* name) noexcept {
+    static constexpr hoist_services services{sizeof services, time_passes, now, wake, set_timer, input, parse};
+    const std::string_view id(name);
+    if (id == HOIST_TRIAL) return &trial_api;
+    if (id == HOIST_SERVICES) return &services;
+    return nullptr;
+  }
+};
+
+hoist_host make_host(Instance& instance, const hoist_cluster& cluster) {
+  return {.size = sizeof(hoist_host),
+          .context = &instance,
+          .cluster = &cluster,
+          .extension = HostApi::extension,
+          .fail = HostApi::fail,
+          .log = HostApi::log,
+          .declare_pod_field = HostApi::declare_pod_field,
+          .declare_node_field = HostApi::declare_node_field,
+          .declare_object_field = HostApi::declare_object_field,
+          .argument = HostApi::argument,
+          .string = HostApi::string,
+          .resource = HostApi::resource,
+          .label = HostApi::label,
+          .pod = HostApi::pod,
+          .pods_on = HostApi::list<&model::Cluster::pods_on>,
+          .reservations_on = HostApi::list<&model::Cluster::nominated_pods>,
+          .shape = HostApi::shape,
+          .invalidate = HostApi::invalidate};
+}
+
+}  // namespace hoist::engine

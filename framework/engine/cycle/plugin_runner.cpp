@@ -1,0 +1,184 @@
+#include "engine/cycle/plugin_runner.hpp"
+
+namespace hoist::engine {
+
+void PluginRunner::begin(PodId pod, Attempt& attempt, bool ask) {
+  cache_.trim();
+  attempt.pod = pod;
+  attempt.profile = profiles_.of(pod);
+  attempt.participants.clear();
+  attempt.narrowed_by.clear();
+  attempt.decision = HOIST_GO_ON;
+  attempt.failed = false;
+  attempt.refused_by = nullptr;
+  attempt.reason.clear();
+  attempt.wakes_on = 0;
+  if (attempt.profile == nullptr) throw PluginFailure("the pod names a scheduler that is not loaded");
+
+  for (const EnabledPlugin& enabled : attempt.profile->plugins) {
+    Shape& shape = view_.compiled_shape(*enabled.instance, pod);
+    Participant plugin{enabled.instance, &shape, enabled.weight, enabled.points & ~shape.skips};
+    if (ask && plugin.at(HOIST_SKIP_PRE_FILTER)) {
+      ask_pre_filter(attempt, plugin);
+      if (!attempt.reaches_nodes()) return;
+    }
+    if ((plugin.points & ~HOIST_SKIP_PRE_FILTER) != 0) attempt.participants.push_back(plugin);
+  }
+}
+
+void PluginRunner::ask_pre_filter(Attempt& attempt, Participant& plugin) {
+  Instance& instance = *plugin.instance;
+  const hoist_pre_filter& table = instance.tables().pre_filter;
+  hoist_pre_filter_result result{sizeof result};
+  ++instance.stats.pre_filter_calls;
+  instance.call(table.pre_filter, &view_.cluster().pod(attempt.pod).abi, plugin.shape->compiled, &result);
+
+  plugin.points &= ~(result.skips & (HOIST_SKIP_FILTER | HOIST_SKIP_SCORE));
+  plugin.points |= result.skips & HOIST_SKIP_IDLE;
+  const uint32_t wakes_on = Attempt::any_change & ~table.sleeps_through;
+  if (result.decision != HOIST_GO_ON) {
+    attempt.decision = result.decision;
+    attempt.refused_by = &instance;
+    attempt.reason = to_view(result.reason);
+    attempt.wakes_on = wakes_on | (attempt.reaches_nodes() ? attempt.wakes_on : 0);
+  } else if (result.nodes != nullptr) {
+    NodeSet named;
+    for (const hoist_node_id node : std::span(result.nodes, result.node_count)) {
+      if (view_.cluster().has(NodeId(node)) && attempt.allows(NodeId(node))) named.add(NodeId(node));
+    }
+    attempt.allowed = std::move(named);
+    attempt.narrowed_by.push_back(&instance);
+    attempt.wakes_on |= wakes_on;
+  }
+}
+
+void PluginRunner::allowed_nodes(const Attempt& attempt, NodeSet& nodes) const {
+  if (attempt.narrowed_by.empty()) return nodes.assign(view_.cluster().nodes());
+  nodes.assign(attempt.allowed);
+  nodes.view().keep(view_.cluster().nodes());
+}
+
+void PluginRunner::filter_with(const Participant& plugin, Nodes nodes) {
+  // Refreshing a whole column is no way to answer for a node or two.
+  const bool few = nodes.narrow() && view_.cluster().capacity() > block_size;
+  if (const CachedResult* cached = few ? nullptr : cache_.filter(*plugin.instance, *plugin.shape)) {
+    nodes.keep(cached->passing);
+  } else {
+    plugin.instance->filter(*plugin.shape, nodes);
+  }
+}
+
+uint32_t PluginRunner::filter(const Attempt& attempt, Nodes nodes) {
+  uint32_t wakes_on = HOIST_ON_NODE_CHANGE;
+  for (const Participant& plugin : attempt.participants) {
+    if (!filters_now(plugin, false)) continue;
+    if (nodes.empty()) return wakes_on;
+    filter_with(plugin, nodes);
+    wakes_on |= Attempt::any_change & ~plugin.instance->tables().filter.sleeps_through;
+  }
+  if (view_.cluster().has_nominations()) {
+    contested_.assign(view_.cluster().nominated_nodes());
+    contested_.view().keep(nodes);
+    contested_.view().for_each([&](NodeId node) {
+      if (!passes_beside_rivals(attempt, node)) nodes.remove(node);
+    });
+    wakes_on |= HOIST_ON_POD_REMOVED;
+  }
+  return wakes_on;
+}
+
+bool PluginRunner::passes(const Attempt& attempt, NodeId node, bool wary) {
+  return attempt.allows(node) && passes_as_it_is(attempt, node, wary) &&
+         (!view_.cluster().has_nominations() || passes_beside_rivals(attempt, node));
+}
+
+bool PluginRunner::passes_as_it_is(const Attempt& attempt, NodeId node, bool wary) {
+  one_node_.assign(node);
+  for (const Participant& plugin : attempt.participants) {
+    if (!filters_now(plugin, wary)) continue;
+    plugin.instance->filter(*plugin.shape, one_node_);
+    if (!one_node_.contains(node)) return false;
+  }
+  return true;
+}
+
+/// A pod must pass both with the reserved pods and without: it may neither take their room nor rely on their coming.
+bool PluginRunner::passes_beside_rivals(const Attempt& attempt, NodeId node) {
+  const Trial::Guard guard(trial_);
+  return !add_rivals(attempt, node) || passes_as_it_is(attempt, node, false);
+}
+
+bool PluginRunner::add_rivals(const Attempt& attempt, NodeId node) {
+  const model::Cluster& cluster = view_.cluster();
+  const size_t before = trial_.mark();
+  for (const PodId other : cluster.nominated_pods(node)) {
+    const model::Pod& rival = cluster.pod(other);
+    if (other != attempt.pod && rival.node() == no_node &&
+        rival.abi.priority >= cluster.pod(attempt.pod).abi.priority) {
+      trial_.add(other, node);
+    }
+  }
+  return trial_.mark() != before;
+}
+
+std::optional<Veto> PluginRunner::veto(const Attempt& attempt, const hoist_step& step) {
+  for (const Participant& plugin : attempt.participants) {
+    if (!plugin.at(HOIST_SKIP_COMMIT)) continue;
+    const auto accept = plugin.instance->tables().commit.accept;
+    if (accept == nullptr) continue;
+    hoist_text refusal{};
+    plugin.instance->call(accept, &step, &view_.cluster().pod(attempt.pod).abi, plugin.shape->compiled, &refusal);
+    if (refusal.data != nullptr) return Veto{plugin.instance, to_view(refusal)};
+  }
+  return std::nullopt;
+}
+
+ScoreColumn PluginRunner::score_with(const Participant& plugin, Nodes feasible, size_t slot, bool exact_bounds) {
+  Instance& instance = *plugin.instance;
+  ScoreColumn column{nullptr, plugin.weight, instance.tables().score.scale, {}};
+  const bool scaled = column.scale != HOIST_SCALE_NONE;
+  if (const CachedResult* cached = cache_.score(instance, *plugin.shape)) {
+    column.raw = cached->scores.data();
+    column.stamps = cached->stamps.data();
+    column.bounds = cached->bounds;
+    const bool good_enough = scaled ? column.bounds.flat() : column.bounds.is_percent();
+    if (exact_bounds || !good_enough) column.bounds = bounds_of(feasible, column.raw);
+  } else {
+    if (scratch_.size() <= slot) scratch_.resize(slot + 1);
+    scratch_[slot].resize(view_.cluster().capacity());
+    instance.score(*plugin.shape, feasible, scratch_[slot].data());
+    column.raw = scratch_[slot].data();
+    column.bounds = bounds_of(feasible, column.raw);
+  }
+
+  const Bounds& bounds = column.bounds;
+  if (scaled ? bounds.min < 0 && column.scale != HOIST_SCALE_TO_RANGE : !bounds.is_percent()) {
+    const int32_t wrong = bounds.min < 0 ? bounds.min : bounds.max;
+    throw PluginFailure("plugin " + instance.name() + " failed: it gave the score " +
+                        std::to_string(bounds.has_gaps && !scaled ? HOIST_NO_SCORE : wrong) +
+                        (scaled ? ", and its scale takes none below 0" : ", and without a scale scores are 0 to 100"));
+  }
+  return column;
+}
+
+void PluginRunner::collect_scores(const Attempt& attempt, Nodes feasible, bool all) {
+  columns_.clear();
+  for (const Participant& plugin : attempt.participants) {
+    if (!plugin.at(HOIST_SKIP_SCORE)) continue;
+    const ScoreColumn column = score_with(plugin, feasible, columns_.size(), all);
+    if (all || !column.bounds.flat()) columns_.push_back(column);
+  }
+}
+
+NodeId PluginRunner::best(const Attempt& attempt, Nodes feasible) {
+  if (feasible.empty()) return no_node;
+  collect_scores(attempt, feasible, false);
+  return ranker_.best(feasible, columns_);
+}
+
+std::span<const ScoreColumn> PluginRunner::scores(const Attempt& attempt, Nodes feasible) {
+  collect_scores(attempt, feasible, true);
+  return columns_;
+}
+
+}  // namespace hoist::engine

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/runtime/trial.hpp"
+
+namespace hoist::engine {
+
+/// Keeps Filter and Score results per plugin and shape, and brings them up to date from the journals.
+class ResultCache {
+ public:
+  ResultCache(View& view, Trial& trial) : view_(view), trial_(trial) {}
+
+  /// Current for every node, or null if the caller is to ask the plugin itself.
+  const CachedResult* filter(Instance& instance, Shape& shape);
+  const CachedResult* score(Instance& instance, Shape& shape);
+
+  /// Drops results until they fit the bound. Call it only while none is in use.
+  void trim() {
+    if (bytes_ > view_.environment().options.cache_bytes) drop_least_used();
+  }
+
+ private:
+  template <class Refresh>
+  const CachedResult* look_up(Instance& instance, Shape& shape, CacheSlot& slot, uint32_t depends,
+                              const Refresh& refresh);
+  /// Puts the nodes to compute in `outdated_`. True if that is all of them.
+  bool find_outdated(const Instance& instance, const CachedResult& result, const model::Journal& journal);
+  static size_t size_of(const CachedResult& result);
+  void drop_least_used();
+
+  View& view_;
+  Trial& trial_;
+  std::vector<CacheSlot*> admitted_;
+  size_t bytes_ = 0;
+  uint64_t uses_ = 0;
+  NodeSet outdated_;
+};
+
+}  // namespace hoist::engine

@@ -1,0 +1,178 @@
+#include "engine/cycle/trial_api.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/cycle/diagnosis.hpp"
+
+namespace hoist::engine {
+namespace {
+
+/// Runs `body(scope)`. A failure is kept for when the plugin returns, and until then every call gives a zero.
+template <class Body>
+auto in_scope(const hoist_host* host, const Body& body) noexcept {
+  TrialScope* scope = Instance::of(host).view().trial_scope;
+  using Result = decltype(body(*scope));
+  if (scope == nullptr || scope->failure) return Result();
+  try {
+    return body(*scope);
+  } catch (...) {
+    scope->failure = std::current_exception();
+    return Result();
+  }
+}
+
+void require(const hoist_host* host, bool holds, const char* fault) {
+  if (!holds) throw PluginFailure("plugin " + Instance::of(host).name() + " failed: in a trial, it " + fault);
+}
+
+NodeId existing(const hoist_host* host, hoist_node_id node) {
+  require(host, Instance::of(host).view().cluster().has(NodeId(node)), "named a node that does not exist");
+  return NodeId(node);
+}
+
+bool is_placed(const hoist_host* host, hoist_pod_id pod) {
+  const model::Cluster& cluster = Instance::of(host).view().cluster();
+  require(host, cluster.has(PodId(pod)), "named a pod that does not exist");
+  return cluster.pod(PodId(pod)).node() != no_node;
+}
+
+uint32_t trial_mark(const hoist_host* host) {
+  return in_scope(host, [](TrialScope& scope) { return static_cast<uint32_t>(scope.runner.trial().mark()); });
+}
+
+void trial_roll_back(const hoist_host* host, uint32_t point) {
+  in_scope(host, [=](TrialScope& scope) { scope.runner.trial().roll_back(std::max<size_t>(point, scope.floor)); });
+}
+
+void trial_remove(const hoist_host* host, hoist_pod_id pod) {
+  in_scope(host, [=](TrialScope& scope) {
+    require(host, is_placed(host, pod), "removed a pod that is on no node");
+    scope.runner.trial().remove(PodId(pod));
+  });
+}
+
+void trial_add(const hoist_host* host, hoist_pod_id pod, hoist_node_id node) {
+  in_scope(host, [=](TrialScope& scope) {
+    require(host, !is_placed(host, pod), "added a pod that is on a node already");
+    scope.runner.trial().add(PodId(pod), existing(host, node));
+  });
+}
+
+void trial_unreserve(const hoist_host* host, hoist_pod_id pod) {
+  in_scope(host, [=](TrialScope& scope) {
+    require(host, !is_placed(host, pod) && scope.runner.view().cluster().pod(PodId(pod)).nominated_node() != no_node,
+            "released room that is not held");
+    scope.runner.trial().clear_nomination(PodId(pod));
+  });
+}
+
+uint32_t trial_fits(const hoist_host* host, hoist_node_id node) {
+  return in_scope(host,
+                  [=](TrialScope& scope) { return scope.runner.fits(*scope.attempt, existing(host, node)) ? 1U : 0U; });
+}
+
+void trial_explain(const hoist_host* host, hoist_node_id node, const hoist_reasons* reasons) {
+  in_scope(host, [=](TrialScope& scope) {
+    NodeSet one;
+    one.add(existing(host, node));
+    diagnose(scope.runner, *scope.attempt, one, [=](const Instance&, std::string_view reason, Nodes nodes, bool helps) {
+      reasons->add(reasons->context, to_text(reason), &nodes.raw(), helps ? 1 : 0);
+    });
+  });
+}
+
+const hoist_nodes* trial_candidates(const hoist_host* host) {
+  static constexpr hoist_nodes none{};
+  const hoist_nodes* found = in_scope(host, [](TrialScope& scope) -> const hoist_nodes* {
+    if (!scope.candidates) scope.candidates = eviction_candidates(scope.runner, *scope.attempt);
+    scope.raw_candidates = scope.candidates->view().raw();
+    return &scope.raw_candidates;
+  });
+  return found != nullptr ? found : &none;
+}
+
+uint64_t trial_memo_key(const hoist_host* host) {
+  return in_scope(host, [](TrialScope& scope) {
+    return scope.floor == 0 ? scope.memo_keys.of(*scope.attempt, scope.runner.view(), scope.is_fresh) : 0;
+  });
+}
+
+uint32_t trial_may_evict(const hoist_host* host, hoist_pod_id victim) {
+  return in_scope(host, [=](TrialScope& scope) {
+    View& view = scope.runner.view();
+    require(host, view.cluster().has(PodId(victim)), "named a pod that does not exist");
+    uint32_t spared = 0;
+    for (const Participant& plugin : scope.attempt->participants) {
+      const auto protects = plugin.instance->tables().commit.protects;
+      if (spared != 0 || protects == nullptr || !plugin.at(HOIST_SKIP_COMMIT)) continue;
+      void* shape = view.compiled_shape(*plugin.instance, PodId(victim)).compiled;
+      plugin.instance->call(protects, &view.cluster().pod(PodId(victim)).abi, shape,
+                            &view.cluster().pod(scope.attempt->pod).abi, plugin.shape->compiled, &spared);
+    }
+    return spared == 0 ? 1U : 0U;
+  });
+}
+
+bool is_busy_filter(const Participant& plugin) { return plugin.at(HOIST_SKIP_FILTER) && !plugin.at(HOIST_SKIP_IDLE); }
+
+}  // namespace
+
+const hoist_trial trial_api{sizeof(hoist_trial), trial_mark,      trial_roll_back, trial_remove,
+                            trial_add,           trial_fits,      trial_explain,   trial_candidates,
+                            trial_memo_key,      trial_may_evict, trial_unreserve};
+
+uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
+  const model::Cluster& cluster = view.cluster();
+  if (!view.environment().options.cache || !attempt.narrowed_by.empty()) return 0;
+  if (cluster.pod(attempt.pod).nominated_node() != no_node) return 0;
+  std::vector<const Shape*> shapes;
+  uint64_t changes = 0;  // a sum of counts that only grow
+  bool depends_on_anything = false;
+  // Only a reserved pod, added beside this one, would bring an idle filter into a trial of evictions. But one that was
+  // idle long ago may now give the reasons, in place of a filter after it.
+  ptrdiff_t busy_ahead = std::ranges::count_if(attempt.participants, is_busy_filter);
+  for (const Participant& plugin : attempt.participants) {
+    const Tables& tables = plugin.instance->tables();
+    const bool commits = plugin.at(HOIST_SKIP_COMMIT);
+    if (commits && tables.commit.accept != nullptr && !(is_fresh && plugin.at(HOIST_SKIP_IDLE))) return 0;
+    const bool busy = is_busy_filter(plugin);
+    busy_ahead -= busy ? 1 : 0;
+    const bool filters =
+        busy || (plugin.at(HOIST_SKIP_FILTER) && (cluster.has_nominations() || (!is_fresh && busy_ahead > 0)));
+    if (!filters && !(commits && tables.commit.protects != nullptr)) continue;
+    depends_on_anything = depends_on_anything || (filters && tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING);
+    shapes.push_back(plugin.shape);
+    changes += plugin.instance->invalidations();
+  }
+  if (depends_on_anything) changes += cluster.any_changes().end() + static_cast<uint64_t>(view.environment().now);
+
+  // Most states of the whole cluster are seen by one pod only, so a key is given to the second.
+  Entry& entry = known_[std::move(shapes)];
+  if (std::exchange(entry.changes, changes) != changes) {
+    entry.key = 0;
+    if (depends_on_anything) return 0;
+  }
+  if (entry.key == 0) entry.key = ++last_;
+  return entry.key;
+}
+
+TrialScope::TrialScope(PluginRunner& its_runner, MemoKeys& keys, const Attempt& its_attempt)
+    : runner(its_runner),
+      memo_keys(keys),
+      attempt(&its_attempt),
+      floor(its_runner.trial().mark()),
+      outer(std::exchange(its_runner.view().trial_scope, this)) {}
+
+TrialScope::~TrialScope() {
+  runner.trial().roll_back(floor);
+  runner.view().trial_scope = outer;
+}
+
+void TrialScope::finish_call() {
+  runner.trial().roll_back(floor);
+  candidates.reset();
+  if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
+}
+
+}  // namespace hoist::engine

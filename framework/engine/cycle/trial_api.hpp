@@ -1,0 +1,55 @@
+#pragma once
+
+#include <hoist/abi/trial.h>
+
+#include <exception>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "engine/cycle/plugin_runner.hpp"
+
+/// The host's side of hoist_trial.
+namespace hoist::engine {
+
+extern const hoist_trial trial_api;
+
+/// Hands out hoist_trial.memo_key: one number for each set of filters and shapes. If a filter depends on anything, the
+/// number lasts only until the cluster or the time changes, which still serves a row of replicas that fit nowhere.
+class MemoKeys {
+ public:
+  /// `is_fresh` if nothing has been placed since its PreFilter ran.
+  uint64_t of(const Attempt& attempt, const View& view, bool is_fresh);
+
+ private:
+  struct Entry {
+    uint64_t changes = 0;
+    uint64_t key = 0;
+  };
+
+  std::map<std::vector<const Shape*>, Entry> known_;
+  uint64_t last_ = 0;
+};
+
+/// Lets plugins run trials about one attempt for as long as it lives, and then undoes what they left.
+struct TrialScope {
+  TrialScope(PluginRunner& its_runner, MemoKeys& keys, const Attempt& its_attempt);
+  TrialScope(const TrialScope&) = delete;
+  TrialScope& operator=(const TrialScope&) = delete;
+  ~TrialScope();
+
+  /// Call after each call to a plugin: undoes its trials, and throws what went wrong in them.
+  void finish_call();
+
+  PluginRunner& runner;
+  MemoKeys& memo_keys;
+  const Attempt* attempt;
+  size_t floor;           ///< plugins cannot roll back further
+  bool is_fresh = false;  ///< see MemoKeys::of
+  std::optional<NodeSet> candidates;
+  hoist_nodes raw_candidates{};
+  std::exception_ptr failure;
+  TrialScope* outer;
+};
+
+}  // namespace hoist::engine

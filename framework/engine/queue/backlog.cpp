@@ -1,0 +1,168 @@
+#include "engine/queue/backlog.hpp"
+
+#include <utility>
+
+namespace hoist::engine {
+
+void Backlog::add(PodId pod) {
+  if (entries_.size() <= index(pod)) entries_.resize(index(pod) + 1);
+  mark_woken(pod);
+}
+
+void Backlog::remove(PodId pod, bool may_call_order) {
+  if (!has(pod)) return;
+  withdraw(pod, may_call_order);
+  entries_[index(pod)] = {};
+  batches_.remove(pod);
+}
+
+/// Takes it off the list that its state names. The other lists skip a pod that is no longer in their state.
+void Backlog::withdraw(PodId pod, bool may_call_order) {
+  Entry& entry = entries_[index(pod)];
+  if (entry.state == State::asleep) {
+    std::vector<PodId>& sleepers = asleep_[entry.wakes_on];
+    entries_[index(sleepers.back())].position = entry.position;
+    sleepers[entry.position] = sleepers.back();
+    sleepers.pop_back();
+  } else if (entry.order_shape != nullptr && may_call_order) {
+    try {
+      order_->call(order_->tables().order.erase, &view_.cluster().pod(pod).abi, std::exchange(entry.order_shape, {}));
+    } catch (const PluginFailure& failure) {
+      view_.log(HOIST_LOG_ERROR, failure.what());
+    }
+  }
+}
+
+void Backlog::mark_woken(PodId pod) {
+  entries_[index(pod)].state = State::woken;
+  woken_.push_back(pod);
+}
+
+void Backlog::make_woken_ready() {
+  pass_due_ = false;
+  for (const PodId pod : woken_) {
+    Entry& entry = entries_[index(pod)];
+    if (entry.state != State::woken) continue;
+    if (entry.order_shape != nullptr) withdraw(pod, true);  // another worker took it with its batch
+    const std::optional<Membership> batch = memberships_.of(pod);
+    if (batch) batches_.add(pod, *batch);
+    if (entry.not_before > view_.environment().now) {
+      entry.state = State::backing_off;
+      alarms_.emplace(entry.not_before, pod);
+      continue;
+    }
+    entry.state = State::ready;
+    if (batch && batch->is_urgent()) {
+      urgent_.push_back(pod);
+      continue;
+    }
+    try {
+      if (order_ != nullptr) {
+        void* shape = view_.compiled_shape(*order_, pod).compiled;
+        order_->call(order_->tables().order.push, &view_.cluster().pod(pod).abi, shape);
+        entry.order_shape = shape;
+      }
+    } catch (const PluginFailure& failure) {
+      view_.log(HOIST_LOG_DEBUG, failure.what());  // it goes last, where its attempt says what is wrong with it
+    }
+    if (entry.order_shape == nullptr) unordered_.push_back(pod);
+  }
+  woken_.clear();
+}
+
+PodId Backlog::pop() {
+  for (; !urgent_.empty(); urgent_.pop_front()) {
+    const Entry& entry = entries_[index(urgent_.front())];
+    if (entry.state == State::ready && entry.order_shape == nullptr) return urgent_.front();
+  }
+  hoist_pod_id next = HOIST_NONE;
+  if (order_ != nullptr) order_->call(order_->tables().order.pop, &next);
+  if (has(PodId(next))) entries_[next].order_shape = nullptr;
+  if (next != HOIST_NONE || unordered_.empty()) return PodId(next);
+  const PodId first = unordered_.front();
+  unordered_.pop_front();
+  return first;
+}
+
+PodId Backlog::take(bool may_start_pass) {
+  if (pass_due_) make_woken_ready();
+  for (;;) {
+    const PodId pod = pop();
+    if (pod == no_pod) {
+      if (woken_.empty() || !may_start_pass) return no_pod;
+      make_woken_ready();
+    } else if (has(pod) && entries_[index(pod)].state == State::ready) {
+      entries_[index(pod)].state = State::taken;
+      return pod;
+    }
+  }
+}
+
+bool Backlog::take_out(PodId pod, bool may_call_order) {
+  Entry& entry = entries_[index(pod)];
+  const bool awake = entry.state != State::asleep;
+  withdraw(pod, may_call_order);
+  entry.state = State::taken;
+  return awake;
+}
+
+void Backlog::put_back(const Attempt& attempt) {
+  Entry& entry = entries_[index(attempt.pod)];
+  if (!entry.last_attempt) entry.last_attempt = std::make_unique<Attempt>();
+  *entry.last_attempt = attempt;
+  if (entry.state == State::taken_and_woken) return mark_woken(attempt.pod);
+  withdraw(attempt.pod, false);
+  entry.state = State::asleep;
+  entry.wakes_on = static_cast<uint8_t>(attempt.wakes_on);
+  entry.position = static_cast<uint32_t>(asleep_[entry.wakes_on].size());
+  asleep_[entry.wakes_on].push_back(attempt.pod);
+  awaited_ |= attempt.wakes_on;
+}
+
+void Backlog::wake_for(uint32_t changes) {
+  awaited_ &= ~changes;
+  for (uint32_t wakes_on = 0; wakes_on < asleep_.size(); ++wakes_on) {
+    if ((wakes_on & changes) == 0) continue;
+    for (const PodId pod : asleep_[wakes_on]) mark_woken(pod);
+    asleep_[wakes_on].clear();
+  }
+}
+
+void Backlog::wake(PodId pod, Time when) {
+  if (!has(pod)) return;
+  if (when > view_.environment().now) {
+    alarms_.emplace(when, pod);
+    return;
+  }
+  Entry& entry = entries_[index(pod)];
+  if (entry.state == State::taken) entry.state = State::taken_and_woken;
+  if (entry.state == State::asleep || entry.state == State::backing_off) {
+    withdraw(pod, false);
+    mark_woken(pod);
+  }
+}
+
+void Backlog::take_wake_requests(View& view) {
+  for (const auto& [when, pod] : view.wake_requests) wake(pod, when);
+  view.wake_requests.clear();
+}
+
+void Backlog::back_off(PodId pod, Time when) {
+  if (!has(pod)) return;
+  Entry& entry = entries_[index(pod)];
+  entry.not_before = when;
+  if (entry.state == State::ready || entry.state == State::backing_off) {
+    withdraw(pod, true);
+    mark_woken(pod);
+    start_pass();
+  }
+}
+
+void Backlog::ring_alarms() {
+  while (!alarms_.empty() && alarms_.begin()->first <= view_.environment().now) {
+    wake(alarms_.extract(alarms_.begin()).value().second);
+    start_pass();
+  }
+}
+
+}  // namespace hoist::engine

@@ -1,0 +1,173 @@
+#include "engine/runtime/instance.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <hoist/suggest.hpp>
+#include <utility>
+
+#include "document/document.hpp"
+#include "engine/cycle/host_api.hpp"
+#include "engine/runtime/log.hpp"
+#include "engine/runtime/view.hpp"
+#include "model/input_error.hpp"
+
+namespace hoist::engine {
+namespace {
+
+/// Copies as much of a table as both sides know.
+template <class Table>
+void copy_table(Table& ours, const void* theirs) {
+  if (theirs != nullptr)
+    std::memcpy(&ours, theirs, std::min<size_t>(*static_cast<const uint32_t*>(theirs), sizeof ours));
+}
+
+}  // namespace
+
+Instance::Instance(View& view, uint32_t number, loader::PluginConfig config)
+    : stats{config.name},
+      view_(view),
+      number_(number),
+      config_(std::move(config)),
+      host_(make_host(*this, view.cluster().abi())),
+      timed_(view.environment().options.time_plugins),
+      self_(nullptr, config_.plugin->destroy) {
+  try {
+    create();
+    read_tables();
+  } catch (const model::InputError& error) {
+    throw model::InputError("plugin " + name() + " (" + config_.library.string() + "): " + error.what());
+  }
+}
+
+void Instance::create() {
+  arguments_ =
+      view_.environment().with_pool([this](auto& pool) { return document::parse(pool, config_.args, "args"); });
+  void* self = nullptr;
+  const hoist_status status = config_.plugin->create(&host_, &self);
+  creating_ = false;
+  if (status == HOIST_OK) self_.reset(self);
+  if (status != HOIST_OK || !failure_.empty()) {
+    throw model::InputError(failure_.empty() ? "it failed to start, and gave no cause" : failure_);
+  }
+
+  std::vector<std::string_view> known;
+  for (const auto& [argument, description] : declarations_.arguments) known.emplace_back(argument);
+  for (const Member given : arguments_.members()) {
+    const std::string key(given.key.text());
+    if (std::find(known.begin(), known.end(), key) == known.end()) {
+      throw model::InputError("unknown argument \"" + key + "\"" +
+                              (known.empty() ? "; it takes none" : suggest(key, known)));
+    }
+  }
+}
+
+void Instance::read_tables() {
+  const auto read = [this](auto& table, const char* id) { copy_table(table, config_.plugin->extension(self(), id)); };
+  read(tables_.shapes, HOIST_SHAPES);
+  read(tables_.events, HOIST_EVENTS);
+  read(tables_.pre_filter, HOIST_PRE_FILTER);
+  read(tables_.filter, HOIST_FILTER);
+  read(tables_.score, HOIST_SCORE);
+  read(tables_.commit, HOIST_COMMIT);
+  read(tables_.post_filter, HOIST_POST_FILTER);
+  read(tables_.order, HOIST_ORDER);
+  read(tables_.report, HOIST_REPORT);
+  read(tables_.batch, HOIST_BATCH);
+  read(tables_.placement, HOIST_PLACEMENT);
+
+  if (tables_.score.scale > HOIST_SCALE_TO_RANGE) throw model::InputError("its Score has an unknown scale");
+  const hoist_order& order = tables_.order;
+  if (order.size != 0 && (order.push == nullptr || order.erase == nullptr || order.pop == nullptr)) {
+    throw model::InputError("its Order lacks push, erase or pop");
+  }
+  if (tables_.batch.size != 0 && (tables_.batch.name == nullptr || tables_.batch.terms == nullptr)) {
+    throw model::InputError("its Batch lacks name or terms");
+  }
+  // A dependency that a later host may define is safe to take as "anything".
+  for (uint32_t* depends : {&tables_.filter.depends, &tables_.score.depends}) {
+    if (*depends > HOIST_DEPENDS_ON_NODE_AND_PODS) *depends = HOIST_DEPENDS_ON_ANYTHING;
+  }
+}
+
+void Instance::throw_failure() {
+  const std::string cause = std::exchange(failure_, {});
+  throw PluginFailure("plugin " + name() + " failed: " + (cause.empty() ? "it gave no cause" : cause));
+}
+
+void Instance::filter(const Shape& shape, Nodes nodes) {
+  ++stats.filter_calls;
+  stats.nodes_filtered += nodes.count();
+  hoist_nodes raw = nodes.raw();
+  call(tables_.filter.filter, shape.compiled, &raw);
+}
+
+void Instance::score(const Shape& shape, Nodes nodes, int32_t* scores) {
+  ++stats.score_calls;
+  stats.nodes_scored += nodes.count();
+  call(tables_.score.score, shape.compiled, &nodes.raw(), scores);
+}
+
+Shape& Instance::shape_of(Value body) {
+  const Value fields =
+      view_.environment().with_pool([&](auto& pool) { return declarations_.interest.pod.project(pool, body); });
+  Shape& shape = shapes_[fields];
+  shape.fields = fields;
+  return shape;
+}
+
+void Instance::compile_once(Shape& shape) {
+  if (shape.failure) throw PluginFailure(*shape.failure);
+  if (tables_.shapes.compile == nullptr) {
+    shape.compiled = const_cast<hoist_value*>(shape.fields.raw());  // NOLINT(*-const-cast): the ABI says it is const
+    return;
+  }
+  try {
+    void* compiled = nullptr;
+    call(tables_.shapes.compile, shape.fields.raw(), &compiled, &shape.skips);
+    if (compiled == nullptr) throw PluginFailure("plugin " + name() + " failed: it compiled a null shape");
+    shape.compiled = compiled;
+  } catch (const PluginFailure& failure) {
+    shape.failure = std::make_unique<std::string>(failure.what());
+    throw;
+  }
+}
+
+void Instance::watch(Shape& shape) {
+  const auto [first, last] = watched_.equal_range(shape.compiled);
+  if (std::none_of(first, last, [&](const auto& entry) { return entry.second == &shape; })) {
+    watched_.emplace(shape.compiled, &shape);
+  }
+}
+
+void Instance::apply(const hoist_pod& pod, const Shape& shape, NodeId node, const hoist_binding& binding) {
+  tables_.commit.apply(self_.get(), &pod, shape.compiled, index(node), &binding);
+  if (failure_.empty()) return;
+  // Only this worker's instance applies it, so this is not left to the main view's log.
+  write_log(HOIST_LOG_ERROR, "plugin " + name() + " failed after its pod was accepted: " + std::exchange(failure_, {}));
+}
+
+void Instance::invalidate(const void* compiled, NodeId node) {
+  const size_t capacity = view_.cluster().capacity();
+  if (node != no_node && index(node) >= capacity) return;
+  ++invalidations_;
+  if (compiled == nullptr) {
+    if (node == no_node) {
+      ++epoch_;
+    } else {
+      invalidated_.add(node, capacity);
+    }
+    return;
+  }
+  for (auto [entry, last] = watched_.equal_range(compiled); entry != last; ++entry) {
+    for (CachedResult* result : {entry->second->filter.result.get(), entry->second->score.result.get()}) {
+      if (result == nullptr || !result->epoch) continue;
+      if (node == no_node || result->invalidated.size() >= capacity) {
+        result->epoch.reset();
+      } else {
+        result->invalidated.push_back(node);
+      }
+    }
+  }
+}
+
+}  // namespace hoist::engine

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <hoist/abi.h>
+
+#include <chrono>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/outcome.hpp"
+#include "engine/runtime/shape.hpp"
+#include "loader/profile.hpp"
+#include "model/field_set.hpp"
+#include "model/journal.hpp"
+
+namespace hoist::engine {
+
+class View;
+
+/// A plugin failed. The message names it.
+class PluginFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// What a plugin asked for while it was being created.
+struct Declarations {
+  model::Interest interest;
+  std::vector<std::pair<std::string, std::string>> arguments;  ///< names and descriptions
+  std::set<std::string> inputs;
+};
+
+/// A plugin's extension points. Those that it lacks are all zero.
+struct Tables {
+  hoist_shapes shapes{};
+  hoist_events events{};
+  hoist_pre_filter pre_filter{};
+  hoist_filter filter{};
+  hoist_score score{};
+  hoist_commit commit{};
+  hoist_post_filter post_filter{};
+  hoist_order order{};
+  hoist_report report{};
+  hoist_batch batch{};
+  hoist_placement placement{};
+};
+
+/// One created plugin in one view, and the host's records of it.
+class Instance {
+ public:
+  /// Throws InputError if the plugin rejects its arguments, or leaves one unread.
+  Instance(View& view, uint32_t number, loader::PluginConfig config);
+  Instance(const Instance&) = delete;
+  Instance& operator=(const Instance&) = delete;
+  ~Instance() = default;
+
+  static Instance& of(const hoist_host* host) { return *static_cast<Instance*>(host->context); }
+
+  View& view() const { return view_; }
+  /// Its place among the view's instances.
+  uint32_t number() const { return number_; }
+  const std::string& name() const { return config_.name; }
+  const loader::PluginConfig& config() const { return config_; }
+  const Tables& tables() const { return tables_; }
+  const Declarations& declarations() const { return declarations_; }
+
+  /// Calls a function of its tables. Throws PluginFailure if that fails.
+  template <class Function, class... Arguments>
+  void call(Function function, Arguments... arguments) {
+    if (timed_) [[unlikely]] {
+      return call_timed([&] { return function(self_.get(), arguments...); });
+    }
+    if (function(self_.get(), arguments...) != HOIST_OK) throw_failure();
+  }
+  void* self() const { return self_.get(); }
+  /// The placement is accepted by now, so a failure is only logged.
+  void apply(const hoist_pod& pod, const Shape& shape, NodeId node, const hoist_binding& binding);
+
+  void filter(const Shape& shape, Nodes nodes);
+  void score(const Shape& shape, Nodes nodes, int32_t* scores);
+
+  /// The shape of pods with this body, which may be yet to compile.
+  Shape& shape_of(Value body);
+  /// Throws PluginFailure, now and each later time, if the plugin cannot compile it.
+  void compile(Shape& shape) {
+    if (shape.compiled == nullptr) compile_once(shape);
+  }
+
+  /// See hoist_host.invalidate.
+  void invalidate(const void* compiled, NodeId node);
+  /// Lets `invalidate` find a shape that now has cached results.
+  void watch(Shape& shape);
+  /// Changes when all cached results stop holding.
+  uint64_t epoch() const { return epoch_; }
+  /// Nodes that it invalidated for all shapes.
+  const model::Journal& invalidated() const { return invalidated_; }
+  /// Changes with any invalidation.
+  uint64_t invalidations() const { return invalidations_; }
+
+  PluginStats stats;
+
+ private:
+  friend struct HostApi;
+
+  void create();
+  void read_tables();
+  void compile_once(Shape& shape);
+  [[noreturn]] void throw_failure();
+
+  template <class Call>
+  [[gnu::noinline]] void call_timed(const Call& call) {
+    const auto start = std::chrono::steady_clock::now();
+    const hoist_status status = call();
+    stats.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    if (status != HOIST_OK) throw_failure();
+  }
+
+  View& view_;
+  uint32_t number_;
+  loader::PluginConfig config_;
+  hoist_host host_;
+  Value arguments_;
+  Declarations declarations_;
+  bool creating_ = true;
+  bool timed_;
+  std::string failure_;
+  std::string parse_error_;
+  Tables tables_;
+
+  std::unordered_map<Value, Shape> shapes_;
+  std::unordered_multimap<const void*, Shape*> watched_;
+  uint64_t epoch_ = 0;
+  uint64_t invalidations_ = 0;
+  model::Journal invalidated_;
+
+  /// Last, so that the plugin goes before its library does.
+  std::unique_ptr<void, void (*)(void*)> self_;
+};
+
+}  // namespace hoist::engine

@@ -1,0 +1,200 @@
+#include "engine/runtime/view.hpp"
+
+#include <utility>
+
+#include "engine/runtime/log.hpp"
+#include "model/input_error.hpp"
+
+namespace hoist::engine {
+
+void View::log(uint32_t level, std::string_view message) const {
+  if (is_main_) write_log(level, message);
+}
+
+Instance& View::instance_for(const loader::PluginConfig& config) {
+  for (const auto& known : instances_) {
+    if (known->name() != config.name || known->config().library != config.library) continue;
+    if (known->config().args == config.args) return *known;
+    if ((config.plugin->flags & HOIST_PLUGIN_SHARED) != 0) {
+      throw model::InputError("plugin " + config.name +
+                              " keeps one set of books for all profiles, so they must give it the same arguments");
+    }
+  }
+  Instance& made = *instances_.emplace_back(std::make_unique<Instance>(*this, instances_.size(), config));
+  if (made.tables().events.pod != nullptr) hear_of_pods_.push_back(&made);
+  if (made.tables().events.reservation != nullptr) hear_of_reservations_.push_back(&made);
+  return made;
+}
+
+Shape& View::find_shape(Instance& instance, model::TemplateId template_id, size_t at) {
+  if (shapes_.size() <= at) shapes_.resize((static_cast<size_t>(template_id) + 1) * instances_.size());
+  return *(shapes_[at] = &instance.shape_of(cluster_.body(template_id)));
+}
+
+std::string View::tell_node(NodeId node, Value body) {
+  std::string first_failure;
+  for (const auto& instance : instances_) {
+    const auto event = instance->tables().events.node;
+    if (event == nullptr) continue;
+    const model::FieldSet& declared = instance->declarations().interest.node;
+    const Value fields = body ? environment_.with_pool([&](auto& pool) { return declared.project(pool, body); }) : body;
+    try {
+      instance->call(event, index(node), fields.raw());
+    } catch (const PluginFailure& failure) {
+      if (first_failure.empty()) first_failure = failure.what();
+    }
+  }
+  return first_failure;
+}
+
+void View::set_node(const model::NodeSpec& node) {
+  std::vector<PodId> nominated_pods;
+  const NodeId known = cluster_.find_node(node.name);
+  const uint32_t how = known != no_node ? HOIST_EVENT_UPDATED : 0;
+  if (known != no_node) {
+    nominated_pods.assign(cluster_.nominated_pods(known).begin(), cluster_.nominated_pods(known).end());
+    remove_node(known, how);
+  }
+  const NodeId id = cluster_.add_node(node);
+  const std::string failure = tell_node(id, node.body);
+  if (const auto pods = stranded_.extract(node.name)) {
+    for (const PodId pod : pods.mapped()) attach(pod, id, how);
+  }
+  for (const PodId pod : nominated_pods) nominate(pod, id);
+  if (!failure.empty()) throw model::InputError("Node " + std::string(node.name.text()) + ": " + failure);
+}
+
+void View::remove_node(NodeId node, uint32_t why) {
+  while (!cluster_.nominated_pods(node).empty()) clear_nomination(cluster_.nominated_pods(node).back());
+  if (const auto pods = cluster_.pods_on(node); !pods.empty()) {
+    stranded_[cluster_.name(node)].assign(pods.begin(), pods.end());
+  }
+  while (!cluster_.pods_on(node).empty()) detach(cluster_.pods_on(node).back(), why);
+  cluster_.remove_node(node);
+  if (const std::string failure = tell_node(node, {}); !failure.empty()) log(HOIST_LOG_ERROR, failure);
+}
+
+void View::set_object(const model::ObjectSpec& object) {
+  const model::Kind kind{std::string(object.api_version.text()), std::string(object.kind.text())};
+  std::string first_failure;
+  for (const auto& instance : instances_) {
+    const auto& kinds = instance->declarations().interest.objects;
+    const auto declared = kinds.find(kind);
+    if (declared == kinds.end() || instance->tables().events.object == nullptr) continue;
+    const auto project = [&](auto& pool) { return declared->second.project(pool, object.body); };
+    const Value fields = object.body ? environment_.with_pool(project) : Value();
+    const hoist_object event{sizeof event,       object.api_version.raw(), object.kind.raw(),
+                             object.space.raw(), object.name.raw(),        fields.raw()};
+    instance->invalidate(nullptr, no_node);
+    try {
+      instance->call(instance->tables().events.object, &event);
+    } catch (const PluginFailure& failure) {
+      if (first_failure.empty()) first_failure = failure.what();
+    }
+  }
+  if (first_failure.empty()) return;
+  const std::string space = object.space ? std::string(object.space.text()) + "/" : "";
+  throw model::InputError(kind.name + " " + space + std::string(object.name.text()) + ": " + first_failure);
+}
+
+PodId View::add_pod(const model::PodSpec& spec) {
+  const PodId pod = cluster_.add_pod(spec);
+  settle(pod, spec);
+  return pod;
+}
+
+void View::update_pod(PodId pod, const model::PodSpec& spec, uint32_t why) {
+  const uint32_t how = why == 0 && spec.node == cluster_.pod(pod).node_name ? HOIST_EVENT_UPDATED : 0;
+  unsettle(pod, why | how);
+  cluster_.update_pod(pod, spec);
+  settle(pod, spec, how);
+}
+
+void View::remove_pod(PodId pod, uint32_t why) {
+  unsettle(pod, why);
+  cluster_.remove_pod(pod);
+}
+
+/// Puts a pod where its spec says that it is.
+void View::settle(PodId pod, const model::PodSpec& spec, uint32_t how) {
+  if (!spec.node) {
+    // Interning each plugin's fields is part of reading a pod. Compiling them waits for its attempt.
+    for (const auto& instance : instances_) shape(*instance, cluster_.pod(pod).template_id);
+    if (const NodeId node = spec.nominated ? cluster_.find_node(spec.nominated) : no_node; node != no_node) {
+      nominate(pod, node);
+    }
+  } else if (const NodeId node = cluster_.find_node(spec.node); node != no_node) {
+    attach(pod, node, how);
+  } else {
+    stranded_[spec.node].push_back(pod);
+  }
+}
+
+void View::unsettle(PodId pod, uint32_t why) {
+  const model::Pod& known = cluster_.pod(pod);
+  if (known.nominated_node() != no_node) clear_nomination(pod);
+  if (known.node() != no_node) {
+    detach(pod, why);
+  } else if (const auto list = stranded_.find(known.node_name); list != stranded_.end()) {
+    std::erase(list->second, pod);
+    if (list->second.empty()) stranded_.erase(list);
+  }
+}
+
+void View::attach(PodId pod, NodeId node, uint32_t how, size_t position) {
+  cluster_.attach(pod, node, position);
+  tell(hear_of_pods_, &hoist_events::pod, pod, node, how | HOIST_EVENT_ADDED);
+}
+
+size_t View::detach(PodId pod, uint32_t how) {
+  const NodeId node = cluster_.pod(pod).node();
+  const size_t position = cluster_.detach(pod);
+  tell(hear_of_pods_, &hoist_events::pod, pod, node, how);
+  return position;
+}
+
+void View::nominate(PodId pod, NodeId node, uint32_t how, size_t position) {
+  cluster_.nominate(pod, node, position);
+  tell(hear_of_reservations_, &hoist_events::reservation, pod, node, how | HOIST_EVENT_ADDED);
+}
+
+size_t View::clear_nomination(PodId pod, uint32_t how) {
+  const NodeId node = cluster_.pod(pod).nominated_node();
+  const size_t position = cluster_.clear_nomination(pod);
+  tell(hear_of_reservations_, &hoist_events::reservation, pod, node, how);
+  return position;
+}
+
+/// The change is a fact, so a plugin that fails cannot stop it, or keep it from the others.
+void View::tell(std::span<Instance* const> audience, PodEvent event, PodId pod, NodeId node, uint32_t change) {
+  const bool lasting = (change & HOIST_EVENT_TENTATIVE) == 0;
+  if (lasting) cluster_.touch(node);
+  const hoist_pod& state = cluster_.pod(pod).abi;
+  for (Instance* instance : audience) {
+    try {
+      const Shape& shape = compiled_shape(*instance, pod);
+      if ((shape.skips & HOIST_SKIP_EVENTS) != 0) continue;
+      instance->call(instance->tables().events.*event, &state, shape.compiled, index(node), change);
+    } catch (const PluginFailure& failure) {
+      const PodName name{pod, Value(state.name_space), Value(state.name)};
+      if (lasting) log(HOIST_LOG_WARNING, "Pod " + name.text() + " is not counted: " + failure.what());
+    }
+  }
+}
+
+void View::run_timers() {
+  // A timer that is set from one of these waits for the next call, so that this one ends.
+  const auto due_end = timers_.upper_bound({environment_.now, UINT32_MAX});
+  const std::vector<std::pair<Time, uint32_t>> due(timers_.begin(), due_end);
+  timers_.erase(timers_.begin(), due_end);
+  for (const auto& [when, number] : due) {
+    Instance& instance = *instances_[number];
+    try {
+      if (const auto timer = instance.tables().events.timer) instance.call(timer, environment_.now);
+    } catch (const PluginFailure& failure) {
+      log(HOIST_LOG_ERROR, failure.what());
+    }
+  }
+}
+
+}  // namespace hoist::engine

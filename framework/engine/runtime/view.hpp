@@ -1,0 +1,91 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/runtime/environment.hpp"
+#include "engine/runtime/instance.hpp"
+#include "model/cluster.hpp"
+
+namespace hoist::engine {
+
+struct TrialScope;
+
+/// One worker's copy of the cluster, and the plugin instances that follow it. Every change goes through here, and so
+/// reaches every plugin. Views that are given the same changes hand out the same ids.
+class View {
+ public:
+  /// Only the main view logs what plugins say, since the others would say the same.
+  View(Environment& environment, bool is_main) : environment_(environment), is_main_(is_main) {}
+
+  Environment& environment() const { return environment_; }
+  model::Cluster& cluster() { return cluster_; }
+  const model::Cluster& cluster() const { return cluster_; }
+  void log(uint32_t level, std::string_view message) const;
+
+  /// The instance for this library, name and arguments, made if there is none. Only while the cluster is empty.
+  Instance& instance_for(const loader::PluginConfig& config);
+  std::span<const std::unique_ptr<Instance>> instances() const { return instances_; }
+
+  Shape& shape(Instance& instance, model::TemplateId template_id) {
+    const size_t at = static_cast<size_t>(template_id) * instances_.size() + instance.number();
+    return at < shapes_.size() && shapes_[at] != nullptr ? *shapes_[at] : find_shape(instance, template_id, at);
+  }
+  /// Throws PluginFailure.
+  Shape& compiled_shape(Instance& instance, PodId pod) {
+    Shape& found = shape(instance, cluster_.pod(pod).template_id);
+    instance.compile(found);
+    return found;
+  }
+
+  /// These two throw InputError if a plugin fails, once all have been told. A null body removes the object.
+  void set_node(const model::NodeSpec& node);
+  void set_object(const model::ObjectSpec& object);
+  /// Its reservations end. Its pods count nowhere until it returns.
+  void remove_node(NodeId node, uint32_t why = 0);
+
+  PodId add_pod(const model::PodSpec& spec);
+  /// `why` is 0 or HOIST_EVENT_EVICTED.
+  void update_pod(PodId pod, const model::PodSpec& spec, uint32_t why = 0);
+  void remove_pod(PodId pod, uint32_t why = 0);
+
+  /// The steps that all else is made of. `how` has the flags for the event, other than HOIST_EVENT_ADDED.
+  void attach(PodId pod, NodeId node, uint32_t how = 0, size_t position = model::Cluster::last);
+  size_t detach(PodId pod, uint32_t how = 0);
+  void nominate(PodId pod, NodeId node, uint32_t how = 0, size_t position = model::Cluster::last);
+  size_t clear_nomination(PodId pod, uint32_t how = 0);
+
+  void set_timer(const Instance& instance, Time when) { timers_.emplace(when, instance.number()); }
+  Time next_timer() const { return timers_.empty() ? model::never : timers_.begin()->first; }
+  void run_timers();
+
+  /// What plugins asked of hoist_services.wake, until the backlog takes it.
+  std::vector<std::pair<Time, PodId>> wake_requests;
+  /// Set while a plugin may run trials.
+  TrialScope* trial_scope = nullptr;
+
+ private:
+  using PodEvent = decltype(hoist_events::pod) hoist_events::*;
+
+  Shape& find_shape(Instance& instance, model::TemplateId template_id, size_t at);
+  void tell(std::span<Instance* const> audience, PodEvent event, PodId pod, NodeId node, uint32_t change);
+  /// Returns the first failure, or nothing.
+  std::string tell_node(NodeId node, Value body);
+  void settle(PodId pod, const model::PodSpec& spec, uint32_t how = 0);
+  void unsettle(PodId pod, uint32_t why);
+
+  Environment& environment_;
+  bool is_main_;
+  model::Cluster cluster_;
+  std::vector<std::unique_ptr<Instance>> instances_;
+  std::vector<Instance*> hear_of_pods_;
+  std::vector<Instance*> hear_of_reservations_;
+  std::vector<Shape*> shapes_;                              ///< by template, then instance
+  std::unordered_map<Value, std::vector<PodId>> stranded_;  ///< pods on unknown nodes, by the node's name
+  std::set<std::pair<Time, uint32_t>> timers_;
+};
+
+}  // namespace hoist::engine
