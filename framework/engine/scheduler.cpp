@@ -5,7 +5,6 @@
 #include <map>
 #include <tuple>
 
-#include "engine/cycle/explainer.hpp"
 #include "engine/workers/statistics.hpp"
 #include "engine/workers/worker_pool.hpp"
 #include "model/input_error.hpp"
@@ -13,13 +12,10 @@
 namespace hoist::engine {
 namespace {
 
-std::vector<std::unique_ptr<Worker>> make_workers(Environment& environment, std::span<const loader::Profile> profiles) {
-  std::vector<std::unique_ptr<Worker>> workers;
-  do {
-    workers.push_back(std::make_unique<Worker>(environment, profiles, workers.empty()));
-  } while (workers.size() < environment.options.workers);
-  return workers;
-}
+/// For changes that concern only placeholders, of which no listener is told.
+struct NoListener final : Listener {
+  void placed(Placement&& /*placement*/) override {}
+};
 
 using ObjectKey = std::tuple<Value, Value, Value, Value>;
 
@@ -32,61 +28,63 @@ ObjectKey key_of(const model::ObjectSpec& object) {
 struct Scheduler::Parts {
   Parts(model::ValuePool& pool, std::span<const loader::Profile> profiles, Options options)
       : environment(pool, std::move(options)),
-        workers(make_workers(environment, profiles)),
-        main(*workers.front()),
+        workers(environment, profiles),
+        main(workers.main()),
         cluster(main.view().cluster()),
         backlog(main.view(), main.profiles().order(), main.memberships()) {
-    for (const auto& worker : workers) explainers.emplace_back(worker->runner(), worker->cycle());
     for (const auto& instance : main.view().instances()) interest.merge(instance->declarations().interest);
   }
 
-  /// Makes a change from outside in every view, even if plugins object to it, and wakes the pods that it could help.
+  /// Applies a change from outside to every view, even if a plugin fails on it, and wakes the pods that it could help.
   template <class Edit>
   void change(uint32_t effects, const Edit& edit) {
     std::exception_ptr objection;
-    for (const auto& worker : workers) {
+    for (const auto& worker : workers.all()) {
       try {
         edit(worker->view());
       } catch (const model::InputError&) {
         objection = std::current_exception();
       }
-      backlog.take_wake_requests(worker->view());
     }
     forget_messages();
-    backlog.note(effects);
+    backlog.wake_on(effects);
     backlog.start_pass();
     if (objection) std::rethrow_exception(objection);
   }
 
   void forget_messages() {
-    for (Explainer& explainer : explainers) explainer.forget();
+    for (const auto& worker : workers.all()) worker->explainer().forget();
   }
 
   void enqueue_if_ours(PodId id) {
     const model::Pod& pod = cluster.pod(id);
-    if (pod.pending() && (pod.abi.flags & HOIST_POD_TERMINATING) == 0 && main.profiles().of(id) != nullptr) {
+    if (pod.pending() && !pod.is_terminating() && main.profiles().of(id) != nullptr) {
       backlog.add(id);
     }
   }
 
-  /// What it means for others when this pod goes, as HOIST_ON_ flags.
+  /// Which unschedulable pods the removal of this pod could help, as HOIST_ON_ flags.
   uint32_t effect_of_leaving(PodId id) const {
     const model::Pod& pod = cluster.pod(id);
     return pod.node() != no_node || pod.nominated_node() != no_node ? HOIST_ON_POD_REMOVED : 0;
   }
 
-  void drop_expired_placeholders() {
-    for (const PodId id : backlog.batches().take_expired(cluster, environment.now)) {
-      change(effect_of_leaving(id), [id](View& view) { view.remove_pod(id); });
-    }
+  void delete_expired_placeholders() {
+    const std::vector<PodId> expired = backlog.batches().take_expired(cluster, environment.now);
+    if (expired.empty()) return;
+    NoListener listener;
+    workers.on_main_worker(backlog, listener, [&](Worker& worker, Turn& turn) {
+      for (const PodId placeholder : expired) worker.submitter(turn.shared()).delete_placeholder(placeholder);
+    });
+    forget_messages();
+    backlog.start_pass();
   }
 
   Environment environment;
-  std::vector<std::unique_ptr<Worker>> workers;
+  WorkerPool workers;
   Worker& main;
   const model::Cluster& cluster;
   Backlog backlog;
-  std::vector<Explainer> explainers;  ///< one for each worker
   model::Interest interest;
   std::map<ObjectKey, model::ObjectSpec> objects;
 };
@@ -150,12 +148,12 @@ void Scheduler::update_pod(PodId id, const model::PodSpec& pod) {
 void Scheduler::remove_pod(PodId id) {
   parts_->backlog.remove(id);
   parts_->change(parts_->effect_of_leaving(id), [&](View& view) { view.remove_pod(id); });
-  parts_->drop_expired_placeholders();
+  parts_->delete_expired_placeholders();
 }
 
 void Scheduler::advance_to(Time now) {
   parts_->environment.now = std::max(parts_->environment.now, now);
-  parts_->drop_expired_placeholders();
+  parts_->delete_expired_placeholders();
   if (next_deadline() > now) return;
   parts_->change(0, [](View& view) { view.run_timers(); });
   parts_->backlog.ring_alarms();
@@ -163,7 +161,7 @@ void Scheduler::advance_to(Time now) {
 
 Time Scheduler::next_deadline() const {
   Time next = std::min(parts_->backlog.next_alarm(), parts_->backlog.batches().next_expiry());
-  for (const auto& worker : parts_->workers) next = std::min(next, worker->view().next_timer());
+  for (const auto& worker : parts_->workers.all()) next = std::min(next, worker->view().next_timer());
   return next;
 }
 
@@ -175,26 +173,20 @@ void Scheduler::wake(PodId pod) {
 }
 
 bool Scheduler::step(Listener& listener) {
-  const PodId pod = parts_->backlog.take();
-  if (pod == no_pod) return false;
-  std::vector<Change> journal;
-  parts_->main.propose(pod);
-  parts_->main.conclude({parts_->backlog, listener, parts_->workers.size() > 1 ? &journal : nullptr});
-  parts_->forget_messages();
-  for (const auto& other : std::span(parts_->workers).subspan(1)) {
-    for (const Change& change : journal) change.apply_to(other->view());
-    parts_->backlog.take_wake_requests(other->view());
-  }
-  return true;
+  bool attempted = false;
+  parts_->workers.on_main_worker(parts_->backlog, listener,
+                                 [&](Worker& worker, Turn& turn) { attempted = worker.schedule_one(turn); });
+  if (attempted) parts_->forget_messages();
+  return attempted;
 }
 
 void Scheduler::run(Listener& listener) {
-  if (parts_->workers.size() == 1) {
+  if (parts_->workers.all().size() == 1) {
     while (step(listener)) {
     }
     return;
   }
-  run_in_parallel(parts_->workers, parts_->backlog, listener);
+  parts_->workers.run_in_parallel(parts_->backlog, listener);
   parts_->forget_messages();
 }
 
@@ -211,16 +203,14 @@ std::vector<PodId> Scheduler::pending() const {
 Unschedulable Scheduler::why_pending(PodId pod) {
   const Attempt* attempt = parts_->backlog.last_attempt(pod);
   if (attempt == nullptr) return {.pod = name(pod), .message = "waiting for its next attempt", .attempted = false};
-  // An attempt points into the view that made it.
-  size_t number = 0;
-  while (!attempt->participants.empty() &&
-         &parts_->workers[number]->view() != &attempt->participants.front().instance->view()) {
-    ++number;
-  }
-  return parts_->explainers[number].why_pending(*attempt);
+  // An attempt points to the plugin instances of the worker that made it, so that worker must explain it.
+  const auto made_attempt = [attempt](const auto& worker) {
+    return attempt->participants.empty() || &worker->view() == &attempt->participants.front().instance->view();
+  };
+  return (*std::ranges::find_if(parts_->workers.all(), made_attempt))->explainer().why_pending(*attempt);
 }
 
-Explanation Scheduler::explain(PodId pod) { return parts_->explainers.front().explain(pod); }
+Explanation Scheduler::explain(PodId pod) { return parts_->main.explainer().explain(pod); }
 
 PodName Scheduler::name(PodId pod) const { return name_of(cluster(), pod); }
 Value Scheduler::name(NodeId node) const { return cluster().name(node); }
@@ -231,7 +221,7 @@ model::Snapshot Scheduler::snapshot() const {
   cluster().nodes().for_each([&](NodeId node) { snapshot.nodes.push_back(cluster().spec(node)); });
   std::vector<std::pair<uint64_t, PodId>> pods;
   for (size_t id = 0; id < cluster().pod_id_end(); ++id) {
-    if (!cluster().has(PodId(id)) || (cluster().pod(PodId(id)).abi.flags & HOIST_POD_PLACEHOLDER) != 0) continue;
+    if (!cluster().has(PodId(id)) || cluster().pod(PodId(id)).is_placeholder()) continue;
     pods.emplace_back(cluster().pod(PodId(id)).abi.arrival, PodId(id));
   }
   std::sort(pods.begin(), pods.end());
@@ -243,6 +233,6 @@ model::Snapshot Scheduler::snapshot() const {
 std::vector<ResourceUse> Scheduler::resource_use() const { return sum_resources(cluster()); }
 std::vector<Measure> Scheduler::measures() { return collect_measures(parts_->main.view()); }
 std::string Scheduler::account(PodId pod) { return account_of(parts_->main.view(), pod); }
-Stats Scheduler::stats() const { return sum_stats(parts_->workers); }
+Stats Scheduler::stats() const { return sum_stats(parts_->workers.all()); }
 
 }  // namespace hoist::engine

@@ -1,5 +1,6 @@
 #include "inspect/survey.hpp"
 
+#include "engine/cycle/host_api.hpp"
 #include "engine/runtime/view.hpp"
 #include "loader/extension_points.hpp"
 
@@ -37,7 +38,7 @@ std::vector<loader::PluginConfig> plugins_of(const loader::Library& library) {
 
 Survey survey(model::ValuePool& pool, const loader::PluginConfig& plugin, const engine::Options& options) {
   engine::Environment environment(pool, options);
-  engine::View view(environment, false);
+  engine::View view(environment, engine::host_api, false);
   const engine::Instance& instance = view.instance_for(plugin);
   const engine::Declarations& declared = instance.declarations();
 

@@ -20,6 +20,8 @@ struct Pod {
   NodeId nominated_node() const { return NodeId(abi.reserved); }
   /// No scheduler has bound the pod. A pod that is bound to an unknown node is neither pending nor on a node.
   bool pending() const { return !node_name; }
+  bool is_terminating() const { return (abi.flags & HOIST_POD_TERMINATING) != 0; }
+  bool is_placeholder() const { return (abi.flags & HOIST_POD_PLACEHOLDER) != 0; }
 
   hoist_pod abi{};
   Value node_name;  ///< `spec.nodeName`; a trial changes only `abi.node`

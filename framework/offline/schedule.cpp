@@ -16,6 +16,10 @@ class Collector final : public engine::Listener {
     result_.placements.push_back(std::move(placement));
     advance();
   }
+  void nominated(engine::Placement&& nomination) override {
+    for (const engine::PodName& victim : nomination.victims) evicted(victim);
+  }
+  void evicted(const engine::PodName& pod) override { result_.evictions.push_back(pod); }
   void left_pending(engine::Unschedulable&& pod) {
     result_.unschedulable.push_back(std::move(pod));
     advance();

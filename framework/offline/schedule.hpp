@@ -11,6 +11,7 @@ namespace hoist::offline {
 struct ScheduleResult {
   std::vector<engine::Placement> placements;         ///< in commit order
   std::vector<engine::Unschedulable> unschedulable;  ///< in order of arrival
+  std::vector<engine::PodName> evictions;            ///< the evicted pods that are the victims of no placement
   std::vector<engine::ResourceUse> resources;
   std::vector<engine::Measure> measures;
   engine::Stats stats;

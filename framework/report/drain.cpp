@@ -77,6 +77,7 @@ void write_tables(std::ostream& out, const offline::Drain& drain, const offline:
                   Detail detail) {
   constexpr size_t usual_budgets = 30;
   write_placements(out, result.placements, detail);
+  write_evictions(out, result.evictions, detail);
   write_resources(out, result.resources);
   write_measures(out, result.measures, detail);
   write_pending(out, result.unschedulable, detail);

@@ -194,6 +194,7 @@ void Page::add_run(const offline::ScheduleResult& result, std::span<const model:
   add_table(
       "Placements", placement_table(first(result.placements, most_rows), {}),
       count > most_rows ? "The first " + figure(most_rows) + " of " + figure(count) + ". -o json lists all." : "");
+  add_table("Other evictions", eviction_table(first(result.evictions, most_rows)));
 }
 
 std::string Page::html() const {

@@ -65,6 +65,7 @@ void write_stats(JsonWriter& json, const offline::ScheduleResult& result) {
 void write_members(JsonWriter& json, const offline::ScheduleResult& result) {
   write_rows(json.key("placements"), result.placements);
   write_rows(json.key("unschedulable"), result.unschedulable);
+  write_pods(json.key("evictions"), result.evictions);
   write_rows(json.key("resources"), result.resources);
   write_rows(json.key("measures"), result.measures);
   json.key("stats").object([&] { write_stats(json, result); });

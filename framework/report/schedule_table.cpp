@@ -94,7 +94,7 @@ std::string outcome(const offline::ScheduleResult& result) {
   const size_t total = result.placements.size() + pending;
   if (total == 0) return "No pod is pending.";
   std::unordered_set<Value> nodes;
-  size_t victims = 0;
+  size_t victims = result.evictions.size();
   for (const engine::Placement& placement : result.placements) {
     nodes.insert(placement.node);
     victims += placement.victims.size();
@@ -122,6 +122,20 @@ void write_placements(std::ostream& out, std::span<const engine::Placement> plac
   const size_t shown = detail.limit(placements.size(), usual_rows);
   placement_table(placements.first(shown), detail).write(out);
   write_left_out(out, shown, placements.size(), "placement");
+  out << '\n';
+}
+
+Table eviction_table(std::span<const engine::PodName> evictions) {
+  Table table({{"EVICTED FOR NO PLACEMENT"}});
+  for (const engine::PodName& pod : evictions) table.add({pod.text()});
+  return table;
+}
+
+void write_evictions(std::ostream& out, std::span<const engine::PodName> evictions, Detail detail) {
+  if (evictions.empty()) return;
+  const size_t shown = detail.limit(evictions.size(), usual_rows);
+  eviction_table(evictions.first(shown)).write(out);
+  write_left_out(out, shown, evictions.size(), "eviction");
   out << '\n';
 }
 
@@ -191,6 +205,7 @@ void write_plugin_times(std::ostream& out, const offline::ScheduleResult& result
 
 void write_tables(std::ostream& out, const offline::ScheduleResult& result, Detail detail) {
   write_placements(out, result.placements, detail);
+  write_evictions(out, result.evictions, detail);
   write_resources(out, result.resources);
   write_measures(out, result.measures, detail);
   write_pending(out, result.unschedulable, detail);

@@ -13,6 +13,7 @@ void write_tables(std::ostream& out, const offline::ScheduleResult& result, Deta
 
 /// Each section ends with an empty line, and writes nothing if it has no rows.
 void write_placements(std::ostream& out, std::span<const engine::Placement> placements, Detail detail);
+void write_evictions(std::ostream& out, std::span<const engine::PodName> evictions, Detail detail);
 void write_resources(std::ostream& out, std::span<const engine::ResourceUse> resources);
 /// A table for each subject, such as queues, with a column for each quantity.
 void write_measures(std::ostream& out, std::span<const engine::Measure> measures, Detail detail);
@@ -22,6 +23,7 @@ void write_plugin_times(std::ostream& out, const offline::ScheduleResult& result
 
 /// Parts of those sections, for other tables and for pages.
 Table placement_table(std::span<const engine::Placement> placements, Detail detail);
+Table eviction_table(std::span<const engine::PodName> evictions);
 /// "Placed 3 of 4 pods on 3 nodes; 1 stays pending."
 std::string outcome(const offline::ScheduleResult& result);
 

@@ -53,6 +53,22 @@ TEST_CASE("placements on different nodes cannot together break a zone rule") {
   CHECK(cluster.placements.empty());
 }
 
+TEST_CASE("a PostFilter cannot place another pod that is gated, being deleted, or part of a gang") {
+  ScriptedRig cluster({{profile("batch")}, {.mode = engine::Mode::simulated}});
+  const auto [partner, placeable] = GENERATE(table<Object, bool>({
+      {pod("partner"), true},
+      {pod("partner").set("spec.schedulingGates", "[{name: wait}]"), false},
+      {pod("partner").set("metadata.deletionTimestamp", "'2026-01-01T00:00:00Z'"), false},
+      {pod("partner").label("scheduling.x-k8s.io/pod-group", "train"), false},
+  }));
+  cluster.add({node("a"), pod("asker"), partner});
+  CHECK(placeable == cluster.propose([&](Proposal& proposal) {
+    proposal.place(cluster.id("asker"), first_node);
+    proposal.place(cluster.id("partner"), first_node);
+  }));
+  CHECK(cluster.placements.size() == (placeable ? 2 : 0));
+}
+
 TEST_CASE("a node counts on conditional releases, and not on unconditional ones") {
   ScriptedRig cluster;
   const uint32_t flags = GENERATE(0U, HOIST_RELEASE_UNCONDITIONAL);

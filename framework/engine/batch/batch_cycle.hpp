@@ -6,72 +6,69 @@
 
 #include "engine/batch/placeholders.hpp"
 #include "engine/batch/plan.hpp"
-#include "engine/workers/worker.hpp"
+#include "engine/commit/submitter.hpp"
 
 namespace hoist::engine {
 
-/// The placement processor: one attempt of one batch. It takes the batch's pods from the backlog, has the profile's
-/// algorithm plan them, commits the plan, and puts back what is left with the reason.
+/// The scheduling cycle for a batch: a gang, or the constrained pods of an application. It takes the batch's pods from
+/// the backlog, has the profile's Placement plugin plan them, submits the plan, and puts back the pods that are left.
 ///
-/// It runs in its worker's turn, on the true state. Plans are long, and would seldom outlive other workers' commits.
+/// The worker keeps its turn throughout. Planning takes long, and a plan would seldom survive other workers' commits.
 class BatchCycle {
  public:
-  /// `pod` is the one that was taken.
-  BatchCycle(Worker& worker, const Ledger& ledger, PodId pod, const Membership& membership);
+  /// `pod` is the member that the backlog handed out. `plan` is only lent, so that its memory is reused.
+  BatchCycle(Plan& plan, Memberships& memberships, Submitter& submitter, PodId pod, const Membership& membership);
 
-  void run();
+  /// Returns the number of attempts that it made.
+  uint64_t run();
 
  private:
-  /// Why pods stay pending.
-  struct Setback {
+  /// Why pods of the batch stay pending.
+  struct PendingReason {
     std::string message;
     Rejection rejection = Rejection::none;
     uint32_t wakes_on = Attempt::any_change;
     bool failed = false;
   };
 
-  /// Returns whether the pods that are left deserve a further round.
   bool round();
-  void put_back(PodId pod, const Setback& setback, bool tell = true);
-  void put_back_all(const Setback& setback);
-  void release_room(std::span<const PodId> pods);
-  /// Places the requests that fit where room was held for them, or else on one of `inherited`.
-  void reclaim_room(std::vector<NodeId> inherited);
+  bool submit(const Proposal& proposal);
+  void put_back(PodId pod, const PendingReason& reason, bool report = true);
+  void put_back_all(const PendingReason& reason);
+  void place_on_nominated_nodes(std::vector<NodeId> inherited);
+  std::string name() const { return std::string(membership_.name.text()); }
 
-  // processor_each.cpp: a batch whose pods do not depend on each other's success.
-  void place_each(std::vector<PodId> pods);
-  /// `unplanned` is the setback of a pod that the algorithm left out though it has a node, or null if it may take one.
-  /// Returns whether it placed the pod.
-  bool attempt_alone(PodId pod, const Setback* unplanned);
+  // batch_cycle_each.cpp: a batch whose pods are committed one by one.
+  void place_each(std::span<const PodId> pods);
+  bool schedule_alone(Attempt& attempt, const PendingReason* unplanned);
 
-  // processor_together.cpp
+  // batch_cycle_together.cpp: a batch that starts all or nothing.
   bool start_together(std::span<const PodId> pods, const hoist_batch_terms& terms);
-  /// Fills `proposal` and returns true, or says why not. It may then leave a proposal that holds room.
-  bool plan_together(std::span<const PodId> requests, const hoist_batch_terms& terms, Proposal& proposal,
-                     Setback& setback);
-  void lift_reservations(Proposal& proposal, std::vector<NodeId>& inherited);
-  Setback diagnose_shortfall();
+  bool plan_together(std::span<const PodId> requests, const hoist_batch_terms& terms, bool is_first_plan,
+                     Proposal& proposal, PendingReason& reason);
+  void take_over_nominations(Proposal& proposal, std::vector<NodeId>& inherited);
+  PendingReason diagnose_shortfall();
   bool awaits_victims();
-  bool may_wait() const { return batches_.waiter == nullptr || batches_.waiter == &batch_ || outranks_waiter(); }
-  bool outranks_waiter() const;
-  bool find_room_to_await(Plan::Point start);
+  bool outranks_nominated_batch() const;
+  bool find_nodes_to_nominate(Plan::Mark start);
 
-  Worker& worker_;
-  const Ledger& ledger_;
+  Plan& plan_;
+  Memberships& memberships_;
+  Submitter& submitter_;
   Membership membership_;
+  View& view_;
   const model::Cluster& cluster_;
   Trial& trial_;
-  Plan& plan_;
   Instance& algorithm_;
   Batches& batches_;
   Batch& batch_;
   Placeholders placeholders_;
 
   std::vector<PodId> pods_;   ///< yet to be placed or put back, by priority and arrival
-  std::vector<PodId> awake_;  ///< those that were due for an attempt
+  std::vector<PodId> awake_;  ///< the pods that were due for an attempt
   Seniority seniority_;
-  uint32_t attempts_ = 0;  ///< that the algorithm allows
-  Attempt scratch_;
+  uint32_t most_plans_;  ///< how often the algorithm may plan before a refusal at commit is final
+  uint64_t attempts_ = 1;
 };
 
 }  // namespace hoist::engine

@@ -1,4 +1,4 @@
-// The processor's part for a batch that starts all or nothing.
+// The part of BatchCycle for a batch that starts all or nothing.
 #include <algorithm>
 
 #include "engine/batch/batch_cycle.hpp"
@@ -8,74 +8,73 @@
 
 namespace hoist::engine {
 
+/// Returns true if the batch has started.
 bool BatchCycle::start_together(std::span<const PodId> pods, const hoist_batch_terms& terms) {
-  const bool time_passes = worker_.view().environment().options.mode != Mode::instant;
+  const bool time_passes = view_.environment().time_passes();
   placeholders_.reconcile({terms.placeholders, time_passes ? terms.placeholder_count : 0}, pods.front());
   batch_.placeholders_until = terms.placeholders_until;
   if (!batch_.placeholders.empty()) batches_.watch(batch_);
   std::vector<PodId> requests(pods.begin(), pods.end());
   requests.insert(requests.end(), placeholders_.wanted().begin(), placeholders_.wanted().end());
 
-  const std::string name(membership_.name.text());
   Proposal proposal;
-  Setback setback;
-  for (uint32_t attempt = 1; plan_together(requests, terms, proposal, setback); ++attempt) {
-    if (worker_.submit(proposal, ledger_)) {
-      if (batches_.waiter == &batch_) batches_.waiter = nullptr;
+  PendingReason reason;
+  for (uint32_t plans = 1; plan_together(requests, terms, plans == 1, proposal, reason); ++plans) {
+    if (submit(proposal)) {
+      if (batches_.nominated_batch == &batch_) batches_.nominated_batch = nullptr;
       const auto waits = [this](const Request& request) {
-        return request.placed() && !request.is_placeholder && cluster_.pod(request.pod).pending();
+        return request.placed() && !request.is_placeholder && submitter_.is_pending(request.pod);
       };
       if (std::ranges::none_of(plan_.requests(), waits)) return true;
-      put_back_all(
-          {name + " starts when its victims have left.", Rejection::none, HOIST_ON_POD_REMOVED | HOIST_ON_NODE_CHANGE});
+      put_back_all({name() + " starts when its victims have left.", Rejection::none,
+                    HOIST_ON_POD_REMOVED | HOIST_ON_NODE_CHANGE});
       return false;
     }
-    const Committer& committer = worker_.committer();
-    const auto refused = std::ranges::find(plan_.requests(), committer.refused_pod(), &Request::pod);
     proposal.clear();
-    if (attempt >= attempts_ || refused == plan_.requests().end()) {
-      setback = {name + " cannot start: each of its plans was refused at commit: " + committer.refusal() + ".",
-                 Rejection::could_not_schedule};
+    if (plans >= most_plans_) {
+      reason = {name() + " cannot start: each of its plans was refused at commit: " + submitter_.refusal().reason + ".",
+                Rejection::could_not_schedule};
       break;
     }
-    plan_.ban(refused->pod, refused->node);
   }
 
-  if (!proposal.steps.empty() && worker_.submit(proposal, ledger_)) {
-    if (setback.rejection != Rejection::none) {
-      batches_.waiter = &batch_;
-      batches_.waiter_seniority = seniority_;
-      setback.message += " Room is held for it.";
+  if (!proposal.empty() && submitter_.submit(proposal)) {
+    if (reason.rejection != Rejection::none) {
+      batches_.nominated_batch = &batch_;
+      batches_.nominated_seniority = seniority_;
+      reason.message += " Room is held for it.";
     }
-    setback.wakes_on |= HOIST_ON_POD_REMOVED;
+    reason.wakes_on |= HOIST_ON_POD_REMOVED;
   } else {
-    release_room(pods);
-    // The room that a batch was promised when its first pods started stays its own.
-    if (batch_.placeholders.empty() || cluster_.pod(batch_.sponsor).pending()) {
-      release_room(placeholders_.wanted());
-      release_room(placeholders_.surplus());
+    submitter_.clear_nominations(pods);
+    // A batch whose first pods have started keeps the nodes that its placeholders were promised.
+    if (batch_.placeholders.empty() || cluster_.pod(batch_.owner).pending()) {
+      submitter_.clear_nominations(placeholders_.wanted());
+      submitter_.clear_nominations(placeholders_.surplus());
     }
   }
-  put_back_all(setback);
+  put_back_all(reason);
   return false;
 }
 
-bool BatchCycle::plan_together(std::span<const PodId> requests, const hoist_batch_terms& terms, Proposal& proposal,
-                               Setback& setback) {
+/// Returns true with a `proposal` that starts the batch. Otherwise sets `reason`, and may leave a proposal that only
+/// nominates the batch's pods.
+bool BatchCycle::plan_together(std::span<const PodId> requests, const hoist_batch_terms& terms, bool is_first_plan,
+                               Proposal& proposal, PendingReason& reason) {
   const Trial::Guard guard(trial_);
   proposal.clear();
   std::vector<NodeId> inherited;
-  lift_reservations(proposal, inherited);
-  plan_.begin(requests, terms.least);
-  const Plan::Point start = plan_.mark();
+  take_over_nominations(proposal, inherited);
+  is_first_plan ? plan_.begin(requests, terms.least) : plan_.begin_again();
+  const Plan::Mark start = plan_.mark();
 
   const auto admitted = static_cast<size_t>(std::ranges::count_if(plan_.requests(), &Request::admitted));
   const bool within_limits = admitted >= plan_.shortfall();
   if (within_limits) {
-    reclaim_room(std::move(inherited));
-    const bool reclaimed = !plan_.order().empty();
-    attempts_ = run_algorithm(algorithm_, plan_);
-    if (plan_.shortfall() > 0 && reclaimed && plan_.kinds() > 1) {
+    place_on_nominated_nodes(std::move(inherited));
+    const bool kept_nominations = !plan_.order().empty();
+    most_plans_ = run_algorithm(algorithm_, plan_);
+    if (plan_.shortfall() > 0 && kept_nominations && plan_.replica_groups() > 1) {
       plan_.roll_back(start);
       run_algorithm(algorithm_, plan_);
     }
@@ -83,72 +82,75 @@ bool BatchCycle::plan_together(std::span<const PodId> requests, const hoist_batc
 
   if (plan_.shortfall() > 0) {
     if (awaits_victims()) {
-      setback = {std::string(membership_.name.text()) + " starts when its victims have left.", Rejection::none};
+      reason = {name() + " starts when its victims have left.", Rejection::none};
       proposal.clear();
       for (const Request& request : plan_.requests()) {
-        if (request.former != no_node) proposal.add(HOIST_STEP_RESERVE, request.pod, request.former);
+        if (request.nominated_node != no_node) proposal.nominate(request.pod, request.nominated_node);
       }
       return false;
     }
-    setback = diagnose_shortfall();
-    const bool evicts =
-        BatchPreemption(plan_, worker_.cycle(), worker_.memberships(), membership_).evict(start, proposal);
+    reason = diagnose_shortfall();
+    const bool evicts = BatchPreemption(plan_, memberships_, membership_).evict(start, proposal);
     if (!evicts) {
-      const bool may_reserve =
-          (terms.flags & HOIST_BATCH_MAY_RESERVE) != 0 && setback.rejection == Rejection::could_not_place;
-      may_reserve&& find_room_to_await(start) ? plan_.add_claims(proposal, HOIST_STEP_RESERVE) : proposal.clear();
+      const bool may_nominate =
+          (terms.flags & HOIST_BATCH_MAY_RESERVE) != 0 && reason.rejection == Rejection::could_not_place;
+      may_nominate&& find_nodes_to_nominate(start) ? plan_.add_steps(proposal, HOIST_STEP_RESERVE) : proposal.clear();
       return false;
     }
   }
-  plan_.add_claims(proposal, HOIST_STEP_PLACE);
+  plan_.add_steps(proposal, HOIST_STEP_PLACE);
   return true;
 }
 
-/// The room of placeholders whose pods have come, and that of a waiter which this batch outranks, is this batch's.
-void BatchCycle::lift_reservations(Proposal& proposal, std::vector<NodeId>& inherited) {
+/// Clears the nominations of the placeholders whose members have arrived, and those of a batch that this one outranks.
+void BatchCycle::take_over_nominations(Proposal& proposal, std::vector<NodeId>& inherited) {
   const auto lift = [&](PodId pod) {
     const NodeId node = cluster_.pod(pod).nominated_node();
     if (node == no_node) return node;
-    proposal.add(HOIST_STEP_UNRESERVE, pod, node);
+    proposal.clear_nomination(pod, node);
     trial_.clear_nomination(pod);
     return node;
   };
   for (const PodId pod : placeholders_.surplus()) {
     if (const NodeId node = lift(pod); node != no_node) inherited.push_back(node);
   }
-  if (batches_.waiter != nullptr && batches_.waiter->pending.empty()) batches_.waiter = nullptr;
-  const Batch* waiter = batches_.waiter;
-  if (waiter == nullptr || !outranks_waiter()) return;
-  for (const PodId pod : waiter->pending) lift(pod);
-  for (const Placeholder& placeholder : waiter->placeholders) lift(placeholder.pod);
+  if (batches_.nominated_batch != nullptr && batches_.nominated_batch->pending.empty())
+    batches_.nominated_batch = nullptr;
+  const Batch* nominated = batches_.nominated_batch;
+  if (nominated == nullptr || !outranks_nominated_batch()) return;
+  for (const PodId pod : nominated->pending) lift(pod);
+  for (const Placeholder& placeholder : nominated->placeholders) lift(placeholder.pod);
 }
 
-bool BatchCycle::outranks_waiter() const {
-  return batches_.waiter != nullptr && batches_.waiter != &batch_ && seniority_ < batches_.waiter_seniority;
+bool BatchCycle::outranks_nominated_batch() const {
+  return batches_.nominated_batch != nullptr && batches_.nominated_batch != &batch_ &&
+         seniority_ < batches_.nominated_seniority;
 }
 
-/// A batch that has evicted keeps its room, and evicts no more, until those victims are gone.
+/// A batch that has evicted pods keeps its nominations, and evicts no more pods, until its victims are gone.
 bool BatchCycle::awaits_victims() {
-  if (batches_.waiter == &batch_) return false;
+  if (batches_.nominated_batch == &batch_) return false;
   const auto is_victim = [this](PodId pod) { return (cluster_.pod(pod).abi.flags & HOIST_POD_PREEMPTED) != 0; };
   return std::ranges::any_of(plan_.requests(), [&](const Request& request) {
-    return !request.placed() && request.former != no_node &&
-           std::ranges::any_of(cluster_.pods_on(request.former), is_victim);
+    return !request.placed() && request.nominated_node != no_node &&
+           std::ranges::any_of(cluster_.pods_on(request.nominated_node), is_victim);
   });
 }
 
-bool BatchCycle::find_room_to_await(Plan::Point start) {
-  const Options& options = worker_.view().environment().options;
+bool BatchCycle::find_nodes_to_nominate(Plan::Mark start) {
+  const Options& options = view_.environment().options;
   const std::pair state(cluster_.abi().nodes_version, plan_.requests().size());
-  if (options.mode == Mode::instant || !options.post_filter || !may_wait() || batch_.hopeless_at == state) return false;
-  BatchPreemption maker(plan_, worker_.cycle(), worker_.memberships(), membership_);
-  if (maker.await_some() || maker.await_all(start, algorithm_)) return true;
-  // Emptying the cluster is dear, so remember, unless room that others hold for now may have been the cause.
+  const bool may_wait =
+      batches_.nominated_batch == nullptr || batches_.nominated_batch == &batch_ || outranks_nominated_batch();
+  if (options.mode == Mode::instant || !options.post_filter || !may_wait || batch_.hopeless_at == state) return false;
+  BatchPreemption preemption(plan_, memberships_, membership_);
+  if (preemption.await_some() || preemption.await_all(start, algorithm_)) return true;
+  // Planning on an emptied cluster is slow, so the failure is remembered, unless a nomination may have caused it.
   if (!cluster_.has_nominations()) batch_.hopeless_at = state;
   return false;
 }
 
-BatchCycle::Setback BatchCycle::diagnose_shortfall() {
+BatchCycle::PendingReason BatchCycle::diagnose_shortfall() {
   const std::span requests = plan_.requests();
   const size_t needed = plan_.order().size() + plan_.shortfall();
   const auto admitted = static_cast<size_t>(std::ranges::count_if(requests, &Request::admitted));
@@ -156,24 +158,23 @@ BatchCycle::Setback BatchCycle::diagnose_shortfall() {
   const Request& next = *std::ranges::find_if(
       requests, [&](const Request& request) { return plan_.needs(request) && (planned || !request.admitted()); });
 
-  Setback setback{.wakes_on = plan_.wakes_on(), .failed = next.attempt->failed};
-  std::string cause = failure_message(worker_.runner(), *next.attempt);
+  PendingReason reason{.wakes_on = plan_.wakes_on(), .failed = next.attempt->failed};
+  std::string cause = failure_message(plan_.runner(), *next.attempt);
   if (next.admitted()) {
     const Nodes candidates = plan_.candidates(next);
     const bool any_passes = !candidates.empty();
     const bool has_node = plan_.best(next, candidates) != no_node;
     if (has_node) cause = "no node can take it without breaking the plan for the others.";
-    setback.rejection = any_passes && !has_node ? Rejection::could_not_schedule : Rejection::could_not_place;
-    setback.wakes_on |= plan_.wakes_on();
-  } else if (!setback.failed && next.attempt->decision != HOIST_HOLD) {
-    setback.rejection = Rejection::could_not_schedule;
+    reason.rejection = any_passes && !has_node ? Rejection::could_not_schedule : Rejection::could_not_place;
+    reason.wakes_on |= plan_.wakes_on();
+  } else if (!reason.failed && next.attempt->decision != HOIST_HOLD) {
+    reason.rejection = Rejection::could_not_schedule;
   }
-  setback.message =
-      std::string(membership_.name.text()) +
-      " cannot start: " + std::to_string(planned ? plan_.order().size() : admitted) + " of the " +
+  reason.message =
+      name() + " cannot start: " + std::to_string(planned ? plan_.order().size() : admitted) + " of the " +
       std::to_string(needed) + " members that it needs would " + (planned ? "fit" : "be admitted") + ", but not " +
       (next.is_placeholder ? "one that is yet to be created" : name_of(cluster_, next.pod).text()) + ": " + cause;
-  return setback;
+  return reason;
 }
 
 }  // namespace hoist::engine

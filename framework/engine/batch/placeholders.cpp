@@ -8,8 +8,8 @@ void Placeholders::reconcile(std::span<const hoist_placeholders> wanted, PodId f
   wanted_.clear();
   surplus_.clear();
   if (batch_.placeholders.empty()) {
-    batch_.sponsor = first;
-    batch_.sponsor_arrival = view_.cluster().pod(first).abi.arrival;
+    batch_.owner = first;
+    batch_.owner_arrival = view_.cluster().pod(first).abi.arrival;
   }
   std::map<Value, size_t> lacking;
   for (const hoist_placeholders& group : wanted) lacking[Value(group.fields)] += group.count;
@@ -21,11 +21,10 @@ void Placeholders::reconcile(std::span<const hoist_placeholders> wanted, PodId f
   for (const hoist_placeholders& group : wanted) {
     const Value fields(group.fields);
     if (lacking[fields] == 0) continue;
-    const Change make{Change::Kind::add_placeholder, first, no_node, body_of(fields, first)};
+    const Value body = body_of(fields, first);
     for (size_t& count = lacking[fields]; count > 0; --count) {
-      wanted_.push_back(view_.add_pod(make.placeholder(view_.cluster())));
+      wanted_.push_back(submitter_.create_placeholder(first, body));
       batch_.placeholders.push_back({wanted_.back(), fields});
-      if (journal_ != nullptr) journal_->push_back(make);
     }
   }
 }
@@ -44,17 +43,12 @@ Value Placeholders::body_of(Value fields, PodId first) const {
   });
 }
 
-void Placeholders::drop_idle() {
+void Placeholders::delete_unnominated() {
   std::erase_if(batch_.placeholders, [this](const Placeholder& placeholder) {
     if (view_.cluster().pod(placeholder.pod).nominated_node() != no_node) return false;
-    record({Change::Kind::drop_placeholder, placeholder.pod});
+    submitter_.delete_placeholder(placeholder.pod);
     return true;
   });
-}
-
-void Placeholders::record(const Change& change) {
-  change.apply_to(view_);
-  if (journal_ != nullptr) journal_->push_back(change);
 }
 
 }  // namespace hoist::engine

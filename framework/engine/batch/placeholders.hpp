@@ -3,33 +3,34 @@
 #include <span>
 #include <vector>
 
-#include "engine/commit/change.hpp"
-#include "engine/queue/batches.hpp"
+#include "engine/commit/submitter.hpp"
 
 namespace hoist::engine {
 
-/// Makes and drops the placeholders of one batch, as changes that the other workers repeat.
+/// Keeps the placeholders of one batch in step with the batch's terms.
+///
+/// A placeholder stands for a member that does not exist yet, such as an executor that a Spark driver will create. It
+/// is a pod that only the engine knows of. It is nominated to a node and never placed, so other pods leave the node's
+/// resources to the member.
 class Placeholders {
  public:
-  /// `journal` is null if there are no other workers.
-  Placeholders(View& view, Batch& batch, std::vector<Change>* journal)
-      : view_(view), batch_(batch), journal_(journal) {}
+  Placeholders(View& view, Submitter& submitter, Batch& batch) : view_(view), submitter_(submitter), batch_(batch) {}
 
-  /// Makes those of `wanted` that the batch lacks, after the pattern of `first`, and finds those that it has too many.
+  /// Creates the placeholders of `wanted` that the batch lacks, and finds those that it has beyond `wanted`. New
+  /// placeholders take their metadata and priority from the pod `first`.
   void reconcile(std::span<const hoist_placeholders> wanted, PodId first);
   std::span<const PodId> wanted() const { return wanted_; }
+  /// The placeholders whose members have arrived. The members take over their nodes.
   std::span<const PodId> surplus() const { return surplus_; }
 
-  /// Drops those that hold no room.
-  void drop_idle();
+  void delete_unnominated();
 
  private:
   Value body_of(Value fields, PodId first) const;
-  void record(const Change& change);
 
   View& view_;
+  Submitter& submitter_;
   Batch& batch_;
-  std::vector<Change>* journal_;
   std::vector<PodId> wanted_;
   std::vector<PodId> surplus_;
 };

@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
-#include "engine/cycle/phases.hpp"
-
 namespace hoist::engine {
 
-/// Controllers label each replica with its index or its name, which would make it a kind of its own. Kinds only guide
-/// the search, and every placement is judged for the pod itself, so overlooking such labels breaks no rule.
-Plan::Likeness Plan::likeness(PodId pod) const {
+/// Controllers label each replica with its index or its name, which would put each replica in a group of its own. So
+/// labels whose value is a number or the pod's name are left out. That breaks no rule: groups only guide the search,
+/// and the plugins still check every placement for the pod itself.
+Plan::ReplicaKey Plan::replica_key(PodId pod) const {
   const model::Pod& known = runner_.view().cluster().pod(pod);
   const Value body = runner_.view().cluster().body(known.template_id);
-  Likeness result{known.abi.priority, {}};
+  ReplicaKey result{known.abi.priority, {}};
   const auto add = [&result](Value object, const auto& counts) {
     for (const Member member : object.members()) {
       if (counts(member)) result.second.insert(result.second.end(), {member.key, member.value});
@@ -26,38 +25,49 @@ Plan::Likeness Plan::likeness(PodId pod) const {
 
 void Plan::begin(std::span<const PodId> pods, uint32_t least) {
   requests_.clear();
-  order_.clear();
-  bans_by_kind_.clear();
-  marks_.resize(pods.size());
   if (attempts_.size() < pods.size()) attempts_.resize(pods.size());
   least_ = least;
-  placeholders_ = placed_placeholders_ = 0;
   wakes_on_ = HOIST_ON_NODE_CHANGE | HOIST_ON_OBJECT_CHANGE | HOIST_ON_POD_REMOVED;
 
-  std::map<Likeness, uint32_t> kind_of;
-  auto kind = kind_of.end();
+  std::map<ReplicaKey, uint32_t> groups;
+  uint32_t group = 0;
   const model::Pod* previous = nullptr;
-  for (const PodId pod : pods) {
-    const model::Pod& known = runner_.view().cluster().pod(pod);
-    if (previous == nullptr || previous->template_id != known.template_id ||
-        previous->abi.priority != known.abi.priority) {
-      kind = kind_of.try_emplace(likeness(pod), kinds()).first;
+  for (const PodId id : pods) {
+    const model::Pod& pod = runner_.view().cluster().pod(id);
+    if (previous == nullptr || previous->template_id != pod.template_id || previous->abi.priority != pod.abi.priority) {
+      group = groups.try_emplace(replica_key(id), groups.size()).first->second;
     }
-    previous = &known;
-    if (kind->second == kinds()) {
-      const auto banned = banned_.find(kind->first);
-      bans_by_kind_.push_back(banned != banned_.end() ? &banned->second : nullptr);
-    }
-    const bool is_placeholder = (known.abi.flags & HOIST_POD_PLACEHOLDER) != 0;
-    placeholders_ += is_placeholder ? 1 : 0;
-    requests_.push_back({pod, kind->second, is_placeholder, &attempts_[requests_.size()], known.nominated_node()});
-    if (known.nominated_node() != no_node) runner_.trial().clear_nomination(pod);
+    previous = &pod;
+    requests_.push_back({id, group, pod.is_placeholder(), &attempts_[requests_.size()]});
   }
+  bans_by_group_.assign(groups.size(), {});
+  reset();
   pre_filter();
 }
 
+void Plan::begin_again() {
+  const auto is_bound = [this](const Request& request) { return !runner_.view().cluster().pod(request.pod).pending(); };
+  if (std::erase_if(requests_, is_bound) > 0) {
+    for (const Request& request : requests_) request.attempt->forget_idle();
+  }
+  reset();
+}
+
+/// Leaves every request unplaced, and tentatively clears the requests' nominations.
+void Plan::reset() {
+  order_.clear();
+  marks_.resize(requests_.size());
+  placeholders_ = placed_placeholders_ = 0;
+  for (Request& request : requests_) {
+    placeholders_ += request.is_placeholder ? 1 : 0;
+    request.node = no_node;
+    request.nominated_node = runner_.view().cluster().pod(request.pod).nominated_node();
+    if (request.nominated_node != no_node) runner_.trial().clear_nomination(request.pod);
+  }
+}
+
 void Plan::pre_filter() {
-  // Any node will do, since PreFilter looks at none.
+  // The earlier pods can be nominated to any node, since PreFilter looks at no node.
   NodeId anywhere = no_node;
   const Nodes nodes = runner_.view().cluster().nodes();
   for (size_t id = nodes.column_begin(); id < nodes.column_end() && anywhere == no_node; ++id) {
@@ -66,12 +76,7 @@ void Plan::pre_filter() {
 
   const Trial::Guard guard(runner_.trial());
   for (const Request& request : requests_) {
-    try {
-      runner_.pre_filter(request.pod, *request.attempt);
-    } catch (const PluginFailure& failure) {
-      Proposal none;
-      fail(*request.attempt, none, failure);
-    }
+    phases_.pre_filter(request.pod, *request.attempt);
     wakes_on_ |= request.attempt->wakes_on;
     if (request.admitted() && anywhere != no_node) runner_.trial().nominate(request.pod, anywhere);
   }
@@ -85,7 +90,7 @@ size_t Plan::shortfall() const {
 Nodes Plan::candidates(const Request& request) {
   runner_.allowed_nodes(*request.attempt, candidates_);
   wakes_on_ |= runner_.filter(*request.attempt, candidates_);
-  if (const NodeSet* banned = bans_by_kind_[request.kind]) candidates_.view().remove(*banned);
+  candidates_.view().remove(bans_by_group_[request.replica_group]);
   return candidates_;
 }
 
@@ -104,17 +109,13 @@ bool Plan::is_exhausted(const Request& request) {
   runner_.allowed_nodes(*request.attempt, candidates_);
   for (const Participant& plugin : request.attempt->participants) {
     const bool only_tightens = (plugin.instance->tables().filter.sleeps_through & HOIST_ON_POD_ADDED) != 0;
-    if (plugin.at(HOIST_SKIP_FILTER) && only_tightens) runner_.filter_with(plugin, candidates_);
+    if (plugin.runs(Point::filter) && only_tightens) runner_.filter_with(plugin, candidates_);
   }
   return candidates_.view().empty();
 }
 
-bool Plan::is_banned(const Request& request, NodeId node) const {
-  return bans_by_kind_[request.kind] != nullptr && bans_by_kind_[request.kind]->contains(node);
-}
-
 bool Plan::is_vetoed(const Request& request, NodeId node) {
-  if (!runner_.veto(*request.attempt, {HOIST_STEP_PLACE, 0, index(request.pod), index(node)})) return false;
+  if (!runner_.veto(*request.attempt, node)) return false;
   wakes_on_ = Attempt::any_change;
   return true;
 }
@@ -136,7 +137,7 @@ void Plan::remove(Request& request) {
   note_unplaced(request);
 }
 
-void Plan::roll_back(Point point) {
+void Plan::roll_back(Mark point) {
   runner_.trial().roll_back(point.trial);
   for (; order_.size() > point.placed; order_.pop_back()) note_unplaced(requests_[order_.back()]);
 }
@@ -146,8 +147,8 @@ void Plan::note_unplaced(Request& request) {
   placed_placeholders_ -= request.is_placeholder ? 1 : 0;
 }
 
-void Plan::add_claims(Proposal& proposal, uint32_t action) const {
-  // Placeholders go first: victims are reported with the last claim, which must be of a pod that others know.
+void Plan::add_steps(Proposal& proposal, uint32_t action) const {
+  // Placeholders go first: victims are reported with the last step, which must be that of a real pod.
   for (const bool placeholders : {true, false}) {
     for (const uint32_t number : order_) {
       const Request& request = requests_[number];

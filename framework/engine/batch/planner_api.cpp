@@ -76,7 +76,7 @@ uint32_t planner_holds(void* context, uint32_t number) {
   bool holds = false;
   within(context, [&](Call& call) {
     const Request& request = call.request(number, true);
-    const auto commits = [](const Participant& plugin) { return plugin.at(HOIST_SKIP_COMMIT); };
+    const auto commits = [](const Participant& plugin) { return plugin.runs(Point::commit); };
     holds = std::ranges::none_of(request.attempt->participants, commits);
     if (holds) return;
     Trial& trial = call.plan.runner().trial();
@@ -92,21 +92,21 @@ uint32_t planner_holds(void* context, uint32_t number) {
 uint32_t run_algorithm(Instance& algorithm, Plan& plan) {
   Call call{algorithm, plan};
   std::vector<hoist_request> requests;
-  std::vector<uint32_t> dense(plan.kinds(), HOIST_NONE);
-  uint32_t kinds = 0;
+  std::vector<uint32_t> dense(plan.replica_groups(), HOIST_NONE);
+  uint32_t groups = 0;
   for (Request& request : plan.requests()) {
     if (request.placed() || !request.admitted()) continue;
-    if (dense[request.kind] == HOIST_NONE) dense[request.kind] = kinds++;
-    requests.push_back({index(request.pod), dense[request.kind]});
+    if (dense[request.replica_group] == HOIST_NONE) dense[request.replica_group] = groups++;
+    requests.push_back({index(request.pod), dense[request.replica_group]});
     call.offered.push_back(&request);
   }
-  if (requests.empty()) return default_attempts;
+  if (requests.empty()) return default_most_plans;
 
   hoist_planner planner{.size = sizeof planner,
                         .count = static_cast<uint32_t>(requests.size()),
                         .requests = requests.data(),
                         .least = static_cast<uint32_t>(std::min(plan.shortfall(), requests.size())),
-                        .attempts = default_attempts,
+                        .attempts = default_most_plans,
                         .context = &call,
                         .candidates = planner_candidates,
                         .best = planner_best,

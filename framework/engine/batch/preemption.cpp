@@ -7,15 +7,15 @@
 
 namespace hoist::engine {
 
-bool BatchPreemption::evict(Plan::Point start, Proposal& proposal) {
+bool BatchPreemption::evict(Plan::Mark start, Proposal& proposal) {
   std::vector<Request*> requests;
-  std::vector<size_t> replicas(plan_.kinds());
+  std::vector<size_t> replicas(plan_.replica_groups());
   for (Request& request : plan_.requests()) {
     requests.push_back(&request);
-    ++replicas[request.kind];
+    ++replicas[request.replica_group];
   }
-  // Should a rare kind find no victims, the many searches for a common one are saved.
-  std::ranges::stable_sort(requests, {}, [&](const Request* request) { return replicas[request->kind]; });
+  // Should a rare replica group find no victims, the many searches for a common one are saved.
+  std::ranges::stable_sort(requests, {}, [&](const Request* request) { return replicas[request->replica_group]; });
   if (!evict_for_each(requests) && !start_again(start, requests)) return false;
   if (evicting_requests_ > 1) spare_needless_victims();
   proposal.steps.insert(proposal.steps.end(), releases_.begin(), releases_.end());
@@ -23,8 +23,8 @@ bool BatchPreemption::evict(Plan::Point start, Proposal& proposal) {
 }
 
 /// Members that chose early may have taken what the others needed, so it lets those choose first.
-bool BatchPreemption::start_again(Plan::Point start, std::vector<Request*> requests) {
-  if (plan_.kinds() == 1) return false;
+bool BatchPreemption::start_again(Plan::Mark start, std::vector<Request*> requests) {
+  if (plan_.replica_groups() == 1) return false;
   if (!plan_.order().empty()) {
     std::ranges::stable_partition(requests, [](const Request* request) { return !request->placed(); });
     for (const Request* request : requests) {
@@ -38,7 +38,8 @@ bool BatchPreemption::start_again(Plan::Point start, std::vector<Request*> reque
   constexpr size_t most_orders = 3;
   for (size_t order = 0; order < most_orders && evicting_requests_ > 0; ++order) {
     const std::vector<Request*> before = requests;
-    std::ranges::stable_partition(requests, [this](const Request* request) -> bool { return stuck_[request->kind]; });
+    std::ranges::stable_partition(requests,
+                                  [this](const Request* request) -> bool { return stuck_[request->replica_group]; });
     if (requests == before) break;
     if (evict_for_each(requests)) return true;
   }
@@ -46,18 +47,18 @@ bool BatchPreemption::start_again(Plan::Point start, std::vector<Request*> reque
 }
 
 bool BatchPreemption::evict_for_each(std::vector<Request*> requests) {
-  const Plan::Point before = plan_.mark();
+  const Plan::Mark before = plan_.mark();
   releases_.clear();
   evicting_requests_ = 0;
-  stuck_.assign(plan_.kinds(), false);
+  stuck_.assign(plan_.replica_groups(), false);
   size_t untried = requests.size() - plan_.order().size();
   for (size_t next = 0; next < requests.size() && untried >= plan_.shortfall(); ++next) {
     Request& request = *requests[next];
     if (request.placed()) continue;
     --untried;
-    if (!plan_.needs(request) || stuck_[request.kind] || !request.attempt->reaches_nodes()) continue;
+    if (!plan_.needs(request) || stuck_[request.replica_group] || !request.attempt->reaches_nodes()) continue;
     if (const auto choice = first_choices_.extract(&request); !choice) {
-      stuck_[request.kind] = !evict_for(request);
+      stuck_[request.replica_group] = !evict_for(request);
     } else if (plan_.fits(request, choice.mapped())) {
       plan_.place(request, choice.mapped());
     } else {
@@ -79,7 +80,7 @@ bool BatchPreemption::evict_for(Request& request) {
     return true;
   }
   Proposal proposal;
-  cycle_.post_filter(*request.attempt, proposal);
+  phases_.run_post_filters(*request.attempt, proposal);
   if (!is_usable(proposal, request)) return false;
   ++evicting_requests_;
   NodeId node = no_node;
@@ -98,7 +99,7 @@ bool BatchPreemption::evict_for(Request& request) {
 
 /// It places the request and nothing else, and releases nothing of the batch's own, and nothing twice.
 bool BatchPreemption::is_usable(const Proposal& proposal, const Request& request) {
-  size_t claims = 0;
+  size_t placements = 0;
   for (const hoist_step& step : proposal.steps) {
     const PodId pod{step.pod};
     if (!cluster_.has(pod) || !cluster_.has(NodeId(step.node))) return false;
@@ -109,10 +110,10 @@ bool BatchPreemption::is_usable(const Proposal& proposal, const Request& request
     } else {
       if (step.action != HOIST_STEP_PLACE || pod != request.pod || plan_.is_banned(request, NodeId(step.node)))
         return false;
-      ++claims;
+      ++placements;
     }
   }
-  return claims == 1;
+  return placements == 1;
 }
 
 /// A later victim may have freed enough for an earlier request too.
@@ -142,16 +143,17 @@ bool BatchPreemption::still_fits(const Request& request) {
 }
 
 bool BatchPreemption::await_some() {
-  const Plan::Point before = plan_.mark();
+  const Plan::Mark before = plan_.mark();
   // Those that held room keep it if they can, before any other takes it.
   for (Request& request : plan_.requests()) {
-    if (plan_.needs(request) && request.admitted() && request.former != no_node) {
-      place_once_emptied(request, request.former);
+    if (plan_.needs(request) && request.admitted() && request.nominated_node != no_node) {
+      place_once_emptied(request, request.nominated_node);
     }
   }
-  std::vector<bool> stuck(plan_.kinds());
+  std::vector<bool> stuck(plan_.replica_groups());
   for (Request& request : plan_.requests()) {
-    if (plan_.needs(request) && request.admitted() && !stuck[request.kind]) stuck[request.kind] = !await_node(request);
+    if (plan_.needs(request) && request.admitted() && !stuck[request.replica_group])
+      stuck[request.replica_group] = !await_node(request);
   }
   if (plan_.shortfall() == 0) return true;
   plan_.roll_back(before);
@@ -180,7 +182,7 @@ bool BatchPreemption::await_node(Request& request) {
 }
 
 bool BatchPreemption::place_once_emptied(Request& request, NodeId node) {
-  const Plan::Point before = plan_.mark();
+  const Plan::Mark before = plan_.mark();
   empty(node);
   if (!plan_.fits(request, node)) {
     plan_.roll_back(before);
@@ -190,7 +192,7 @@ bool BatchPreemption::place_once_emptied(Request& request, NodeId node) {
   return true;
 }
 
-bool BatchPreemption::await_all(Plan::Point start, Instance& algorithm) {
+bool BatchPreemption::await_all(Plan::Mark start, Instance& algorithm) {
   plan_.roll_back(start);
   cluster_.nodes().for_each([this](NodeId node) { empty(node); });
   run_algorithm(algorithm, plan_);

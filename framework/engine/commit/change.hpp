@@ -4,31 +4,28 @@
 
 namespace hoist::engine {
 
-/// One effect of a commit. Other workers repeat it on their own views.
+/// One effect of a commit. The committer applies it to its own view, and the other workers repeat it on theirs.
 struct Change {
-  enum class Kind : uint8_t {
+  enum class Action : uint8_t {
     place,
-    evict,      ///< the victim is gone
-    terminate,  ///< the victim starts to go, and keeps its room until it has
+    evict,      ///< the victim is removed at once
+    terminate,  ///< the victim starts to terminate, and holds its resources until the API server deletes it
     nominate,
     clear_nomination,
-    add_placeholder,  ///< like `pod`, with `annotated_body`
-    drop_placeholder,
+    create_placeholder,  ///< with the name and priority of `pod`, and with `body`
+    delete_placeholder,
   };
 
-  void apply_to(View& view) const;
-  /// What add_placeholder adds.
-  model::PodSpec placeholder(const model::Cluster& cluster) const;
-  /// As HOIST_ON_ flags.
-  uint32_t effect() const {
-    if (kind == Kind::nominate || kind >= Kind::add_placeholder) return 0;
-    return kind == Kind::place ? HOIST_ON_POD_ADDED : HOIST_ON_POD_REMOVED;
-  }
+  /// Returns the pod that was changed or created.
+  PodId apply_to(View& view) const;
+  /// Which unschedulable pods the change could help, as HOIST_ON_ flags.
+  uint32_t effect() const;
 
-  Kind kind = Kind::place;
+  Action action = Action::place;
   PodId pod = no_pod;
   NodeId node = no_node;
-  Value annotated_body{};  ///< of a placed pod, if Commit plugins changed it
+  /// For `place`: the pod's new body, if Commit plugins annotated it. For `create_placeholder`: the placeholder's body.
+  Value body{};
 };
 
 }  // namespace hoist::engine

@@ -11,10 +11,10 @@ void annotate(void* placement, hoist_text key, hoist_text value) noexcept {
   annotations.emplace_back(to_view(key), to_view(value));
 }
 
-template <PreBindAction::Verb Action>
+template <PreBindAction::Verb verb>
 void add_action(void* placement, const hoist_reference* object, hoist_text argument) noexcept {
   const auto copy = [](hoist_text text) { return std::string(to_view(text)); };
-  static_cast<Placement*>(placement)->pre_bind.push_back({Action, copy(object->api_version), copy(object->kind),
+  static_cast<Placement*>(placement)->pre_bind.push_back({verb, copy(object->api_version), copy(object->kind),
                                                           copy(object->name_space), copy(object->name),
                                                           copy(argument)});
 }
@@ -36,7 +36,7 @@ Value apply_plugins(View& view, const Attempt& attempt, NodeId node, Placement& 
                               add_action<PreBindAction::Verb::await>};
   const model::Pod& pod = view.cluster().pod(attempt.pod);
   for (const Participant& plugin : attempt.participants) {
-    if (!plugin.at(HOIST_SKIP_COMMIT)) continue;
+    if (!plugin.runs(Point::commit)) continue;
     if (plugin.instance->tables().commit.apply != nullptr) {
       plugin.instance->apply(pod.abi, *plugin.shape, node, binding);
     }

@@ -5,8 +5,8 @@
 
 namespace hoist::engine {
 
-/// Calls each Commit plugin's `apply`, and adds what they ask for to `placement`. Returns the pod's body with their
-/// annotations, or null if they made none that a plugin reads.
+/// Calls each Commit plugin's `apply`, and adds the plugins' annotations and PreBind actions to `placement`. Returns
+/// the pod's body with the new annotations, or null if no plugin reads any of them.
 Value apply_plugins(View& view, const Attempt& attempt, NodeId node, Placement& placement);
 
 }  // namespace hoist::engine

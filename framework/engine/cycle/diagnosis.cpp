@@ -13,7 +13,8 @@ std::string unsatisfied(std::vector<const Instance*> plugins) {
   return "node(s) didn't satisfy plugin(s) [" + names + "]";
 }
 
-/// Asks a plugin why it refused `failed`. What it says of other nodes is dropped, and what it leaves unsaid filled in.
+/// Asks a plugin why it refused the nodes in `failed`. Reasons for other nodes are dropped, and a node that gets no
+/// reason gets a general one.
 void ask_why(const Participant& plugin, Nodes failed, const ReasonSink& sink) {
   struct Collector {
     const Instance& plugin;
@@ -46,7 +47,7 @@ void ask_why(const Participant& plugin, Nodes failed, const ReasonSink& sink) {
 void diagnose_filters(PluginRunner& runner, const Attempt& attempt, Nodes nodes, const ReasonSink& sink) {
   NodeSet failed;
   for (const Participant& plugin : attempt.participants) {
-    if (!plugin.at(HOIST_SKIP_FILTER) || nodes.empty()) continue;
+    if (!plugin.runs(Point::filter) || nodes.empty()) continue;
     failed.assign(nodes);
     runner.filter_with(plugin, nodes);
     failed.view().remove(nodes);
@@ -54,13 +55,13 @@ void diagnose_filters(PluginRunner& runner, const Attempt& attempt, Nodes nodes,
   }
 }
 
-void diagnose_reserved(PluginRunner& runner, const Attempt& attempt, Nodes nodes, const ReasonSink& sink) {
-  const NodeSet contested(runner.view().cluster().nominated_nodes());
-  contested.view().keep(nodes);
+void diagnose_nominated(PluginRunner& runner, const Attempt& attempt, Nodes nodes, const ReasonSink& sink) {
+  const NodeSet with_nominations(runner.view().cluster().nominated_nodes());
+  with_nominations.view().keep(nodes);
   NodeSet one;
-  contested.view().for_each([&](NodeId node) {
+  with_nominations.view().for_each([&](NodeId node) {
     const Trial::Guard guard(runner.trial());
-    if (!runner.add_rivals(attempt, node)) return;
+    if (!runner.add_nominated_pods(attempt, node)) return;
     one.assign(node);
     diagnose_filters(runner, attempt, one, sink);
     if (!one.contains(node)) nodes.remove(node);
@@ -68,11 +69,11 @@ void diagnose_reserved(PluginRunner& runner, const Attempt& attempt, Nodes nodes
 }
 
 void diagnose_vetoes(PluginRunner& runner, const Attempt& attempt, Nodes nodes, const ReasonSink& sink) {
-  const auto commits = [](const Participant& plugin) { return plugin.at(HOIST_SKIP_COMMIT); };
+  const auto commits = [](const Participant& plugin) { return plugin.runs(Point::commit); };
   if (std::none_of(attempt.participants.begin(), attempt.participants.end(), commits)) return;
   std::map<std::string, std::pair<const Instance*, NodeSet>, std::less<>> vetoes;
   nodes.keep_if([&](NodeId node) {
-    const auto veto = runner.veto(attempt, {HOIST_STEP_PLACE, 0, index(attempt.pod), index(node)});
+    const auto veto = runner.veto(attempt, node);
     if (!veto) return true;
     vetoes.try_emplace(std::string(veto->reason), veto->by, NodeSet()).first->second.second.add(node);
     return false;
@@ -89,7 +90,7 @@ void diagnose(PluginRunner& runner, const Attempt& attempt, Nodes nodes, const R
     nodes.remove(left_out);
     if (!left_out.view().empty()) sink(*attempt.narrowed_by.front(), unsatisfied(attempt.narrowed_by), left_out, false);
   }
-  if (runner.view().cluster().has_nominations()) diagnose_reserved(runner, attempt, nodes, sink);
+  if (runner.view().cluster().has_nominations()) diagnose_nominated(runner, attempt, nodes, sink);
   diagnose_filters(runner, attempt, nodes, sink);
   diagnose_vetoes(runner, attempt, nodes, sink);
 }

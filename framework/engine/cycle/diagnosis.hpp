@@ -6,7 +6,7 @@
 
 #include "engine/cycle/plugin_runner.hpp"
 
-/// Why nodes fail. None of this is on the path of a pod that fits.
+/// Finds out why nodes fail. None of this code runs for a pod that fits.
 namespace hoist::engine {
 
 /// Takes one reason of one plugin. A node has the reasons of only the first plugin that refuses it.
@@ -18,7 +18,7 @@ void diagnose(PluginRunner& runner, const Attempt& attempt, Nodes nodes, const R
 /// The nodes where the pod might fit once some pods are evicted.
 NodeSet eviction_candidates(PluginRunner& runner, const Attempt& attempt);
 
-/// kube-scheduler's "0/3 nodes are available: 3 Insufficient cpu.", or what PreFilter or a failure left to say.
+/// kube-scheduler's "0/3 nodes are available: 3 Insufficient cpu.", or the message of PreFilter or of a failure.
 std::string failure_message(PluginRunner& runner, const Attempt& attempt);
 
 }  // namespace hoist::engine

@@ -1,6 +1,5 @@
 #include "engine/cycle/explainer.hpp"
 
-#include "engine/commit/committer.hpp"
 #include "engine/cycle/diagnosis.hpp"
 
 namespace hoist::engine {
@@ -36,7 +35,7 @@ std::optional<Placement> preemption_of(const Proposal& proposal, const model::Cl
 
 std::string Explainer::message(const Attempt& attempt, Proposal& proposal) {
   std::string text = failure_message(runner_, attempt);
-  if (attempt.reaches_nodes()) cycle_.post_filter(attempt, proposal, &text);
+  if (attempt.reaches_nodes()) phases_.run_post_filters(attempt, proposal, &text);
   return text;
 }
 
@@ -74,7 +73,7 @@ Explanation Explainer::explain(PodId pod) {
     if (attempt.refused_by != nullptr) {
       add_reason(explanation.rejected, attempt.refused_by->name(), attempt.reason, cluster.nodes());
     } else {
-      judge_nodes(attempt, explanation);
+      filter_and_score(attempt, explanation);
     }
     if (explanation.feasible.empty()) {
       Proposal proposal;
@@ -89,7 +88,7 @@ Explanation Explainer::explain(PodId pod) {
   return explanation;
 }
 
-void Explainer::judge_nodes(const Attempt& attempt, Explanation& explanation) {
+void Explainer::filter_and_score(const Attempt& attempt, Explanation& explanation) {
   const NodeSet feasible(runner_.view().cluster().nodes());
   diagnose(runner_, attempt, feasible, [&](const Instance& plugin, std::string_view reason, Nodes nodes, bool) {
     add_reason(explanation.rejected, plugin.name(), reason, nodes);
@@ -97,12 +96,12 @@ void Explainer::judge_nodes(const Attempt& attempt, Explanation& explanation) {
   explanation.feasible = to_list(feasible);
   if (explanation.feasible.empty()) return;
 
-  const NodeId reserved = cycle_.reserved_node(attempt);
+  const NodeId nominated = phases_.usable_nominated_node(attempt);
   const std::span columns = runner_.scores(attempt, feasible);
-  explanation.winner_was_nominated = reserved != no_node;
-  explanation.winner = reserved != no_node ? reserved : best_node(feasible, columns);
+  explanation.winner_was_nominated = nominated != no_node;
+  explanation.winner = nominated != no_node ? nominated : best_node(feasible, columns);
   for (const Participant& plugin : attempt.participants) {
-    if (!plugin.at(HOIST_SKIP_SCORE)) continue;
+    if (!plugin.runs(Point::score)) continue;
     const ScoreColumn& column = columns[explanation.scores.size()];
     auto& scores = explanation.scores.emplace_back(PluginScores{plugin.instance->name(), plugin.weight, {}}).scores;
     for (const NodeId node : explanation.feasible) scores.push_back(column.weight * column.scaled(node));

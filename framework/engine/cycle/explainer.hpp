@@ -12,9 +12,10 @@ namespace hoist::engine {
 /// Puts attempts into words and figures, for people.
 class Explainer {
  public:
-  Explainer(PluginRunner& runner, Phases& cycle) : runner_(runner), cycle_(cycle) {}
+  explicit Explainer(Phases& phases) : runner_(phases.runner()), phases_(phases) {}
 
-  /// For an attempt that placed nothing, on the cluster as it is now. PreFilter is not asked again.
+  /// The message for an attempt that placed nothing, in terms of the cluster as it is now. PreFilter does not run
+  /// again.
   Unschedulable why_pending(const Attempt& attempt);
   /// Makes an attempt of its own, and commits nothing.
   Explanation explain(PodId pod);
@@ -26,11 +27,12 @@ class Explainer {
 
  private:
   std::string message(const Attempt& attempt, Proposal& proposal);
-  void judge_nodes(const Attempt& attempt, Explanation& explanation);
+  void filter_and_score(const Attempt& attempt, Explanation& explanation);
 
   PluginRunner& runner_;
-  Phases& cycle_;
-  /// Replicas stay pending for the same reasons. By template, priority, and what PreFilter skipped.
+  Phases& phases_;
+  /// Replicas stay pending for the same reasons, so they share a message. The key is the template, the priority, and
+  /// the points at which each plugin runs.
   std::map<std::tuple<model::TemplateId, int32_t, std::vector<uint32_t>>, std::string> messages_;
 };
 

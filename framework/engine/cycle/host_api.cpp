@@ -86,11 +86,12 @@ struct HostApi {
   }
 
   static uint32_t time_passes(const hoist_host* host) noexcept {
-    return view(host).environment().options.mode == Mode::instant ? 0 : 1;
+    return view(host).environment().time_passes() ? 1 : 0;
   }
   static hoist_time now(const hoist_host* host) noexcept { return view(host).environment().now; }
   static void wake(const hoist_host* host, hoist_pod_id pod, hoist_time when) noexcept {
-    view(host).wake_requests.emplace_back(when, PodId(pod));
+    Environment& environment = view(host).environment();
+    environment.wake_requests.add({PodId(pod), when > environment.now ? when : 0});
   }
   static void set_timer(const hoist_host* host, hoist_time when) noexcept {
     view(host).set_timer(Instance::of(host), when);
@@ -126,25 +127,21 @@ struct HostApi {
   }
 };
 
-hoist_host make_host(Instance& instance, const hoist_cluster& cluster) {
-  return {.size = sizeof(hoist_host),
-          .context = &instance,
-          .cluster = &cluster,
-          .extension = HostApi::extension,
-          .fail = HostApi::fail,
-          .log = HostApi::log,
-          .declare_pod_field = HostApi::declare_pod_field,
-          .declare_node_field = HostApi::declare_node_field,
-          .declare_object_field = HostApi::declare_object_field,
-          .argument = HostApi::argument,
-          .string = HostApi::string,
-          .resource = HostApi::resource,
-          .label = HostApi::label,
-          .pod = HostApi::pod,
-          .pods_on = HostApi::list<&model::Cluster::pods_on>,
-          .reservations_on = HostApi::list<&model::Cluster::nominated_pods>,
-          .shape = HostApi::shape,
-          .invalidate = HostApi::invalidate};
-}
+const hoist_host host_api{.size = sizeof(hoist_host),
+                          .extension = HostApi::extension,
+                          .fail = HostApi::fail,
+                          .log = HostApi::log,
+                          .declare_pod_field = HostApi::declare_pod_field,
+                          .declare_node_field = HostApi::declare_node_field,
+                          .declare_object_field = HostApi::declare_object_field,
+                          .argument = HostApi::argument,
+                          .string = HostApi::string,
+                          .resource = HostApi::resource,
+                          .label = HostApi::label,
+                          .pod = HostApi::pod,
+                          .pods_on = HostApi::list<&model::Cluster::pods_on>,
+                          .reservations_on = HostApi::list<&model::Cluster::nominated_pods>,
+                          .shape = HostApi::shape,
+                          .invalidate = HostApi::invalidate};
 
 }  // namespace hoist::engine

@@ -4,9 +4,7 @@
 
 namespace hoist::engine {
 
-class Instance;
-
-/// The functions through which one instance calls the host.
-hoist_host make_host(Instance& instance, const hoist_cluster& cluster);
+/// The functions through which plugins call the host. Each instance has a copy, with its own `context` and `cluster`.
+extern const hoist_host host_api;
 
 }  // namespace hoist::engine

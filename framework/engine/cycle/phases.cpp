@@ -6,96 +6,86 @@ namespace hoist::engine {
 namespace {
 
 bool may_protect_victims(const Participant& plugin) {
-  return plugin.at(HOIST_SKIP_COMMIT) && plugin.instance->tables().commit.protects != nullptr;
+  return plugin.runs(Point::commit) && plugin.instance->tables().commit.protects != nullptr;
 }
 
 }  // namespace
 
-void Phases::propose(PodId pod, Attempt& attempt, Proposal& proposal) {
-  try {
-    runner_.pre_filter(pod, attempt);
-    decide(attempt, proposal, false);
-  } catch (const PluginFailure& failure) {
-    fail(attempt, proposal, failure);
-  }
+void Phases::pre_filter(PodId pod, Attempt& attempt) try {
+  runner_.pre_filter(pod, attempt);
+} catch (const PluginFailure& failure) {
+  attempt.fail(failure);
 }
 
-void Phases::propose_again(Attempt& attempt, Proposal& proposal) {
-  try {
-    decide(attempt, proposal, true);
-  } catch (const PluginFailure& failure) {
-    fail(attempt, proposal, failure);
-  }
-}
-
-void Phases::decide(Attempt& attempt, Proposal& proposal, bool heed_vetoes) {
-  proposal.clear();
-  proposal.attempts.push_back(&attempt);
-  if (!attempt.reaches_nodes()) return;
-
-  const NodeId node = attempt.decision == HOIST_GO_ON ? choose_node(attempt, heed_vetoes) : no_node;
-  if (node != no_node) {
-    proposal.add(HOIST_STEP_PLACE, attempt.pod, node);
-  } else {
-    // Objects say who is protected, so a change to one may offer victims though it moves no filter.
-    if (std::ranges::any_of(attempt.participants, may_protect_victims)) attempt.wakes_on |= HOIST_ON_OBJECT_CHANGE;
-    post_filter(attempt, proposal);
-  }
-}
-
-NodeId Phases::choose_node(Attempt& attempt, bool heed_vetoes) {
-  if (const NodeId reserved = reserved_node(attempt); reserved != no_node) return reserved;
+Feasible Phases::filter(Attempt& attempt) try {
+  feasible_.clear();
+  if (!attempt.admitted()) return {feasible_};
+  if (const NodeId nominated = usable_nominated_node(attempt); nominated != no_node) return {feasible_, nominated};
 
   runner_.allowed_nodes(attempt, feasible_);
   attempt.wakes_on |= runner_.filter(attempt, feasible_);
-  if (heed_vetoes) {
+  if (attempt.was_vetoed) {
     attempt.wakes_on = Attempt::any_change;
-    feasible_.view().keep_if([&](NodeId node) {
-      return !runner_.veto(attempt, {HOIST_STEP_PLACE, 0, index(attempt.pod), index(node)});
-    });
+    feasible_.view().keep_if([&](NodeId node) { return !runner_.veto(attempt, node); });
   }
-  return runner_.best(attempt, feasible_);
+  return {feasible_};
+} catch (const PluginFailure& failure) {
+  attempt.fail(failure);
+  feasible_.clear();
+  return {feasible_};
 }
 
-NodeId Phases::reserved_node(const Attempt& attempt) {
-  const NodeId reserved = runner_.view().cluster().pod(attempt.pod).nominated_node();
-  return reserved != no_node && runner_.fits(attempt, reserved) ? reserved : no_node;
+NodeId Phases::score(Attempt& attempt, const Feasible& feasible) try {
+  return feasible.nominated_node != no_node ? feasible.nominated_node : runner_.best(attempt, feasible.nodes);
+} catch (const PluginFailure& failure) {
+  attempt.fail(failure);
+  return no_node;
 }
 
-void Phases::post_filter(const Attempt& attempt, Proposal& proposal, std::string* notes) {
+void Phases::post_filter(Attempt& attempt, Proposal& proposal) try {
+  if (!attempt.reaches_nodes()) return;
+  // Objects such as a queue tree say which pods are protected. A change to one may offer new victims, although no
+  // Filter would decide otherwise.
+  if (std::ranges::any_of(attempt.participants, may_protect_victims)) attempt.wakes_on |= HOIST_ON_OBJECT_CHANGE;
+  run_post_filters(attempt, proposal);
+} catch (const PluginFailure& failure) {
+  attempt.fail(failure);
+  proposal.steps.clear();
+}
+
+NodeId Phases::usable_nominated_node(const Attempt& attempt) {
+  const NodeId nominated = runner_.view().cluster().pod(attempt.pod).nominated_node();
+  return nominated != no_node && runner_.fits(attempt, nominated) ? nominated : no_node;
+}
+
+void Phases::run_post_filters(const Attempt& attempt, Proposal& proposal, std::string* notes) {
   const View& view = runner_.view();
   if (!view.environment().options.post_filter || view.cluster().node_count() == 0) return;
   TrialScope scope(runner_, memo_keys_, attempt);
-  scope.is_fresh = notes == nullptr;  // a message may be about an attempt of long ago
+  scope.is_fresh = notes == nullptr;  // a message may be about an attempt that was made long ago
   for (const Participant& plugin : attempt.participants) {
-    if (!plugin.at(HOIST_SKIP_POST_FILTER)) continue;
+    if (!plugin.runs(Point::post_filter)) continue;
     hoist_post_filter_result result{sizeof result, notes != nullptr ? 1U : 0U};
     plugin.instance->call(plugin.instance->tables().post_filter.post_filter, &view.cluster().pod(attempt.pod).abi,
                           plugin.shape->compiled, &result);
     const std::span steps(result.steps, result.step_count);
     if (notes != nullptr && result.note.size > 0) notes->append(" ").append(to_view(result.note));
-    if (may_reserve(attempt, steps)) proposal.steps.assign(steps.begin(), steps.end());
+    if (may_nominate(attempt, steps)) proposal.steps.assign(steps.begin(), steps.end());
     scope.finish_call();
     if (!proposal.steps.empty()) return;
   }
 }
 
-/// Room that is held would never be used where no time passes, or by a pod that PreFilter refuses unless others are
-/// evicted. A reservation that exists may be renewed.
-bool Phases::may_reserve(const Attempt& attempt, std::span<const hoist_step> steps) const {
+/// A new nomination is pointless where no time passes, because no pod will ever leave the node. It is also pointless
+/// for a pod that PreFilter refuses, because the pod could not use the node. Renewing a nomination is always allowed.
+bool Phases::may_nominate(const Attempt& attempt, std::span<const hoist_step> steps) const {
   const model::Cluster& cluster = runner_.view().cluster();
-  return (runner_.view().environment().options.mode != Mode::instant && attempt.decision == HOIST_GO_ON) ||
-         std::none_of(steps.begin(), steps.end(), [&](const hoist_step& step) {
-           return step.action == HOIST_STEP_RESERVE && cluster.has(PodId(step.pod)) &&
-                  cluster.pod(PodId(step.pod)).abi.reserved != step.node;
-         });
-}
-
-void fail(Attempt& attempt, Proposal& proposal, const PluginFailure& failure) {
-  proposal.clear();
-  attempt.failed = true;
-  attempt.reason = failure.what();
-  attempt.wakes_on = HOIST_ON_NODE_CHANGE | HOIST_ON_OBJECT_CHANGE | HOIST_ON_POD_REMOVED;
+  const auto is_new_nomination = [&](const hoist_step& step) {
+    return step.action == HOIST_STEP_RESERVE && cluster.has(PodId(step.pod)) &&
+           cluster.pod(PodId(step.pod)).nominated_node() != NodeId(step.node);
+  };
+  return (runner_.view().environment().time_passes() && attempt.admitted()) ||
+         std::ranges::none_of(steps, is_new_nomination);
 }
 
 }  // namespace hoist::engine

@@ -8,33 +8,41 @@
 
 namespace hoist::engine {
 
-/// From a pending pod to a proposal. It changes nothing.
+/// The result of Filter.
+struct Feasible {
+  Nodes nodes;  ///< valid until the next call of Phases::filter
+  /// The pod's nominated node, if the pod fits there. As in kube-scheduler, no other node is then filtered or scored.
+  NodeId nominated_node = no_node;
+};
+
+/// The phases of the scheduling cycle that lead from a pending pod to a proposal. None of them changes the cluster.
+///
+/// The four phases do not throw. A plugin's failure is recorded in the attempt, and the later phases then do nothing.
 class Phases {
  public:
   explicit Phases(PluginRunner& runner) : runner_(runner) {}
 
-  /// A plugin that fails leaves `attempt` failed and `proposal` empty.
-  void propose(PodId pod, Attempt& attempt, Proposal& proposal);
-  /// After a veto: the same attempt, among only the nodes that the Commit plugins would accept.
-  void propose_again(Attempt& attempt, Proposal& proposal);
+  PluginRunner& runner() const { return runner_; }
 
-  /// The node where room is held for the pod, if it passes there. It then needs no scores.
-  NodeId reserved_node(const Attempt& attempt);
-  /// Asks the PostFilter plugins until one proposes. With `notes`, collects what they have to say.
-  void post_filter(const Attempt& attempt, Proposal& proposal, std::string* notes = nullptr);
-  MemoKeys& memo_keys() { return memo_keys_; }
+  /// Starts a new attempt, and reuses the memory of the old one.
+  void pre_filter(PodId pod, Attempt& attempt);
+  Feasible filter(Attempt& attempt);
+  /// Returns the best feasible node, or no_node.
+  NodeId score(Attempt& attempt, const Feasible& feasible);
+  /// Adds the steps of the first PostFilter plugin that proposes any.
+  void post_filter(Attempt& attempt, Proposal& proposal);
+
+  /// PostFilter for a caller that handles a PluginFailure itself. With `notes`, appends the plugins' messages.
+  void run_post_filters(const Attempt& attempt, Proposal& proposal, std::string* notes = nullptr);
+  /// Returns the pod's nominated node if the pod fits there, or else no_node. Throws PluginFailure.
+  NodeId usable_nominated_node(const Attempt& attempt);
 
  private:
-  void decide(Attempt& attempt, Proposal& proposal, bool heed_vetoes);
-  NodeId choose_node(Attempt& attempt, bool heed_vetoes);
-  bool may_reserve(const Attempt& attempt, std::span<const hoist_step> steps) const;
+  bool may_nominate(const Attempt& attempt, std::span<const hoist_step> steps) const;
 
   PluginRunner& runner_;
   MemoKeys memo_keys_;
   NodeSet feasible_;
 };
-
-/// Records that a plugin failed in this attempt.
-void fail(Attempt& attempt, Proposal& proposal, const PluginFailure& failure);
 
 }  // namespace hoist::engine

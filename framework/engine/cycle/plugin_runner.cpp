@@ -2,7 +2,7 @@
 
 namespace hoist::engine {
 
-void PluginRunner::begin(PodId pod, Attempt& attempt, bool ask) {
+void PluginRunner::pre_filter(PodId pod, Attempt& attempt) {
   cache_.trim();
   attempt.pod = pod;
   attempt.profile = profiles_.of(pod);
@@ -12,17 +12,19 @@ void PluginRunner::begin(PodId pod, Attempt& attempt, bool ask) {
   attempt.failed = false;
   attempt.refused_by = nullptr;
   attempt.reason.clear();
+  attempt.was_vetoed = false;
   attempt.wakes_on = 0;
+  attempt.rejection = Rejection::none;
   if (attempt.profile == nullptr) throw PluginFailure("the pod names a scheduler that is not loaded");
 
   for (const EnabledPlugin& enabled : attempt.profile->plugins) {
     Shape& shape = view_.compiled_shape(*enabled.instance, pod);
     Participant plugin{enabled.instance, &shape, enabled.weight, enabled.points & ~shape.skips};
-    if (ask && plugin.at(HOIST_SKIP_PRE_FILTER)) {
+    if (plugin.runs(Point::pre_filter)) {
       ask_pre_filter(attempt, plugin);
       if (!attempt.reaches_nodes()) return;
     }
-    if ((plugin.points & ~HOIST_SKIP_PRE_FILTER) != 0) attempt.participants.push_back(plugin);
+    if ((plugin.points & ~static_cast<uint32_t>(Point::pre_filter)) != 0) attempt.participants.push_back(plugin);
   }
 }
 
@@ -59,7 +61,7 @@ void PluginRunner::allowed_nodes(const Attempt& attempt, NodeSet& nodes) const {
 }
 
 void PluginRunner::filter_with(const Participant& plugin, Nodes nodes) {
-  // Refreshing a whole column is no way to answer for a node or two.
+  // Bringing a cached result up to date for all nodes costs more than filtering a node or two.
   const bool few = nodes.narrow() && view_.cluster().capacity() > block_size;
   if (const CachedResult* cached = few ? nullptr : cache_.filter(*plugin.instance, *plugin.shape)) {
     nodes.keep(cached->passing);
@@ -77,44 +79,45 @@ uint32_t PluginRunner::filter(const Attempt& attempt, Nodes nodes) {
     wakes_on |= Attempt::any_change & ~plugin.instance->tables().filter.sleeps_through;
   }
   if (view_.cluster().has_nominations()) {
-    contested_.assign(view_.cluster().nominated_nodes());
-    contested_.view().keep(nodes);
-    contested_.view().for_each([&](NodeId node) {
-      if (!passes_beside_rivals(attempt, node)) nodes.remove(node);
+    nominated_nodes_.assign(view_.cluster().nominated_nodes());
+    nominated_nodes_.view().keep(nodes);
+    nominated_nodes_.view().for_each([&](NodeId node) {
+      if (!passes_with_nominated_pods(attempt, node)) nodes.remove(node);
     });
     wakes_on |= HOIST_ON_POD_REMOVED;
   }
   return wakes_on;
 }
 
-bool PluginRunner::passes(const Attempt& attempt, NodeId node, bool wary) {
-  return attempt.allows(node) && passes_as_it_is(attempt, node, wary) &&
-         (!view_.cluster().has_nominations() || passes_beside_rivals(attempt, node));
+bool PluginRunner::passes(const Attempt& attempt, NodeId node, bool include_idle) {
+  return attempt.allows(node) && passes_as_it_is(attempt, node, include_idle) &&
+         (!view_.cluster().has_nominations() || passes_with_nominated_pods(attempt, node));
 }
 
-bool PluginRunner::passes_as_it_is(const Attempt& attempt, NodeId node, bool wary) {
+bool PluginRunner::passes_as_it_is(const Attempt& attempt, NodeId node, bool include_idle) {
   one_node_.assign(node);
   for (const Participant& plugin : attempt.participants) {
-    if (!filters_now(plugin, wary)) continue;
+    if (!filters_now(plugin, include_idle)) continue;
     plugin.instance->filter(*plugin.shape, one_node_);
     if (!one_node_.contains(node)) return false;
   }
   return true;
 }
 
-/// A pod must pass both with the reserved pods and without: it may neither take their room nor rely on their coming.
-bool PluginRunner::passes_beside_rivals(const Attempt& attempt, NodeId node) {
+/// As in kube-scheduler, a pod must pass both with the nominated pods and without them. It may not take the resources
+/// that they wait for, and it may not rely on them for its affinity, because they may never come.
+bool PluginRunner::passes_with_nominated_pods(const Attempt& attempt, NodeId node) {
   const Trial::Guard guard(trial_);
-  return !add_rivals(attempt, node) || passes_as_it_is(attempt, node, false);
+  return !add_nominated_pods(attempt, node) || passes_as_it_is(attempt, node, false);
 }
 
-bool PluginRunner::add_rivals(const Attempt& attempt, NodeId node) {
+bool PluginRunner::add_nominated_pods(const Attempt& attempt, NodeId node) {
   const model::Cluster& cluster = view_.cluster();
   const size_t before = trial_.mark();
   for (const PodId other : cluster.nominated_pods(node)) {
-    const model::Pod& rival = cluster.pod(other);
-    if (other != attempt.pod && rival.node() == no_node &&
-        rival.abi.priority >= cluster.pod(attempt.pod).abi.priority) {
+    const model::Pod& nominated = cluster.pod(other);
+    if (other != attempt.pod && nominated.node() == no_node &&
+        nominated.abi.priority >= cluster.pod(attempt.pod).abi.priority) {
       trial_.add(other, node);
     }
   }
@@ -123,7 +126,7 @@ bool PluginRunner::add_rivals(const Attempt& attempt, NodeId node) {
 
 std::optional<Veto> PluginRunner::veto(const Attempt& attempt, const hoist_step& step) {
   for (const Participant& plugin : attempt.participants) {
-    if (!plugin.at(HOIST_SKIP_COMMIT)) continue;
+    if (!plugin.runs(Point::commit)) continue;
     const auto accept = plugin.instance->tables().commit.accept;
     if (accept == nullptr) continue;
     hoist_text refusal{};
@@ -164,7 +167,7 @@ ScoreColumn PluginRunner::score_with(const Participant& plugin, Nodes feasible, 
 void PluginRunner::collect_scores(const Attempt& attempt, Nodes feasible, bool all) {
   columns_.clear();
   for (const Participant& plugin : attempt.participants) {
-    if (!plugin.at(HOIST_SKIP_SCORE)) continue;
+    if (!plugin.runs(Point::score)) continue;
     const ScoreColumn column = score_with(plugin, feasible, columns_.size(), all);
     if (all || !column.bounds.flat()) columns_.push_back(column);
   }

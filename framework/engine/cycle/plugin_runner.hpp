@@ -10,55 +10,56 @@
 
 namespace hoist::engine {
 
+/// A Commit plugin's refusal.
 struct Veto {
   const Instance* by = nullptr;
-  std::string_view reason;  ///< holds until the next call to that plugin
+  std::string_view reason;  ///< valid until the next call to that plugin
 };
 
-/// Puts questions about one pod to its profile's plugins, on the view as it stands, trial included.
-/// Any member may throw PluginFailure.
+/// Runs the plugins of a pod's profile, like kube-scheduler's framework handle. Every answer is for the view as it
+/// stands, with the changes of any open trial. Any member may throw PluginFailure.
 class PluginRunner {
  public:
   PluginRunner(View& view, Profiles& profiles) : view_(view), profiles_(profiles), trial_(view), cache_(view, trial_) {}
 
   View& view() const { return view_; }
+  Profiles& profiles() const { return profiles_; }
   Trial& trial() { return trial_; }
 
-  /// Starts an attempt. It reuses the memory of `attempt`.
-  void pre_filter(PodId pod, Attempt& attempt) { begin(pod, attempt, true); }
-  /// For a pod that is placed as part of another's proposal: every filter applies, and PreFilter is not asked.
-  void skip_pre_filter(PodId pod, Attempt& attempt) { begin(pod, attempt, false); }
+  /// Starts a new attempt, and reuses the memory of the old one.
+  void pre_filter(PodId pod, Attempt& attempt);
 
-  /// Sets `nodes` to those that PreFilter left.
+  /// Sets `nodes` to the nodes that PreFilter allows.
   void allowed_nodes(const Attempt& attempt, NodeSet& nodes) const;
-  /// Removes the nodes that fail, and returns the HOIST_ON_ changes that could bring some back.
+  /// Removes the nodes that fail a Filter. Returns the HOIST_ON_ changes that could make such a node pass.
   uint32_t filter(const Attempt& attempt, Nodes nodes);
-  /// The same for one node, with no cache. `wary` also asks the filters that were idle.
-  bool passes(const Attempt& attempt, NodeId node, bool wary = false);
-  /// The first Commit plugin to refuse the step, if any.
+  /// Runs every Filter on one node, without the cache. With `include_idle`, also those that PreFilter declared idle.
+  bool passes(const Attempt& attempt, NodeId node, bool include_idle = false);
+  /// The refusal of the first Commit plugin that does not accept the step, if there is one.
   std::optional<Veto> veto(const Attempt& attempt, const hoist_step& step);
-  bool fits(const Attempt& attempt, NodeId node) {
-    return passes(attempt, node) && !veto(attempt, {HOIST_STEP_PLACE, 0, index(attempt.pod), index(node)});
+  std::optional<Veto> veto(const Attempt& attempt, NodeId node) {
+    return veto(attempt, {HOIST_STEP_PLACE, 0, index(attempt.pod), index(node)});
   }
+  bool fits(const Attempt& attempt, NodeId node) { return passes(attempt, node) && !veto(attempt, node); }
 
-  /// The best of `feasible`, or no_node if it is empty.
+  /// The node of `feasible` with the highest score, or no_node if the set is empty.
   NodeId best(const Attempt& attempt, Nodes feasible);
-  /// One for each participant that scores. They hold until the next call.
+  /// A column for each participant that scores. The columns are valid until the next call.
   std::span<const ScoreColumn> scores(const Attempt& attempt, Nodes feasible);
 
-  /// One plugin's filter, from the cache where that pays.
+  /// Runs one plugin's Filter, or takes the result from the cache.
   void filter_with(const Participant& plugin, Nodes nodes);
-  /// Tentatively adds the pods whose reservations on `node` hold against this one. False if there are none.
-  bool add_rivals(const Attempt& attempt, NodeId node);
+  /// Adds to the trial the other pods that are nominated to `node` and have at least this pod's priority. Returns false
+  /// if there are none.
+  bool add_nominated_pods(const Attempt& attempt, NodeId node);
 
  private:
-  void begin(PodId pod, Attempt& attempt, bool ask);
   void ask_pre_filter(Attempt& attempt, Participant& plugin);
-  bool filters_now(const Participant& plugin, bool wary) const {
-    return plugin.at(HOIST_SKIP_FILTER) && (wary || !plugin.at(HOIST_SKIP_IDLE) || trial_.has_arrivals());
+  bool filters_now(const Participant& plugin, bool include_idle) const {
+    return plugin.runs(Point::filter) && (include_idle || !plugin.is_idle() || trial_.has_new_pods());
   }
-  bool passes_as_it_is(const Attempt& attempt, NodeId node, bool wary);
-  bool passes_beside_rivals(const Attempt& attempt, NodeId node);
+  bool passes_as_it_is(const Attempt& attempt, NodeId node, bool include_idle);
+  bool passes_with_nominated_pods(const Attempt& attempt, NodeId node);
   ScoreColumn score_with(const Participant& plugin, Nodes feasible, size_t slot, bool exact_bounds);
   void collect_scores(const Attempt& attempt, Nodes feasible, bool all);
 
@@ -69,7 +70,7 @@ class PluginRunner {
   Ranker ranker_;
 
   NodeSet one_node_;
-  NodeSet contested_;
+  NodeSet nominated_nodes_;
   std::vector<ScoreColumn> columns_;
   std::vector<Column<int32_t>> scratch_;
 };

@@ -40,7 +40,7 @@ const CachedResult* ResultCache::look_up(Instance& instance, Shape& shape, Cache
   }
   CachedResult& result = *slot.result;
   result.last_used = ++uses_;
-  trial_.tell_caches();
+  trial_.invalidate_caches();
   const model::Cluster& cluster = view_.cluster();
   const model::Journal& journal = depends == HOIST_DEPENDS_ON_NODE ? cluster.node_changes() : cluster.any_changes();
   if (result.epoch == instance.epoch() && result.cluster_position == journal.end() &&
@@ -57,7 +57,7 @@ const CachedResult* ResultCache::look_up(Instance& instance, Shape& shape, Cache
   try {
     refresh(result, afresh);
   } catch (const PluginFailure&) {
-    // It may have failed on a node that this pod would never reach, so let the caller ask about just its own.
+    // The plugin may have failed on a node that this pod would never reach. The caller asks again, about its own nodes.
     result.epoch.reset();
   }
   bytes_ += size_of(result);

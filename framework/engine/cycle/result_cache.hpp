@@ -11,11 +11,11 @@ class ResultCache {
  public:
   ResultCache(View& view, Trial& trial) : view_(view), trial_(trial) {}
 
-  /// Current for every node, or null if the caller is to ask the plugin itself.
+  /// These two return results that are up to date for every node, or null if the caller must run the plugin itself.
   const CachedResult* filter(Instance& instance, Shape& shape);
   const CachedResult* score(Instance& instance, Shape& shape);
 
-  /// Drops results until they fit the bound. Call it only while none is in use.
+  /// Drops results until they fit the bound. Call this only while no result is in use.
   void trim() {
     if (bytes_ > view_.environment().options.cache_bytes) drop_least_used();
   }

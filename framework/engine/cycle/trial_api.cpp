@@ -105,7 +105,7 @@ uint32_t trial_may_evict(const hoist_host* host, hoist_pod_id victim) {
     uint32_t spared = 0;
     for (const Participant& plugin : scope.attempt->participants) {
       const auto protects = plugin.instance->tables().commit.protects;
-      if (spared != 0 || protects == nullptr || !plugin.at(HOIST_SKIP_COMMIT)) continue;
+      if (spared != 0 || protects == nullptr || !plugin.runs(Point::commit)) continue;
       void* shape = view.compiled_shape(*plugin.instance, PodId(victim)).compiled;
       plugin.instance->call(protects, &view.cluster().pod(PodId(victim)).abi, shape,
                             &view.cluster().pod(scope.attempt->pod).abi, plugin.shape->compiled, &spared);
@@ -114,7 +114,7 @@ uint32_t trial_may_evict(const hoist_host* host, hoist_pod_id victim) {
   });
 }
 
-bool is_busy_filter(const Participant& plugin) { return plugin.at(HOIST_SKIP_FILTER) && !plugin.at(HOIST_SKIP_IDLE); }
+bool is_busy_filter(const Participant& plugin) { return plugin.runs(Point::filter) && !plugin.is_idle(); }
 
 }  // namespace
 
@@ -129,17 +129,18 @@ uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
   std::vector<const Shape*> shapes;
   uint64_t changes = 0;  // a sum of counts that only grow
   bool depends_on_anything = false;
-  // Only a reserved pod, added beside this one, would bring an idle filter into a trial of evictions. But one that was
-  // idle long ago may now give the reasons, in place of a filter after it.
+  // An idle Filter is left out of the key, because a trial that only removes pods never runs it. There are two
+  // exceptions. A trial adds the nominated pods of a node, which may wake the Filter. And in the message for an old
+  // attempt, a Filter that was idle then may refuse now, and so give the reason in place of a later Filter.
   ptrdiff_t busy_ahead = std::ranges::count_if(attempt.participants, is_busy_filter);
   for (const Participant& plugin : attempt.participants) {
     const Tables& tables = plugin.instance->tables();
-    const bool commits = plugin.at(HOIST_SKIP_COMMIT);
-    if (commits && tables.commit.accept != nullptr && !(is_fresh && plugin.at(HOIST_SKIP_IDLE))) return 0;
+    const bool commits = plugin.runs(Point::commit);
+    if (commits && tables.commit.accept != nullptr && !(is_fresh && plugin.is_idle())) return 0;
     const bool busy = is_busy_filter(plugin);
     busy_ahead -= busy ? 1 : 0;
     const bool filters =
-        busy || (plugin.at(HOIST_SKIP_FILTER) && (cluster.has_nominations() || (!is_fresh && busy_ahead > 0)));
+        busy || (plugin.runs(Point::filter) && (cluster.has_nominations() || (!is_fresh && busy_ahead > 0)));
     if (!filters && !(commits && tables.commit.protects != nullptr)) continue;
     depends_on_anything = depends_on_anything || (filters && tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING);
     shapes.push_back(plugin.shape);
@@ -147,7 +148,7 @@ uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
   }
   if (depends_on_anything) changes += cluster.any_changes().end() + static_cast<uint64_t>(view.environment().now);
 
-  // Most states of the whole cluster are seen by one pod only, so a key is given to the second.
+  // Most states of the whole cluster are seen by one pod only, so only the second pod to see a state gets a key.
   Entry& entry = known_[std::move(shapes)];
   if (std::exchange(entry.changes, changes) != changes) {
     entry.key = 0;

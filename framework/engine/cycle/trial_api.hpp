@@ -14,11 +14,12 @@ namespace hoist::engine {
 
 extern const hoist_trial trial_api;
 
-/// Hands out hoist_trial.memo_key: one number for each set of filters and shapes. If a filter depends on anything, the
-/// number lasts only until the cluster or the time changes, which still serves a row of replicas that fit nowhere.
+/// Hands out hoist_trial.memo_key. Two attempts get the same key if the same Filter plugins run for them with the same
+/// shapes, because a trial on a node then ends alike for both. If one of those plugins depends on anything, the key
+/// lasts only until the cluster or the time changes. That still serves a row of replicas that fit nowhere.
 class MemoKeys {
  public:
-  /// `is_fresh` if nothing has been placed since its PreFilter ran.
+  /// `is_fresh` says that no pod has been placed since the attempt's PreFilter ran.
   uint64_t of(const Attempt& attempt, const View& view, bool is_fresh);
 
  private:
@@ -31,14 +32,14 @@ class MemoKeys {
   uint64_t last_ = 0;
 };
 
-/// Lets plugins run trials about one attempt for as long as it lives, and then undoes what they left.
+/// While a scope exists, plugins can run trials about its attempt. Its destructor undoes the changes that they left.
 struct TrialScope {
   TrialScope(PluginRunner& its_runner, MemoKeys& keys, const Attempt& its_attempt);
   TrialScope(const TrialScope&) = delete;
   TrialScope& operator=(const TrialScope&) = delete;
   ~TrialScope();
 
-  /// Call after each call to a plugin: undoes its trials, and throws what went wrong in them.
+  /// Call after each call to a plugin: undoes the plugin's trial, and throws the first failure in that trial.
   void finish_call();
 
   PluginRunner& runner;

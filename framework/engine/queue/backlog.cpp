@@ -16,7 +16,7 @@ void Backlog::remove(PodId pod, bool may_call_order) {
   batches_.remove(pod);
 }
 
-/// Takes it off the list that its state names. The other lists skip a pod that is no longer in their state.
+/// Takes the pod out of `asleep_` or the Order plugin. The other lists skip a pod whose state has changed.
 void Backlog::withdraw(PodId pod, bool may_call_order) {
   Entry& entry = entries_[index(pod)];
   if (entry.state == State::asleep) {
@@ -43,7 +43,7 @@ void Backlog::make_woken_ready() {
   for (const PodId pod : woken_) {
     Entry& entry = entries_[index(pod)];
     if (entry.state != State::woken) continue;
-    if (entry.order_shape != nullptr) withdraw(pod, true);  // another worker took it with its batch
+    if (entry.order_shape != nullptr) withdraw(pod, true);  // another worker took the pod with its batch
     const std::optional<Membership> batch = memberships_.of(pod);
     if (batch) batches_.add(pod, *batch);
     if (entry.not_before > view_.environment().now) {
@@ -63,7 +63,7 @@ void Backlog::make_woken_ready() {
         entry.order_shape = shape;
       }
     } catch (const PluginFailure& failure) {
-      view_.log(HOIST_LOG_DEBUG, failure.what());  // it goes last, where its attempt says what is wrong with it
+      view_.log(HOIST_LOG_DEBUG, failure.what());  // the pod goes last, and its attempt reports the failure
     }
     if (entry.order_shape == nullptr) unordered_.push_back(pod);
   }
@@ -85,6 +85,7 @@ PodId Backlog::pop() {
 }
 
 PodId Backlog::take(bool may_start_pass) {
+  collect_wake_requests();
   if (pass_due_) make_woken_ready();
   for (;;) {
     const PodId pod = pop();
@@ -107,6 +108,7 @@ bool Backlog::take_out(PodId pod, bool may_call_order) {
 }
 
 void Backlog::put_back(const Attempt& attempt) {
+  collect_wake_requests();
   Entry& entry = entries_[index(attempt.pod)];
   if (!entry.last_attempt) entry.last_attempt = std::make_unique<Attempt>();
   *entry.last_attempt = attempt;
@@ -116,11 +118,11 @@ void Backlog::put_back(const Attempt& attempt) {
   entry.wakes_on = static_cast<uint8_t>(attempt.wakes_on);
   entry.position = static_cast<uint32_t>(asleep_[entry.wakes_on].size());
   asleep_[entry.wakes_on].push_back(attempt.pod);
-  awaited_ |= attempt.wakes_on;
+  awaited_changes_ |= attempt.wakes_on;
 }
 
-void Backlog::wake_for(uint32_t changes) {
-  awaited_ &= ~changes;
+void Backlog::wake_sleepers(uint32_t changes) {
+  awaited_changes_ &= ~changes;
   for (uint32_t wakes_on = 0; wakes_on < asleep_.size(); ++wakes_on) {
     if ((wakes_on & changes) == 0) continue;
     for (const PodId pod : asleep_[wakes_on]) mark_woken(pod);
@@ -128,12 +130,8 @@ void Backlog::wake_for(uint32_t changes) {
   }
 }
 
-void Backlog::wake(PodId pod, Time when) {
+void Backlog::wake(PodId pod) {
   if (!has(pod)) return;
-  if (when > view_.environment().now) {
-    alarms_.emplace(when, pod);
-    return;
-  }
   Entry& entry = entries_[index(pod)];
   if (entry.state == State::taken) entry.state = State::taken_and_woken;
   if (entry.state == State::asleep || entry.state == State::backing_off) {
@@ -142,9 +140,11 @@ void Backlog::wake(PodId pod, Time when) {
   }
 }
 
-void Backlog::take_wake_requests(View& view) {
-  for (const auto& [when, pod] : view.wake_requests) wake(pod, when);
-  view.wake_requests.clear();
+void Backlog::collect_wake_requests() {
+  view_.environment().wake_requests.drain([this](WakeRequests::Request request) {
+    if (request.when == 0) return wake(request.pod);
+    if (has(request.pod)) alarms_.emplace(request.when, request.pod);
+  });
 }
 
 void Backlog::back_off(PodId pod, Time when) {
@@ -158,7 +158,13 @@ void Backlog::back_off(PodId pod, Time when) {
   }
 }
 
+Time Backlog::next_alarm() {
+  collect_wake_requests();
+  return alarms_.empty() ? model::never : alarms_.begin()->first;
+}
+
 void Backlog::ring_alarms() {
+  collect_wake_requests();
   while (!alarms_.empty() && alarms_.begin()->first <= view_.environment().now) {
     wake(alarms_.extract(alarms_.begin()).value().second);
     start_pass();

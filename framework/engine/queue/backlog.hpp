@@ -11,50 +11,61 @@
 
 namespace hoist::engine {
 
-/// The pods that are yet to be placed: those ready for an attempt, which the Order plugin sorts, and those asleep until
-/// a change that could help them.
+/// The pods that are yet to be placed: kube-scheduler's scheduling queue. A pod moves through these states:
+///
+///   woken ──> ready ──> taken ──> asleep ──> woken ...
+///     └─> backing_off ─> woken
+///
+/// Ready pods are sorted by the Order plugin, like the active queue. A taken pod is in a scheduling cycle. A pod that
+/// is asleep is unschedulable, and waits for a change that could help it. Woken pods become ready all at once, which
+/// starts a *pass*.
+///
+/// The Order plugin is an instance of the main worker. A caller on another worker's thread passes `may_call_order` as
+/// false. The pod then stays in the plugin, and is skipped when the plugin hands it out.
 class Backlog {
  public:
-  /// Without `order`, first come is first served.
+  /// Without an `order`, pods are tried first come, first served.
   Backlog(View& view, Instance* order, Memberships& memberships)
       : view_(view), order_(order), memberships_(memberships) {}
 
   bool has(PodId pod) const { return index(pod) < entries_.size() && entries_[index(pod)].state != State::absent; }
-  /// Null if it has had none.
+  /// Null if the pod has had no attempt.
   const Attempt* last_attempt(PodId pod) const { return has(pod) ? entries_[index(pod)].last_attempt.get() : nullptr; }
 
   void add(PodId pod);
-  /// Call it while the cluster still has the pod. Only the main worker may call the Order plugin: from any other, pass
-  /// false, and the pod is skipped when its turn comes.
+  /// Call this while the cluster still has the pod.
   void remove(PodId pod, bool may_call_order = true);
 
-  /// The next pod to try, or no_pod. Pods that woke because of a placement wait until all others have had their turn,
-  /// and `may_start_pass` allows it: waking them at once would try each again after every placement.
+  /// Takes the next pod to try, or returns no_pod.
+  ///
+  /// A placement can wake pods, such as those with an affinity to the placed pod. Trying them at once would try each of
+  /// them again after every placement. So they wait until no pod is ready, and then a new pass starts, if
+  /// `may_start_pass` allows it.
   PodId take(bool may_start_pass = true);
-  /// Takes a given pod, whatever its state. False if it was asleep. `may_call_order` is as for `remove`.
+  /// Takes a given pod, whatever its state. Returns false if the pod was asleep.
   bool take_out(PodId pod, bool may_call_order);
   bool is_taken(PodId pod) const {
     return has(pod) &&
            (entries_[index(pod)].state == State::taken || entries_[index(pod)].state == State::taken_and_woken);
   }
-  /// It knows a pod from before that pod, or any that arrived with it, can be taken.
+  /// A pod joins its batch when the pod becomes ready. All pods of a pass become ready before any is taken, so a gang
+  /// whose members arrive together is complete at its first attempt.
   Batches& batches() { return batches_; }
-  /// The pod that was taken stays pending. It sleeps until one of `attempt.wakes_on`.
+  /// A taken pod stays pending. It sleeps until one of the changes in `attempt.wakes_on`.
   void put_back(const Attempt& attempt);
 
   /// Wakes the pods that these HOIST_ON_ changes could help.
-  void note(uint32_t changes) {
-    if ((changes & awaited_) != 0) wake_for(changes);
+  void wake_on(uint32_t changes) {
+    if ((changes & awaited_changes_) != 0) wake_sleepers(changes);
   }
-  void wake(PodId pod, Time when = 0);
-  /// Takes what plugins asked of a view.
-  void take_wake_requests(View& view);
-  /// Lets the pods that have woken compete with those that are ready. For changes from outside.
+  void wake(PodId pod);
+  /// Makes the woken pods compete with the ready ones from the next `take` on. This is for changes from outside.
   void start_pass() { pass_due_ = true; }
 
   Time not_before(PodId pod) const { return has(pod) ? entries_[index(pod)].not_before : 0; }
   void back_off(PodId pod, Time when);
-  Time next_alarm() const { return alarms_.empty() ? model::never : alarms_.begin()->first; }
+  /// When a backoff next ends or a plugin next wants a pod woken, or model::never.
+  Time next_alarm();
   void ring_alarms();
 
  private:
@@ -62,13 +73,14 @@ class Backlog {
   struct Entry {
     State state = State::absent;
     uint8_t wakes_on = 0;
-    uint32_t position = 0;        ///< among those asleep
-    void* order_shape = nullptr;  ///< while the Order plugin has it
+    uint32_t position = 0;        ///< in its list of `asleep_`
+    void* order_shape = nullptr;  ///< not null while the Order plugin has the pod
     Time not_before = 0;
     std::unique_ptr<Attempt> last_attempt;
   };
 
-  void wake_for(uint32_t changes);
+  void collect_wake_requests();
+  void wake_sleepers(uint32_t changes);
   void withdraw(PodId pod, bool may_call_order);
   void mark_woken(PodId pod);
   void make_woken_ready();
@@ -78,12 +90,12 @@ class Backlog {
   Instance* order_;
   Memberships& memberships_;
   Batches batches_;
-  std::deque<PodId> urgent_;  ///< ready, and ahead of the Order plugin
-  std::vector<Entry> entries_;
+  std::vector<Entry> entries_;  ///< by pod
   std::vector<PodId> woken_;
-  std::deque<PodId> unordered_;                                     ///< ready, but not with the Order plugin
-  std::array<std::vector<PodId>, Attempt::any_change + 1> asleep_;  ///< by what wakes them
-  uint32_t awaited_ = 0;
+  std::deque<PodId> urgent_;     ///< ready, and ahead of the pods in the Order plugin: see hoist_batch.urgent
+  std::deque<PodId> unordered_;  ///< ready, and behind the pods in the Order plugin
+  std::array<std::vector<PodId>, Attempt::any_change + 1> asleep_;  ///< by Entry::wakes_on
+  uint32_t awaited_changes_ = 0;
   bool pass_due_ = false;
   std::set<std::pair<Time, PodId>> alarms_;
 };

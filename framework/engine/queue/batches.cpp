@@ -25,14 +25,14 @@ std::optional<Membership> Memberships::look_up(PodId pod) {
 Membership Memberships::ask(PodId pod) {
   const Profile* profile = profiles_.of(pod);
   if (profile == nullptr) return {};
-  for (Instance* plugin : profile->batchers) {
+  for (Instance* plugin : profile->batch_plugins) {
     Shape& shape = view_.shape(*plugin, view_.cluster().pod(pod).template_id);
     hoist_text name{};
     try {
       plugin->compile(shape);
       plugin->call(plugin->tables().batch.name, shape.compiled, &name);
     } catch (const PluginFailure& failure) {
-      // It must not be placed as if it belonged to no batch. A shape that failed makes each of its attempts fail.
+      // The pod must not be placed as if it belonged to no batch. Marking its shape as failed makes its attempts fail.
       shape.compiled = nullptr;
       shape.failure = std::make_unique<std::string>(failure.what());
       return {};
@@ -77,9 +77,8 @@ Time Batches::next_expiry() const {
 std::vector<PodId> Batches::take_expired(const model::Cluster& cluster, Time now) {
   std::vector<PodId> expired;
   std::erase_if(with_placeholders_, [&](Batch* batch) {
-    const bool sponsored =
-        cluster.has(batch->sponsor) && cluster.pod(batch->sponsor).abi.arrival == batch->sponsor_arrival;
-    if (!sponsored || batch->placeholders_until <= now) {
+    const bool has_owner = cluster.has(batch->owner) && cluster.pod(batch->owner).abi.arrival == batch->owner_arrival;
+    if (!has_owner || batch->placeholders_until <= now) {
       for (const Placeholder& placeholder : batch->placeholders) expired.push_back(placeholder.pod);
       batch->placeholders.clear();
     }

@@ -10,7 +10,7 @@
 
 namespace hoist::engine {
 
-/// The batch that pods of one template belong to, as one view's plugin names it.
+/// The batch that the pods of one template belong to, as a Batch plugin of one view names that batch.
 struct Membership {
   bool operator==(const Membership& other) const { return plugin == other.plugin && name == other.name; }
   /// See hoist_batch.urgent. False if the plugin fails, which the attempt will then report.
@@ -38,13 +38,13 @@ class Memberships {
   std::vector<std::optional<Membership>> by_template_;
 };
 
-/// A pod that the host made, to hold room for a member that does not exist yet.
+/// A pod that the host created, to stand for a member that does not exist yet: see batch/placeholders.hpp.
 struct Placeholder {
   PodId pod;
   Value fields;  ///< as the plugin described it
 };
 
-/// Who goes first when batches compete for held room. Less is more senior.
+/// Decides which of two waiting batches may be nominated. The lesser value wins.
 using Seniority = std::tuple<bool, int64_t, Time, uint64_t>;
 
 /// What lasts between the attempts of one batch.
@@ -53,17 +53,17 @@ struct Batch {
 
   std::vector<Placeholder> placeholders;
   Time placeholders_until = 0;
-  PodId sponsor = no_pod;  ///< the pod that the placeholders follow
-  uint64_t sponsor_arrival = 0;
+  PodId owner = no_pod;  ///< the placeholders are deleted with this pod
+  uint64_t owner_arrival = 0;
 
-  /// It would not fit even the emptied cluster, with this nodes_version and this many requests. A new member ends that.
+  /// The batch would not fit even an empty cluster, at this nodes_version and with this many requests.
   std::optional<std::pair<uint32_t, size_t>> hopeless_at;
 };
 
-/// The batches that have or had pending pods. Like the backlog, workers use it only in their turn.
+/// The batches that have or had pending pods. Like the backlog, a worker uses them only in its turn.
 class Batches {
  public:
-  /// Keeps its address.
+  /// The result keeps its address.
   Batch& of(const Membership& membership) { return by_name_[{membership.plugin->number(), membership.name}]; }
 
   /// Does nothing if the pod is known.
@@ -76,12 +76,13 @@ class Batches {
   void watch(Batch& batch);
   /// When placeholders next run out of time, or model::never.
   Time next_expiry() const;
-  /// Takes out the placeholders whose time is up or whose sponsor is gone. The caller removes their pods.
+  /// Takes out the placeholders whose time is up or whose owner is gone. The caller removes their pods.
   std::vector<PodId> take_expired(const model::Cluster& cluster, Time now);
 
-  /// The one batch that holds room while it waits for pods to finish. With only one, no two can block each other.
-  Batch* waiter = nullptr;
-  Seniority waiter_seniority;
+  /// The one batch that is nominated to nodes while it waits for their pods to finish. Two such batches could each hold
+  /// half of what the other needs.
+  Batch* nominated_batch = nullptr;
+  Seniority nominated_seniority;
 
  private:
   struct Place {

@@ -4,11 +4,12 @@
 #include <mutex>
 
 #include "engine/options.hpp"
+#include "engine/runtime/wake_requests.hpp"
 #include "model/value_pool.hpp"
 
 namespace hoist::engine {
 
-/// What all workers share.
+/// The settings, the clock and the value pool, which all workers share and may use at any time.
 class Environment {
  public:
   Environment(model::ValuePool& pool, Options settings) : options(std::move(settings)), pool_(pool) {}
@@ -20,9 +21,12 @@ class Environment {
     return use(pool_);
   }
 
+  bool time_passes() const { return options.mode != Mode::instant; }
+
   const Options options;
   /// Changes only while no worker runs.
   Time now = 0;
+  WakeRequests wake_requests;
 
  private:
   model::ValuePool& pool_;

@@ -6,15 +6,13 @@
 #include <utility>
 
 #include "document/document.hpp"
-#include "engine/cycle/host_api.hpp"
 #include "engine/runtime/log.hpp"
-#include "engine/runtime/view.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::engine {
 namespace {
 
-/// Copies as much of a table as both sides know.
+/// Copies the members of a table that both the host and the plugin know. Either may be of a later ABI version.
 template <class Table>
 void copy_table(Table& ours, const void* theirs) {
   if (theirs != nullptr)
@@ -23,14 +21,16 @@ void copy_table(Table& ours, const void* theirs) {
 
 }  // namespace
 
-Instance::Instance(View& view, uint32_t number, loader::PluginConfig config)
+Instance::Instance(InstanceOwner owner, uint32_t number, loader::PluginConfig config)
     : stats{config.name},
-      view_(view),
+      owner_(owner),
       number_(number),
       config_(std::move(config)),
-      host_(make_host(*this, view.cluster().abi())),
-      timed_(view.environment().options.time_plugins),
+      host_(owner.host_api),
+      timed_(owner.environment.options.time_plugins),
       self_(nullptr, config_.plugin->destroy) {
+  host_.context = this;
+  host_.cluster = &owner.cluster.abi();
   try {
     create();
     read_tables();
@@ -40,8 +40,7 @@ Instance::Instance(View& view, uint32_t number, loader::PluginConfig config)
 }
 
 void Instance::create() {
-  arguments_ =
-      view_.environment().with_pool([this](auto& pool) { return document::parse(pool, config_.args, "args"); });
+  arguments_ = owner_.environment.with_pool([this](auto& pool) { return document::parse(pool, config_.args, "args"); });
   void* self = nullptr;
   const hoist_status status = config_.plugin->create(&host_, &self);
   creating_ = false;
@@ -109,7 +108,7 @@ void Instance::score(const Shape& shape, Nodes nodes, int32_t* scores) {
 
 Shape& Instance::shape_of(Value body) {
   const Value fields =
-      view_.environment().with_pool([&](auto& pool) { return declarations_.interest.pod.project(pool, body); });
+      owner_.environment.with_pool([&](auto& pool) { return declarations_.interest.pod.project(pool, body); });
   Shape& shape = shapes_[fields];
   shape.fields = fields;
   return shape;
@@ -142,12 +141,13 @@ void Instance::watch(Shape& shape) {
 void Instance::apply(const hoist_pod& pod, const Shape& shape, NodeId node, const hoist_binding& binding) {
   tables_.commit.apply(self_.get(), &pod, shape.compiled, index(node), &binding);
   if (failure_.empty()) return;
-  // Only this worker's instance applies it, so this is not left to the main view's log.
+  // Only the committing worker calls `apply`, so View::log, which is silent on all but the main worker, would lose
+  // this.
   write_log(HOIST_LOG_ERROR, "plugin " + name() + " failed after its pod was accepted: " + std::exchange(failure_, {}));
 }
 
 void Instance::invalidate(const void* compiled, NodeId node) {
-  const size_t capacity = view_.cluster().capacity();
+  const size_t capacity = owner_.cluster.capacity();
   if (node != no_node && index(node) >= capacity) return;
   ++invalidations_;
   if (compiled == nullptr) {

@@ -10,8 +10,10 @@
 #include <vector>
 
 #include "engine/outcome.hpp"
+#include "engine/runtime/environment.hpp"
 #include "engine/runtime/shape.hpp"
 #include "loader/profile.hpp"
+#include "model/cluster.hpp"
 #include "model/field_set.hpp"
 #include "model/journal.hpp"
 
@@ -19,7 +21,7 @@ namespace hoist::engine {
 
 class View;
 
-/// A plugin failed. The message names it.
+/// A plugin failed. The message names the plugin.
 class PluginFailure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -32,7 +34,7 @@ struct Declarations {
   std::set<std::string> inputs;
 };
 
-/// A plugin's extension points. Those that it lacks are all zero.
+/// A plugin's extension points. The table of a point that the plugin lacks is all zeros.
 struct Tables {
   hoist_shapes shapes{};
   hoist_events events{};
@@ -47,26 +49,34 @@ struct Tables {
   hoist_placement placement{};
 };
 
-/// One created plugin in one view, and the host's records of it.
+/// The view that an instance belongs to. An instance only carries `view`, for the host's functions to find.
+struct InstanceOwner {
+  View& view;
+  Environment& environment;
+  const model::Cluster& cluster;
+  const hoist_host& host_api;
+};
+
+/// One created plugin of one worker, with the shapes that the plugin has compiled.
 class Instance {
  public:
   /// Throws InputError if the plugin rejects its arguments, or leaves one unread.
-  Instance(View& view, uint32_t number, loader::PluginConfig config);
+  Instance(InstanceOwner owner, uint32_t number, loader::PluginConfig config);
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
   ~Instance() = default;
 
   static Instance& of(const hoist_host* host) { return *static_cast<Instance*>(host->context); }
 
-  View& view() const { return view_; }
-  /// Its place among the view's instances.
+  View& view() const { return owner_.view; }
+  /// The instance's index among the instances of its view. It is the same in every view.
   uint32_t number() const { return number_; }
   const std::string& name() const { return config_.name; }
   const loader::PluginConfig& config() const { return config_; }
   const Tables& tables() const { return tables_; }
   const Declarations& declarations() const { return declarations_; }
 
-  /// Calls a function of its tables. Throws PluginFailure if that fails.
+  /// Calls a function of the plugin's tables. Throws PluginFailure if the plugin reports a failure.
   template <class Function, class... Arguments>
   void call(Function function, Arguments... arguments) {
     if (timed_) [[unlikely]] {
@@ -75,15 +85,15 @@ class Instance {
     if (function(self_.get(), arguments...) != HOIST_OK) throw_failure();
   }
   void* self() const { return self_.get(); }
-  /// The placement is accepted by now, so a failure is only logged.
+  /// Calls Commit's `apply`. The placement is accepted by then, so a failure is only logged.
   void apply(const hoist_pod& pod, const Shape& shape, NodeId node, const hoist_binding& binding);
 
   void filter(const Shape& shape, Nodes nodes);
   void score(const Shape& shape, Nodes nodes, int32_t* scores);
 
-  /// The shape of pods with this body, which may be yet to compile.
+  /// The shape of the pods with this body. The shape may not be compiled yet.
   Shape& shape_of(Value body);
-  /// Throws PluginFailure, now and each later time, if the plugin cannot compile it.
+  /// Throws PluginFailure, now and each later time, if the plugin cannot compile the shape.
   void compile(Shape& shape) {
     if (shape.compiled == nullptr) compile_once(shape);
   }
@@ -92,9 +102,9 @@ class Instance {
   void invalidate(const void* compiled, NodeId node);
   /// Lets `invalidate` find a shape that now has cached results.
   void watch(Shape& shape);
-  /// Changes when all cached results stop holding.
+  /// Changes when all of the plugin's cached results become stale.
   uint64_t epoch() const { return epoch_; }
-  /// Nodes that it invalidated for all shapes.
+  /// The nodes that the plugin has invalidated for all shapes.
   const model::Journal& invalidated() const { return invalidated_; }
   /// Changes with any invalidation.
   uint64_t invalidations() const { return invalidations_; }
@@ -117,7 +127,7 @@ class Instance {
     if (status != HOIST_OK) throw_failure();
   }
 
-  View& view_;
+  InstanceOwner owner_;
   uint32_t number_;
   loader::PluginConfig config_;
   hoist_host host_;
@@ -135,7 +145,7 @@ class Instance {
   uint64_t invalidations_ = 0;
   model::Journal invalidated_;
 
-  /// Last, so that the plugin goes before its library does.
+  /// The last member, so that the plugin is destroyed before `config_` lets go of its library.
   std::unique_ptr<void, void (*)(void*)> self_;
 };
 

@@ -8,14 +8,14 @@ namespace hoist::engine {
 namespace {
 
 uint32_t points_of(const Tables& tables, const loader::PluginConfig& config) {
-  const auto point = [&](bool has, const char* id, uint32_t flag) {
-    return has && !config.disabled.contains(id) ? flag : 0;
+  const auto point = [&](bool has, const char* id, Point flag) {
+    return has && !config.disabled.contains(id) ? static_cast<uint32_t>(flag) : 0;
   };
-  return point(tables.pre_filter.pre_filter != nullptr, HOIST_PRE_FILTER, HOIST_SKIP_PRE_FILTER) |
-         point(tables.filter.filter != nullptr, HOIST_FILTER, HOIST_SKIP_FILTER) |
-         point(tables.score.score != nullptr && config.weight > 0, HOIST_SCORE, HOIST_SKIP_SCORE) |
-         point(tables.commit.size != 0, HOIST_COMMIT, HOIST_SKIP_COMMIT) |
-         point(tables.post_filter.post_filter != nullptr, HOIST_POST_FILTER, HOIST_SKIP_POST_FILTER);
+  return point(tables.pre_filter.pre_filter != nullptr, HOIST_PRE_FILTER, Point::pre_filter) |
+         point(tables.filter.filter != nullptr, HOIST_FILTER, Point::filter) |
+         point(tables.score.score != nullptr && config.weight > 0, HOIST_SCORE, Point::score) |
+         point(tables.commit.size != 0, HOIST_COMMIT, Point::commit) |
+         point(tables.post_filter.post_filter != nullptr, HOIST_POST_FILTER, Point::post_filter);
 }
 
 /// Sums of scores are 32 bits wide.
@@ -55,17 +55,17 @@ Profiles::Profiles(View& view, std::span<const loader::Profile> profiles) : view
       Instance& instance = instance_of(view, source, config);
       const uint32_t points = points_of(instance.tables(), config);
       const bool batches = instance.tables().batch.size != 0;
-      if (batches) profile.batchers.push_back(&instance);
+      if (batches) profile.batch_plugins.push_back(&instance);
       if (instance.tables().placement.plan != nullptr) profile.algorithm = &instance;
-      // A Batch plugin is a enabled in any case, so that a pod which it cannot read fails its attempt.
+      // A Batch plugin takes part in every attempt, so that the attempt fails if the plugin cannot read the pod.
       if (points != 0 || batches) profile.plugins.push_back({&instance, config.weight, points});
       const bool orders = instance.tables().order.size != 0 && !config.disabled.contains(HOIST_ORDER);
       if (orders && profiles_.size() == 1) order_ = &instance;
     }
-    if (profile.batchers.empty()) continue;
+    if (profile.batch_plugins.empty()) continue;
     has_batches_ = true;
     if (profile.algorithm == nullptr) {
-      throw model::InputError("profile " + profile.name + ": plugin " + profile.batchers.front()->name() +
+      throw model::InputError("profile " + profile.name + ": plugin " + profile.batch_plugins.front()->name() +
                               " makes batches, but no plugin has a placement algorithm to plan them");
     }
   }

@@ -8,19 +8,29 @@
 
 namespace hoist::engine {
 
-/// One plugin's part in one profile.
+/// The extension points that are called for a pod. Each has the value of the ABI's flag for skipping that point, so a
+/// plugin's skips can be masked out of a set of points.
+enum class Point : uint32_t {
+  pre_filter = HOIST_SKIP_PRE_FILTER,
+  filter = HOIST_SKIP_FILTER,
+  score = HOIST_SKIP_SCORE,
+  commit = HOIST_SKIP_COMMIT,
+  post_filter = HOIST_SKIP_POST_FILTER,
+};
+
+/// A plugin as one profile uses it.
 struct EnabledPlugin {
   Instance* instance = nullptr;
   int32_t weight = 1;
-  uint32_t points = 0;  ///< where it is called, each as its HOIST_SKIP_ flag
+  uint32_t points = 0;  ///< a set of Point
 };
 
 struct Profile {
   std::string name;
   Value scheduler_name;
   std::vector<EnabledPlugin> plugins;
-  std::vector<Instance*> batchers{};
-  Instance* algorithm = nullptr;  ///< its last Placement plugin
+  std::vector<Instance*> batch_plugins{};
+  Instance* algorithm = nullptr;  ///< the profile's last Placement plugin
 };
 
 /// The loaded profiles, bound to one view's instances.
@@ -29,7 +39,7 @@ class Profiles {
   /// Creates the instances. Throws InputError.
   Profiles(View& view, std::span<const loader::Profile> profiles);
 
-  /// The one that serves a pod. Null if the pod is another scheduler's.
+  /// The profile that schedules a pod. Null if the pod is another scheduler's.
   const Profile* of(PodId pod);
   /// The last Order plugin of the first profile, or null.
   Instance* order() const { return order_; }

@@ -17,10 +17,10 @@ struct CachedResult {
   NodeSet passing;
   Column<int32_t> scores;
   std::vector<uint64_t> stamps;  ///< see ScoreColumn
-  Bounds bounds;                 ///< of every score that it has held since it was last filled
+  Bounds bounds;                 ///< of every score since the whole column was last computed
 
-  std::optional<uint64_t> epoch;  ///< the instance's, while the results hold
-  uint64_t cluster_position = 0;  ///< how far it has read each journal
+  std::optional<uint64_t> epoch;  ///< Instance::epoch at the time of the results; none if they are stale
+  uint64_t cluster_position = 0;  ///< how far the results reflect the cluster's journal, and the plugin's
   uint64_t plugin_position = 0;
   std::vector<NodeId> invalidated;  ///< by the plugin, for this shape alone
   uint64_t last_used = 0;
@@ -28,13 +28,13 @@ struct CachedResult {
 
 struct CacheSlot {
   std::unique_ptr<CachedResult> result;
-  bool seen = false;  ///< a shape is admitted when it comes a second time
+  bool seen = false;  ///< results are cached only when a second pod of the shape comes
 };
 
 /// The pods that agree on one plugin's declared fields.
 struct Shape {
   Value fields;
-  void* compiled = nullptr;  ///< null until it is first needed, and if that failed
+  void* compiled = nullptr;  ///< null until the shape is first needed, and if compiling failed
   uint32_t skips = 0;
   std::unique_ptr<std::string> failure;
   CacheSlot filter;

@@ -4,8 +4,8 @@ namespace hoist::engine {
 
 void Trial::add(PodId pod, NodeId node) {
   const bool returns = view_.cluster().pod(pod).node_name == view_.cluster().name(node);
-  arrivals_ += returns ? 0 : 1;
-  log_.push_back({returns ? Action::add : Action::arrive, pod, node, 0});
+  new_pods_ += returns ? 0 : 1;
+  log_.push_back({returns ? Action::put_back : Action::add_new, pod, node, 0});
   view_.attach(pod, node, HOIST_EVENT_TENTATIVE);
 }
 
@@ -32,15 +32,15 @@ void Trial::clear_nomination(PodId pod) {
 void Trial::undo_last() {
   const Entry entry = log_.back();
   log_.pop_back();
-  if (told_ > log_.size()) {
-    told_ = log_.size();
+  if (invalidated_ > log_.size()) {
+    invalidated_ = log_.size();
     view_.cluster().touch_tentatively(entry.node);
   }
   switch (entry.action) {
-    case Action::arrive:
-      --arrivals_;
+    case Action::add_new:
+      --new_pods_;
       [[fallthrough]];
-    case Action::add:
+    case Action::put_back:
       view_.detach(entry.pod, HOIST_EVENT_TENTATIVE);
       break;
     case Action::remove:

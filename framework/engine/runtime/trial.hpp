@@ -6,10 +6,11 @@
 
 namespace hoist::engine {
 
-/// Tentative changes to a view, which can be undone exactly.
+/// Tentative changes to a view, which can be undone exactly. A trial answers "what if": it changes the view itself and
+/// sends the plugins tentative events, where kube-scheduler would clone a node and the plugins' state.
 class Trial {
  public:
-  /// Undoes, when it goes, all that was done since it was made.
+  /// Its destructor undoes all changes that were made since its constructor.
   class Guard {
    public:
     explicit Guard(Trial& trial) : trial_(trial), point_(trial.mark()) {}
@@ -36,15 +37,16 @@ class Trial {
   void nominate(PodId pod, NodeId node);
   void clear_nomination(PodId pod);
 
-  /// Some pod is on a node where it does not really run, so a filter that was idle may no longer be.
-  bool has_arrivals() const { return arrivals_ > 0; }
-  /// Call before reading cached results. Most trials never do, and so leave the caches as they were.
-  void tell_caches() {
-    for (; told_ < log_.size(); ++told_) view_.cluster().touch_tentatively(log_[told_].node);
+  /// The trial has put some pod on a node where the pod does not really run. A Filter that was idle may then refuse.
+  bool has_new_pods() const { return new_pods_ > 0; }
+  /// Marks the nodes that the trial has changed as stale in the result cache. Call this before reading cached results.
+  /// Most trials check single nodes and never read the cache, and so they cost the cache nothing.
+  void invalidate_caches() {
+    for (; invalidated_ < log_.size(); ++invalidated_) view_.cluster().touch_tentatively(log_[invalidated_].node);
   }
 
  private:
-  enum class Action : uint8_t { add, arrive, remove, evict, nominate, clear_nomination };
+  enum class Action : uint8_t { put_back, add_new, remove, evict, nominate, clear_nomination };
   struct Entry {
     Action action;
     PodId pod;
@@ -56,8 +58,8 @@ class Trial {
 
   View& view_;
   std::vector<Entry> log_;
-  size_t told_ = 0;
-  size_t arrivals_ = 0;
+  size_t invalidated_ = 0;  ///< the entries of the log that the cache knows of
+  size_t new_pods_ = 0;
 };
 
 }  // namespace hoist::engine

@@ -7,6 +7,11 @@
 
 namespace hoist::engine {
 
+PodName name_of(const model::Cluster& cluster, PodId pod) {
+  const hoist_pod& state = cluster.pod(pod).abi;
+  return {pod, Value(state.name_space), Value(state.name)};
+}
+
 void View::log(uint32_t level, std::string_view message) const {
   if (is_main_) write_log(level, message);
 }
@@ -20,9 +25,10 @@ Instance& View::instance_for(const loader::PluginConfig& config) {
                               " keeps one set of books for all profiles, so they must give it the same arguments");
     }
   }
-  Instance& made = *instances_.emplace_back(std::make_unique<Instance>(*this, instances_.size(), config));
-  if (made.tables().events.pod != nullptr) hear_of_pods_.push_back(&made);
-  if (made.tables().events.reservation != nullptr) hear_of_reservations_.push_back(&made);
+  Instance& made = *instances_.emplace_back(
+      std::make_unique<Instance>(InstanceOwner{*this, environment_, cluster_, host_api_}, instances_.size(), config));
+  if (made.tables().events.pod != nullptr) pod_subscribers_.push_back(&made);
+  if (made.tables().events.reservation != nullptr) nomination_subscribers_.push_back(&made);
   return made;
 }
 
@@ -31,7 +37,7 @@ Shape& View::find_shape(Instance& instance, model::TemplateId template_id, size_
   return *(shapes_[at] = &instance.shape_of(cluster_.body(template_id)));
 }
 
-std::string View::tell_node(NodeId node, Value body) {
+std::string View::send_node_event(NodeId node, Value body) {
   std::string first_failure;
   for (const auto& instance : instances_) {
     const auto event = instance->tables().events.node;
@@ -56,8 +62,8 @@ void View::set_node(const model::NodeSpec& node) {
     remove_node(known, how);
   }
   const NodeId id = cluster_.add_node(node);
-  const std::string failure = tell_node(id, node.body);
-  if (const auto pods = stranded_.extract(node.name)) {
+  const std::string failure = send_node_event(id, node.body);
+  if (const auto pods = pods_on_unknown_nodes_.extract(node.name)) {
     for (const PodId pod : pods.mapped()) attach(pod, id, how);
   }
   for (const PodId pod : nominated_pods) nominate(pod, id);
@@ -67,11 +73,11 @@ void View::set_node(const model::NodeSpec& node) {
 void View::remove_node(NodeId node, uint32_t why) {
   while (!cluster_.nominated_pods(node).empty()) clear_nomination(cluster_.nominated_pods(node).back());
   if (const auto pods = cluster_.pods_on(node); !pods.empty()) {
-    stranded_[cluster_.name(node)].assign(pods.begin(), pods.end());
+    pods_on_unknown_nodes_[cluster_.name(node)].assign(pods.begin(), pods.end());
   }
   while (!cluster_.pods_on(node).empty()) detach(cluster_.pods_on(node).back(), why);
   cluster_.remove_node(node);
-  if (const std::string failure = tell_node(node, {}); !failure.empty()) log(HOIST_LOG_ERROR, failure);
+  if (const std::string failure = send_node_event(node, {}); !failure.empty()) log(HOIST_LOG_ERROR, failure);
 }
 
 void View::set_object(const model::ObjectSpec& object) {
@@ -99,26 +105,26 @@ void View::set_object(const model::ObjectSpec& object) {
 
 PodId View::add_pod(const model::PodSpec& spec) {
   const PodId pod = cluster_.add_pod(spec);
-  settle(pod, spec);
+  put_on_node(pod, spec);
   return pod;
 }
 
 void View::update_pod(PodId pod, const model::PodSpec& spec, uint32_t why) {
   const uint32_t how = why == 0 && spec.node == cluster_.pod(pod).node_name ? HOIST_EVENT_UPDATED : 0;
-  unsettle(pod, why | how);
+  take_off_node(pod, why | how);
   cluster_.update_pod(pod, spec);
-  settle(pod, spec, how);
+  put_on_node(pod, spec, how);
 }
 
 void View::remove_pod(PodId pod, uint32_t why) {
-  unsettle(pod, why);
+  take_off_node(pod, why);
   cluster_.remove_pod(pod);
 }
 
-/// Puts a pod where its spec says that it is.
-void View::settle(PodId pod, const model::PodSpec& spec, uint32_t how) {
+/// Attaches a bound pod to its node, or nominates a pending pod to its nominated node.
+void View::put_on_node(PodId pod, const model::PodSpec& spec, uint32_t how) {
   if (!spec.node) {
-    // Interning each plugin's fields is part of reading a pod. Compiling them waits for its attempt.
+    // Interning each plugin's fields is part of reading a pod. Compiling the fields waits for the pod's attempt.
     for (const auto& instance : instances_) shape(*instance, cluster_.pod(pod).template_id);
     if (const NodeId node = spec.nominated ? cluster_.find_node(spec.nominated) : no_node; node != no_node) {
       nominate(pod, node);
@@ -126,64 +132,65 @@ void View::settle(PodId pod, const model::PodSpec& spec, uint32_t how) {
   } else if (const NodeId node = cluster_.find_node(spec.node); node != no_node) {
     attach(pod, node, how);
   } else {
-    stranded_[spec.node].push_back(pod);
+    pods_on_unknown_nodes_[spec.node].push_back(pod);
   }
 }
 
-void View::unsettle(PodId pod, uint32_t why) {
+void View::take_off_node(PodId pod, uint32_t why) {
   const model::Pod& known = cluster_.pod(pod);
   if (known.nominated_node() != no_node) clear_nomination(pod);
   if (known.node() != no_node) {
     detach(pod, why);
-  } else if (const auto list = stranded_.find(known.node_name); list != stranded_.end()) {
+  } else if (const auto list = pods_on_unknown_nodes_.find(known.node_name); list != pods_on_unknown_nodes_.end()) {
     std::erase(list->second, pod);
-    if (list->second.empty()) stranded_.erase(list);
+    if (list->second.empty()) pods_on_unknown_nodes_.erase(list);
   }
 }
 
 void View::attach(PodId pod, NodeId node, uint32_t how, size_t position) {
   cluster_.attach(pod, node, position);
-  tell(hear_of_pods_, &hoist_events::pod, pod, node, how | HOIST_EVENT_ADDED);
+  send_pod_event(pod_subscribers_, &hoist_events::pod, pod, node, how | HOIST_EVENT_ADDED);
 }
 
 size_t View::detach(PodId pod, uint32_t how) {
   const NodeId node = cluster_.pod(pod).node();
   const size_t position = cluster_.detach(pod);
-  tell(hear_of_pods_, &hoist_events::pod, pod, node, how);
+  send_pod_event(pod_subscribers_, &hoist_events::pod, pod, node, how);
   return position;
 }
 
 void View::nominate(PodId pod, NodeId node, uint32_t how, size_t position) {
   cluster_.nominate(pod, node, position);
-  tell(hear_of_reservations_, &hoist_events::reservation, pod, node, how | HOIST_EVENT_ADDED);
+  send_pod_event(nomination_subscribers_, &hoist_events::reservation, pod, node, how | HOIST_EVENT_ADDED);
 }
 
 size_t View::clear_nomination(PodId pod, uint32_t how) {
   const NodeId node = cluster_.pod(pod).nominated_node();
   const size_t position = cluster_.clear_nomination(pod);
-  tell(hear_of_reservations_, &hoist_events::reservation, pod, node, how);
+  send_pod_event(nomination_subscribers_, &hoist_events::reservation, pod, node, how);
   return position;
 }
 
-/// The change is a fact, so a plugin that fails cannot stop it, or keep it from the others.
-void View::tell(std::span<Instance* const> audience, PodEvent event, PodId pod, NodeId node, uint32_t change) {
+/// The change has happened, so a plugin that fails can neither undo it nor keep the event from the other plugins.
+void View::send_pod_event(std::span<Instance* const> subscribers, PodEvent event, PodId pod, NodeId node,
+                          uint32_t change) {
   const bool lasting = (change & HOIST_EVENT_TENTATIVE) == 0;
   if (lasting) cluster_.touch(node);
   const hoist_pod& state = cluster_.pod(pod).abi;
-  for (Instance* instance : audience) {
+  for (Instance* instance : subscribers) {
     try {
       const Shape& shape = compiled_shape(*instance, pod);
       if ((shape.skips & HOIST_SKIP_EVENTS) != 0) continue;
       instance->call(instance->tables().events.*event, &state, shape.compiled, index(node), change);
     } catch (const PluginFailure& failure) {
-      const PodName name{pod, Value(state.name_space), Value(state.name)};
-      if (lasting) log(HOIST_LOG_WARNING, "Pod " + name.text() + " is not counted: " + failure.what());
+      if (lasting)
+        log(HOIST_LOG_WARNING, "Pod " + name_of(cluster_, pod).text() + " is not counted: " + failure.what());
     }
   }
 }
 
 void View::run_timers() {
-  // A timer that is set from one of these waits for the next call, so that this one ends.
+  // A timer that a plugin sets from inside its timer event waits for the next call, so that this loop ends.
   const auto due_end = timers_.upper_bound({environment_.now, UINT32_MAX});
   const std::vector<std::pair<Time, uint32_t>> due(timers_.begin(), due_end);
   timers_.erase(timers_.begin(), due_end);

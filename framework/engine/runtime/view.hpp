@@ -14,19 +14,22 @@ namespace hoist::engine {
 
 struct TrialScope;
 
-/// One worker's copy of the cluster, and the plugin instances that follow it. Every change goes through here, and so
-/// reaches every plugin. Views that are given the same changes hand out the same ids.
+/// One worker's copy of the cluster, and the plugin instances that follow that copy. Every change goes through the
+/// view, which sends it to every plugin as an event. Views that are given the same changes hand out the same node and
+/// pod ids, so workers can exchange changes by id.
 class View {
  public:
-  /// Only the main view logs what plugins say, since the others would say the same.
-  View(Environment& environment, bool is_main) : environment_(environment), is_main_(is_main) {}
+  /// Only the main view logs what plugins say, since the other views' plugins would say the same.
+  View(Environment& environment, const hoist_host& host_api, bool is_main)
+      : environment_(environment), host_api_(host_api), is_main_(is_main) {}
 
   Environment& environment() const { return environment_; }
   model::Cluster& cluster() { return cluster_; }
   const model::Cluster& cluster() const { return cluster_; }
   void log(uint32_t level, std::string_view message) const;
 
-  /// The instance for this library, name and arguments, made if there is none. Only while the cluster is empty.
+  /// The instance for this library, name and arguments, which is created if there is none. Call this only
+  /// while the cluster is empty.
   Instance& instance_for(const loader::PluginConfig& config);
   std::span<const std::unique_ptr<Instance>> instances() const { return instances_; }
 
@@ -41,10 +44,11 @@ class View {
     return found;
   }
 
-  /// These two throw InputError if a plugin fails, once all have been told. A null body removes the object.
+  /// These two throw InputError if a plugin fails, but only after every plugin has had the event.
+  /// A null body removes the object.
   void set_node(const model::NodeSpec& node);
   void set_object(const model::ObjectSpec& object);
-  /// Its reservations end. Its pods count nowhere until it returns.
+  /// Clears the nominations to the node. No plugin counts the node's pods until a node of that name is added again.
   void remove_node(NodeId node, uint32_t why = 0);
 
   PodId add_pod(const model::PodSpec& spec);
@@ -52,7 +56,8 @@ class View {
   void update_pod(PodId pod, const model::PodSpec& spec, uint32_t why = 0);
   void remove_pod(PodId pod, uint32_t why = 0);
 
-  /// The steps that all else is made of. `how` has the flags for the event, other than HOIST_EVENT_ADDED.
+  /// The four changes that commits and trials are made of. `how` has the event's flags, other than HOIST_EVENT_ADDED.
+  /// model::Cluster explains the positions.
   void attach(PodId pod, NodeId node, uint32_t how = 0, size_t position = model::Cluster::last);
   size_t detach(PodId pod, uint32_t how = 0);
   void nominate(PodId pod, NodeId node, uint32_t how = 0, size_t position = model::Cluster::last);
@@ -62,8 +67,6 @@ class View {
   Time next_timer() const { return timers_.empty() ? model::never : timers_.begin()->first; }
   void run_timers();
 
-  /// What plugins asked of hoist_services.wake, until the backlog takes it.
-  std::vector<std::pair<Time, PodId>> wake_requests;
   /// Set while a plugin may run trials.
   TrialScope* trial_scope = nullptr;
 
@@ -71,21 +74,24 @@ class View {
   using PodEvent = decltype(hoist_events::pod) hoist_events::*;
 
   Shape& find_shape(Instance& instance, model::TemplateId template_id, size_t at);
-  void tell(std::span<Instance* const> audience, PodEvent event, PodId pod, NodeId node, uint32_t change);
-  /// Returns the first failure, or nothing.
-  std::string tell_node(NodeId node, Value body);
-  void settle(PodId pod, const model::PodSpec& spec, uint32_t how = 0);
-  void unsettle(PodId pod, uint32_t why);
+  void send_pod_event(std::span<Instance* const> subscribers, PodEvent event, PodId pod, NodeId node, uint32_t change);
+  /// Returns the message of the first plugin that failed, or an empty string.
+  std::string send_node_event(NodeId node, Value body);
+  void put_on_node(PodId pod, const model::PodSpec& spec, uint32_t how = 0);
+  void take_off_node(PodId pod, uint32_t why);
 
   Environment& environment_;
+  const hoist_host& host_api_;
   bool is_main_;
   model::Cluster cluster_;
   std::vector<std::unique_ptr<Instance>> instances_;
-  std::vector<Instance*> hear_of_pods_;
-  std::vector<Instance*> hear_of_reservations_;
-  std::vector<Shape*> shapes_;                              ///< by template, then instance
-  std::unordered_map<Value, std::vector<PodId>> stranded_;  ///< pods on unknown nodes, by the node's name
+  std::vector<Instance*> pod_subscribers_;
+  std::vector<Instance*> nomination_subscribers_;
+  std::vector<Shape*> shapes_;                                           ///< by template, then instance
+  std::unordered_map<Value, std::vector<PodId>> pods_on_unknown_nodes_;  ///< by the node's name
   std::set<std::pair<Time, uint32_t>> timers_;
 };
+
+PodName name_of(const model::Cluster& cluster, PodId pod);
 
 }  // namespace hoist::engine

@@ -8,7 +8,7 @@
 #include "engine/outcome.hpp"
 #include "engine/workers/worker.hpp"
 
-/// Figures about the cluster, the plugins' books and the work done.
+/// Figures about the cluster, the plugins' own state and the work done.
 namespace hoist::engine {
 
 std::vector<ResourceUse> sum_resources(const model::Cluster& cluster);

@@ -1,113 +1,82 @@
 #include "engine/workers/worker.hpp"
 
-#include <chrono>
-#include <utility>
-
 #include "engine/batch/batch_cycle.hpp"
+#include "engine/cycle/host_api.hpp"
 
 namespace hoist::engine {
 
 Worker::Worker(Environment& environment, std::span<const loader::Profile> profiles, bool is_main)
     : is_main_(is_main),
-      view_(environment, is_main),
+      view_(environment, host_api, is_main),
       profiles_(view_, profiles),
       runner_(view_, profiles_),
-      cycle_(runner_),
-      committer_(runner_),
+      phases_(runner_),
+      explainer_(phases_),
       memberships_(view_, profiles_),
-      plan_(runner_) {}
+      committer_(runner_, memberships_),
+      plan_(phases_) {}
 
-void Worker::propose(PodId pod) {
-  ++stats_.attempts;
-  batch_ = memberships_.of(pod);
-  attempt_.pod = pod;
-  if (!batch_) cycle_.propose(pod, attempt_, proposal_);
-}
+bool Worker::schedule_one(Turn& turn) {
+  const PodId pod = turn.next_pod();  // Order
+  if (pod == no_pod) return false;
+  Submitter submit_to = submitter(turn.shared());
 
-void Worker::conclude(const Ledger& ledger, uint32_t missed) {
-  constexpr int most_proposals = 4;
-  const PodId pod = attempt_.pod;
-  if (!ledger.backlog.has(pod)) return;  // another pod's proposal placed it
-  if (batch_) {
-    // Another pod's turn may have served the whole batch meanwhile.
-    if (ledger.backlog.is_taken(pod)) BatchCycle(*this, ledger, pod, *batch_).run();
-    return;
+  if (const auto batch = memberships_.of(pod)) {
+    stats_.attempts += BatchCycle(plan_, memberships_, submit_to, pod, *batch).run();
+    return true;
   }
-  // Nobody else can commit now, so a second attempt cannot be overtaken, and a conflict never leaves a pod pending.
-  bool overtaken = missed != 0;
-  if (proposal_.steps.empty() && (missed & attempt_.wakes_on) != 0) {
-    overtaken = false;
-    propose(pod);
-  }
-  // Victims or room to hold were chosen for a state that is gone, and may no longer be needed.
-  if (overtaken && (proposal_.has(HOIST_STEP_EVICT) || proposal_.has(HOIST_STEP_RESERVE))) {
-    overtaken = false;
-    propose(pod);
-  }
-  for (int proposals = 1; !proposal_.steps.empty() && !commit(ledger); ++proposals) {
-    if (attempt_.failed) break;
-    if (proposals == most_proposals) {
-      proposal_.clear();
-      attempt_.decision = HOIST_HOLD;
-      attempt_.reason = "each of its proposals was refused at commit: " + committer_.refusal();
-      attempt_.wakes_on = Attempt::any_change;
-    } else if (std::exchange(overtaken, false)) {
-      propose(pod);
+
+  turn.give_up();  // other workers commit while this one filters and scores
+  refusals_ = 0;
+  for (Next next = Next::pre_filter; next != Next::stop;) {
+    if (next == Next::pre_filter) {
+      ++stats_.attempts;
+      phases_.pre_filter(pod, attempt_);
+    }
+    const Feasible feasible = phases_.filter(attempt_);
+    const NodeId best = phases_.score(attempt_, feasible);
+
+    proposal_.start(attempt_);
+    if (best != no_node) {
+      proposal_.place(pod, best);
     } else {
-      cycle_.propose_again(attempt_, proposal_);
+      phases_.post_filter(attempt_, proposal_);
     }
+    next = commit(submit_to, turn.regain());
   }
-  if (ledger.backlog.has(pod)) leave_pending(ledger);
+
+  if (submit_to.is_pending(pod)) {
+    if (proposal_.empty()) submit_to.clear_nominations({&pod, 1});  // no PostFilter renewed the nomination
+    submit_to.put_back(attempt_);
+  }
+  return true;
 }
 
-bool Worker::commit(const Ledger& ledger) {
-  // Reading the clock costs a tenth of a commit, so time only a sample.
-  constexpr uint64_t one_in = 16;
-  using Clock = std::chrono::steady_clock;
-  const bool timed = (stats_.proposals_accepted + stats_.proposals_refused) % one_in == one_in - 1;
-  const auto start = timed ? Clock::now() : Clock::time_point();
-  bool accepted = false;
+/// Submits the proposal, unless it is out of date. `missed` is what other workers committed while it was being made.
+///
+/// The worker keeps the turn from here on. Nobody can overtake a second proposal, so a conflict between workers never
+/// leaves a pod pending.
+Worker::Next Worker::commit(Submitter& submitter, uint32_t missed) {
+  constexpr int most_refusals = 4;
+  if (!submitter.is_pending(attempt_.pod)) return Next::stop;  // another pod's proposal has placed this pod
+  if (proposal_.empty()) return (missed & attempt_.wakes_on) != 0 ? Next::pre_filter : Next::stop;
+  // The committer checks that a pod still fits, but not that its victims or its nomination are still needed.
+  if (missed != 0 && (proposal_.has(HOIST_STEP_EVICT) || proposal_.has(HOIST_STEP_RESERVE))) return Next::pre_filter;
+
   try {
-    accepted = committer_.commit(proposal_, ledger.listener);
-  } catch (const PluginFailure& failure) {
-    fail(attempt_, proposal_, failure);
-  }
-  publish(ledger);
-  ++(accepted ? stats_.proposals_accepted : stats_.proposals_refused);
-  if (timed) stats_.commit_seconds += one_in * std::chrono::duration<double>(Clock::now() - start).count();
-  return accepted;
-}
-
-bool Worker::submit(const Proposal& proposal, const Ledger& ledger) {
-  const auto start = std::chrono::steady_clock::now();
-  const bool accepted = committer_.commit(proposal, ledger.listener);
-  publish(ledger);
-  ++(accepted ? stats_.proposals_accepted : stats_.proposals_refused);
-  stats_.commit_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return accepted;
-}
-
-void Worker::publish(const Ledger& ledger) {
-  for (const Change& change : committer_.changes()) {
-    if (change.kind == Change::Kind::place) ledger.backlog.remove(change.pod, is_main_);
-    ledger.backlog.note(change.effect());
-    if (ledger.journal != nullptr) ledger.journal->push_back(change);
-  }
-  ledger.backlog.take_wake_requests(view_);
-}
-
-void Worker::leave_pending(const Ledger& ledger) {
-  const PodId pod = attempt_.pod;
-  if (const NodeId reserved = view_.cluster().pod(pod).nominated_node(); reserved != no_node) {
-    attempt_.wakes_on |= HOIST_ON_POD_REMOVED | HOIST_ON_NODE_CHANGE;
-    if (proposal_.steps.empty()) {  // no plugin renewed it
-      proposal_.add(HOIST_STEP_UNRESERVE, pod, reserved);
-      commit(ledger);
+    if (submitter.submit(proposal_)) return Next::stop;
+    if (++refusals_ < most_refusals) {
+      attempt_.was_vetoed = true;
+      return missed != 0 ? Next::pre_filter : Next::filter;
     }
+    attempt_.decision = HOIST_HOLD;
+    attempt_.reason = "each of its proposals was refused at commit: " + submitter.refusal().reason;
+    attempt_.wakes_on = Attempt::any_change;
+  } catch (const PluginFailure& failure) {
+    attempt_.fail(failure);
   }
-  ledger.backlog.take_wake_requests(view_);
-  ledger.backlog.put_back(attempt_);
-  ledger.listener.refused(name_of(view_.cluster(), pod));
+  proposal_.clear();
+  return Next::stop;
 }
 
 }  // namespace hoist::engine

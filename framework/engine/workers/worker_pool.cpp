@@ -13,10 +13,10 @@ namespace {
 class SpinLock {
  public:
   void lock() {
-    constexpr int patience = 2000;
+    constexpr int spins_before_yielding = 2000;
     while (held_.exchange(true, std::memory_order_acquire)) {
       for (int spins = 0; held_.load(std::memory_order_relaxed); ++spins) {
-        if (spins > patience) std::this_thread::yield();
+        if (spins > spins_before_yielding) std::this_thread::yield();
       }
     }
   }
@@ -26,104 +26,122 @@ class SpinLock {
   std::atomic<bool> held_ = false;
 };
 
-/// Workers propose side by side, each on its own view, and take turns as the one committer. A worker begins its turn by
-/// replaying the journal, which makes its view the true state; so no further copy is needed, and no plugin instance is
-/// ever called from two threads at once.
-///
-/// The Order plugin belongs to the main view, and is busy whenever the main worker is. So that worker alone takes pods
-/// from the backlog, during its turns, and leaves a few on a tray for the others.
-class WorkerPool {
- public:
-  WorkerPool(std::span<const std::unique_ptr<Worker>> workers, Backlog& backlog, Listener& listener)
-      : workers_(workers), ledger_{backlog, listener, &journal_}, positions_(workers.size()) {}
-
-  void run() {
-    {
-      std::vector<std::jthread> threads;
-      for (size_t number = 1; number < workers_.size(); ++number)
-        threads.emplace_back([this, number] { work(number); });
-      work(0);
-    }
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  void work(size_t number) {
-    std::unique_lock turn(lock_);
-    try {
-      while (!finished_) {
-        catch_up(number);
-        if (number == 0) fill_tray();
-        tray_.empty() ? idle(turn) : attempt(number, turn);
-      }
-    } catch (...) {
-      if (!turn) turn.lock();
-      failure_ = std::current_exception();
-      finished_ = true;
-    }
-  }
-
-  void attempt(size_t number, std::unique_lock<SpinLock>& turn) {
-    const PodId pod = tray_.front();
-    tray_.pop_front();
-    if (!ledger_.backlog.has(pod)) return;
-    ++busy_;
-    turn.unlock();
-    workers_[number]->propose(pod);
-    turn.lock();
-    --busy_;
-    workers_[number]->conclude(ledger_, catch_up(number));
-    positions_[number] = journal_.size();
-  }
-
-  static void idle(std::unique_lock<SpinLock>& turn) {
-    turn.unlock();
-    std::this_thread::yield();
-    turn.lock();
-  }
-
-  /// Returns what it had missed, as HOIST_ON_ flags. A reservation takes room, as a pod does.
-  uint32_t catch_up(size_t number) {
-    View& view = workers_[number]->view();
+/// What the threads of one run share. Holding `lock` is having the turn, and the lock guards all that follows it.
+struct ParallelRun {
+  /// Repeats on one worker's view the changes that it has not seen, and returns them as HOIST_ON_ flags.
+  uint32_t catch_up(size_t worker) {
     uint32_t missed = 0;
-    for (size_t& position = positions_[number]; position < journal_.size(); ++position) {
-      journal_[position].apply_to(view);
-      missed |= journal_[position].effect() != 0 ? journal_[position].effect() : HOIST_ON_POD_ADDED;
+    for (size_t& position = positions[worker]; position < journal.size(); ++position) {
+      const Change& change = journal[position];
+      change.apply_to(workers[worker]->view());
+      missed |= change.effect() != 0 ? change.effect() : HOIST_ON_POD_ADDED;  // a nomination takes resources too
     }
-    ledger_.backlog.take_wake_requests(view);
     return missed;
   }
 
-  void fill_tray() {
-    while (tray_.size() < 2 * workers_.size()) {
-      const PodId pod = ledger_.backlog.take(false);
-      if (pod == no_pod) break;
-      tray_.push_back(pod);
+  std::span<const std::unique_ptr<Worker>> workers;
+  Backlog& backlog;
+  Listener& listener;
+
+  SpinLock lock{};
+  std::vector<Change> journal{};
+  std::vector<size_t> positions = std::vector<size_t>(workers.size());  ///< how far each view has read the journal
+  std::deque<PodId> next_pods{};                                        ///< taken from the backlog, for any worker
+  size_t proposing = 0;                                                 ///< workers that have given up the turn
+  bool finished = false;
+  std::exception_ptr failure{};
+};
+
+/// The turn of one of several workers.
+///
+/// Workers propose side by side, each on its own view, and take turns as the one committer. A turn begins with
+/// replaying the journal, which makes the worker's view the true state of the cluster. So there is no master copy of
+/// the cluster, and no plugin instance is ever called from two threads at once.
+class SharedTurn final : public Turn {
+ public:
+  SharedTurn(ParallelRun& run, size_t worker)
+      : Turn({run.backlog, run.listener, &run.journal}), run_(run), worker_(worker), lock_(run.lock) {}
+
+  void work() {
+    try {
+      // The worker's own commits are in its view already.
+      while (run_.workers[worker_]->schedule_one(*this)) run_.positions[worker_] = run_.journal.size();
+    } catch (...) {
+      if (!lock_) lock_.lock();
+      run_.failure = std::current_exception();
+      run_.finished = true;
     }
-    if (!tray_.empty() || busy_ > 0) return;
-    // The pass is over. Any view's plugins may yet wake a pod, and no other worker is using its own.
-    for (size_t number = 1; number < workers_.size(); ++number) catch_up(number);
-    const PodId pod = ledger_.backlog.take(true);
-    finished_ = pod == no_pod;
-    if (!finished_) tray_.push_back(pod);
   }
 
-  std::span<const std::unique_ptr<Worker>> workers_;
-  SpinLock lock_;
-  // The lock guards all of these.
-  std::vector<Change> journal_;
-  Ledger ledger_;
-  std::vector<size_t> positions_;
-  std::deque<PodId> tray_;
-  size_t busy_ = 0;
-  bool finished_ = false;
-  std::exception_ptr failure_;
+  PodId next_pod() override {
+    while (!run_.finished) {
+      run_.catch_up(worker_);
+      if (worker_ == 0) take_next_pods();
+      if (run_.next_pods.empty()) {
+        lock_.unlock();
+        std::this_thread::yield();
+        lock_.lock();
+        continue;
+      }
+      const PodId pod = run_.next_pods.front();
+      run_.next_pods.pop_front();
+      if (run_.backlog.is_taken(pod)) return pod;  // otherwise the cycle of the pod's batch has dealt with it
+    }
+    return no_pod;
+  }
+
+  void give_up() override {
+    ++run_.proposing;
+    lock_.unlock();
+  }
+
+  uint32_t regain() override {
+    if (lock_) return 0;
+    lock_.lock();
+    --run_.proposing;
+    return run_.catch_up(worker_);
+  }
+
+ private:
+  /// The Order plugin is an instance of the main worker, and only that worker's thread may call it. So the main worker
+  /// takes a few pods from the backlog in each of its turns, and leaves them for all workers.
+  void take_next_pods() {
+    while (run_.next_pods.size() < 2 * run_.workers.size()) {
+      const PodId pod = run_.backlog.take(false);
+      if (pod == no_pod) break;
+      run_.next_pods.push_back(pod);
+    }
+    if (!run_.next_pods.empty() || run_.proposing > 0) return;
+    // The pass is over, and no other worker is using its view. Their plugins may wake pods when they see the changes.
+    for (size_t other = 1; other < run_.workers.size(); ++other) run_.catch_up(other);
+    const PodId pod = run_.backlog.take(true);
+    run_.finished = pod == no_pod;
+    if (!run_.finished) run_.next_pods.push_back(pod);
+  }
+
+  ParallelRun& run_;
+  size_t worker_;
+  std::unique_lock<SpinLock> lock_;
 };
 
 }  // namespace
 
-void run_in_parallel(std::span<const std::unique_ptr<Worker>> workers, Backlog& backlog, Listener& listener) {
-  WorkerPool(workers, backlog, listener).run();
+WorkerPool::WorkerPool(Environment& environment, std::span<const loader::Profile> profiles) {
+  do {
+    workers_.push_back(std::make_unique<Worker>(environment, profiles, workers_.empty()));
+  } while (workers_.size() < environment.options.workers);
+}
+
+void WorkerPool::run_in_parallel(Backlog& backlog, Listener& listener) {
+  ParallelRun run{workers_, backlog, listener};
+  {
+    std::vector<std::jthread> threads;
+    for (size_t worker = 1; worker < workers_.size(); ++worker) {
+      threads.emplace_back([&run, worker] { SharedTurn(run, worker).work(); });
+    }
+    SharedTurn(run, 0).work();
+  }
+  if (run.failure) std::rethrow_exception(run.failure);
 }
 
 }  // namespace hoist::engine

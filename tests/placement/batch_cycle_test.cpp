@@ -52,6 +52,15 @@ loader::Profile hasty() { return with<Hasty>("Hasty", profile("batch")); }
 
 }  // namespace
 
+TEST_CASE("PreFilter runs once for each pod of a batch, whether it is placed, planned again or left over") {
+  ClosedRig cluster(hasty(), 4, 2);
+  const std::string cpu = GENERATE("1", "64");
+  GENERATE(false, true) ? cluster.add_gang("a", 2, cpu) : cluster.add_copies("a", 2, tagged("", "a").cpu(cpu));
+  cluster.run();
+  CHECK(cluster.nodes_of("a").size() == (cpu == "1" ? 2 : 0));
+  CHECK(cluster.stats("Headroom").pre_filter_calls == 2);
+}
+
 TEST_CASE("what is refused at commit is planned again on other nodes") {
   ClosedRig cluster(hasty(), 4, 2);
   GENERATE(false, true) ? cluster.add_gang("a", 2, "1") : cluster.add_copies("a", 2, tagged("", "a"));
