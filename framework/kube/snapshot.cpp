@@ -6,7 +6,7 @@
 #include "document/stream.hpp"
 #include "kube/api/resource.hpp"
 #include "kube/io/log.hpp"
-#include "manifest/kinds.hpp"
+#include "manifest/decode/decoder.hpp"
 
 namespace hoist::kube {
 namespace {
@@ -39,50 +39,16 @@ void append_part(std::string& json, Value value, const model::FieldSet& fields, 
   }
 }
 
-/// Each kind to fetch, with all that the reader takes from it.
+/// Each kind to fetch, with the fields that the manifest reader and the plugins read.
 std::map<model::Kind, model::FieldSet> fields_to_keep(const model::Interest& interest) {
   model::ValuePool pool;
   const manifest::Kinds known(pool, interest);
-  model::FieldSet pod = known.of(manifest::Role::pod).fields;
-  for (const char* path : {"spec.nodeName", "spec.containers.name", "spec.initContainers.name", "spec.volumes.name",
-                           "spec.volumes.ephemeral"}) {
-    pod.add(path);
-  }
-
   auto kinds = interest.objects;
-  for (const model::Kind& kind : {node_kind,
-                                  pod_kind,
-                                  {"v1", "LimitRange"},
-                                  {"v1", "ReplicationController"},
-                                  {"apps/v1", "DaemonSet"},
-                                  {"apps/v1", "Deployment"},
-                                  {"apps/v1", "ReplicaSet"},
-                                  {"apps/v1", "StatefulSet"},
-                                  {"batch/v1", "Job"},
-                                  {"node.k8s.io/v1", "RuntimeClass"},
-                                  {"scheduling.k8s.io/v1", "PriorityClass"},
-                                  {"storage.k8s.io/v1", "StorageClass"}}) {
-    kinds[kind];
+  for (const model::Kind& kind : manifest::Kinds::always_read()) {
+    // A CronJob that is in a cluster makes no pods here: its runs are there as Jobs.
+    if (kind.name != "CronJob") kinds[kind];
   }
-  for (auto& [kind, fields] : kinds) {
-    const manifest::KindInfo& info = known.find(kind.api_version, kind.name);
-    fields = info.fields;
-    for (const char* path : {"metadata.name", "metadata.namespace", "metadata.uid"}) fields.add(path);
-    if (!manifest::is_workload(info.role)) continue;
-    for (const std::string& path : pod.paths()) fields.add("spec.template." + path);
-  }
-
-  for (const char* path : {"spec.taints", "status.allocatable", "status.capacity"}) kinds[node_kind].add(path);
-  kinds[pod_kind].merge(pod);
-  for (const char* path :
-       {"metadata.creationTimestamp", "metadata.deletionTimestamp", "metadata.ownerReferences",
-        "metadata.annotations[kubernetes.io/config.mirror]", "status.phase", "status.startTime",
-        "status.nominatedNodeName", "status.conditions.type", "status.conditions.status", "status.conditions.reason"}) {
-    kinds[pod_kind].add(path);
-  }
-  for (const std::string list : {"status.containerStatuses.", "status.initContainerStatuses."}) {
-    for (const char* key : {"name", "resources", "allocatedResources"}) kinds[pod_kind].add(list + key);
-  }
+  for (auto& [kind, fields] : kinds) fields = manifest::decoded_fields(known, known.find(kind.api_version, kind.name));
   return kinds;
 }
 
@@ -103,7 +69,7 @@ class PageWriter final : document::Sink {
 
  private:
   bool item(Value item, Value /*head*/) override {
-    // Items of a list do not say what they are, so that goes in the place of their opening brace.
+    // A list's items have no apiVersion or kind. `start_` supplies both, and a comma replaces the item's own brace.
     const size_t brace = json_.append(json_.ends_with('[') ? "\n" : ",\n").append(start_).size();
     append_redacted(json_, item, fields_);
     json_[brace] = ',';

@@ -8,10 +8,11 @@
 namespace hoist::kube {
 
 /// A cluster as a v1 List in JSON, one object a line, with only what the manifest reader and plugins read.
-/// It only reads from the API. A kind that `needed` does not name is left out, with a warning, if it is forbidden.
+/// Nothing is written to the API. If listing a kind is forbidden, the kind is left out with a warning, unless it is
+/// Node, Pod or one that `needed` names.
 std::string take_snapshot(Access access, const model::Interest& needed, const model::Interest& useful = {});
 
-/// Appends the `fields` of an object as JSON, less what tends to hold secrets even if it is among them: containers'
+/// Appends the `fields` of an object as JSON, but never those that tend to hold secrets: containers'
 /// environments, commands, probes and hooks, and the copy of the manifest that `kubectl apply` leaves.
 void append_redacted(std::string& json, Value object, const model::FieldSet& fields);
 

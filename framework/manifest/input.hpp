@@ -30,7 +30,7 @@ struct Input {
   std::map<std::string, size_t> skipped;
 };
 
-/// A pod or workload, as a pattern for more pods.
+/// A pod or workload, from which more pods can be made.
 struct Template {
   Value kind;
   Value name;

@@ -7,20 +7,21 @@
 
 #include "document/document.hpp"
 #include "document/stream.hpp"
-#include "manifest/decoder.hpp"
-#include "manifest/specs.hpp"
-#include "manifest/validator.hpp"
+#include "manifest/decode/decoder.hpp"
+#include "manifest/decode/spec_builder.hpp"
+#include "manifest/validate/validator.hpp"
+#include "manifest/store/object_fields.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::manifest {
 namespace {
 
-/// Hands on the parts of an answer, which must be one object.
-class Answer final : document::Sink {
+/// Hands on the parts of a response, which must be one object.
+class Response final : document::Sink {
  public:
   using Handler = std::function<void(Value)>;
 
-  Answer(std::string_view text, const model::Kind& kind)
+  Response(std::string_view text, const model::Kind& kind)
       : source_(text, "the API server's answer about " + kind.name) {}
 
   void read(Handler on_document, Handler on_item = {}) {
@@ -63,14 +64,14 @@ struct LiveDecoder::Parts {
     const Value metadata = object["metadata"];
     LiveObject live{editor.name(subject.space), editor.name(subject.name), std::string(metadata["uid"].text()),
                     std::string(metadata["resourceVersion"].text()), metadata["generation"].integer().value_or(0)};
-    const bool is_pod = kind.role == Role::pod;
+    const bool is_pod = kind.builtin == Builtin::pod;
     if (is_pod) {
       live.phase = object["status"]["phase"].text();
       live.scheduled = read_condition(condition_of(object, "PodScheduled"));
     }
     try {
       if (!live.name) subject.fail("metadata.name", "is missing");
-      validator.check(object, kind.role, subject, true);
+      validator.check(object, kind.builtin, subject, true);
     } catch (const model::InputError& error) {
       live.error = error.what();
       if (!live.name || !is_pod || object["spec"]["nodeName"].text().empty()) return live;
@@ -78,7 +79,7 @@ struct LiveDecoder::Parts {
 
     if (is_pod) {
       live.spec = specs.pod(decoder.pod(object, subject, true));
-    } else if (kind.role == Role::node) {
+    } else if (kind.builtin == Builtin::node) {
       live.spec = decoder.node(object, subject).spec;
     } else {
       std::vector<model::ObjectSpec> versions;
@@ -92,10 +93,10 @@ struct LiveDecoder::Parts {
 
   Editor editor;
   Kinds kinds;
-  Specs specs;
+  SpecBuilder specs;
   Decoder decoder{editor, kinds};
-  Warnings unheard;
-  Validator validator{unheard};
+  Warnings ignored_warnings;
+  Validator validator{ignored_warnings};
 };
 
 LiveDecoder::LiveDecoder(model::ValuePool& pool, const model::Interest& interest)
@@ -105,12 +106,12 @@ LiveDecoder::~LiveDecoder() = default;
 
 ListPage LiveDecoder::page(std::string_view text, const model::Kind& kind) {
   ListPage page;
-  Answer answer(text, kind);
-  answer.read(
+  Response response(text, kind);
+  response.read(
       [&](Value list) {
         // Taking anything else for an empty list would make every object seem deleted.
         const bool is_list = list["items"] ? list["items"].is_array() : list["kind"].text().ends_with("List");
-        if (!is_list) answer.fail("expected a list");
+        if (!is_list) response.fail("expected a list");
         page.resource_version = list["metadata"]["resourceVersion"].text();
         page.continue_token = list["metadata"]["continue"].text();
       },
@@ -121,10 +122,10 @@ ListPage LiveDecoder::page(std::string_view text, const model::Kind& kind) {
 WatchEvent LiveDecoder::event(std::string_view text, const model::Kind& kind) {
   constexpr std::array<std::string_view, 5> types{"ADDED", "MODIFIED", "DELETED", "BOOKMARK", "ERROR"};
   WatchEvent event;
-  Answer answer(text, kind);
-  answer.read([&](Value given) {
+  Response response(text, kind);
+  response.read([&](Value given) {
     const auto* type = std::find(types.begin(), types.end(), given["type"].text());
-    if (type == types.end()) answer.fail(document::quote(given["type"].text()) + " is not a type of event");
+    if (type == types.end()) response.fail(document::quote(given["type"].text()) + " is not a type of event");
     event.type = static_cast<WatchEvent::Type>(type - types.begin());
     const Value object = given["object"];
     if (event.type == WatchEvent::Type::error) {

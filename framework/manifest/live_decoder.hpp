@@ -28,9 +28,9 @@ struct LiveObject {
   std::string phase;    ///< of a pod; one that is "Succeeded" or "Failed" holds nothing
   Condition scheduled;  ///< a pod's PodScheduled
 
-  /// Why it could not be decoded, or empty.
+  /// Why the object could not be decoded, or empty.
   std::string error;
-  /// Empty after an error, except for a pod on a node: that holds its room whatever else is wrong with it.
+  /// Empty after an error, except for a bound pod, which uses its node's resources whatever is wrong with it.
   std::variant<std::monostate, model::NodeSpec, model::PodSpec, model::ObjectSpec> spec;
 };
 
@@ -49,7 +49,7 @@ struct WatchEvent {
   std::string message;  ///< an error's
 };
 
-/// Decodes an API server's answers. Their objects count as admitted. It makes values, so it needs the pool's lock.
+/// Decodes an API server's responses, whose objects count as admitted. Decoding makes values, so hold the pool's lock.
 /// Malformed text throws InputError; a malformed object only sets its LiveObject::error.
 class LiveDecoder {
  public:

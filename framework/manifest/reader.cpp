@@ -5,37 +5,37 @@
 #include <unordered_set>
 #include <utility>
 
-#include "manifest/budgets.hpp"
-#include "manifest/cross_check.hpp"
-#include "manifest/expansion.hpp"
-#include "manifest/intake.hpp"
-#include "manifest/pod_defaults.hpp"
-#include "manifest/specs.hpp"
+#include "manifest/controllers/budgets.hpp"
+#include "manifest/validate/node_references.hpp"
+#include "manifest/controllers/expansion.hpp"
+#include "manifest/decode/document_reader.hpp"
+#include "manifest/admission/pod_defaults.hpp"
+#include "manifest/decode/spec_builder.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::manifest {
 
 struct Reader::Parts {
-  struct Mould {
-    Pattern pattern;
+  struct TemplateState {
+    ReplicaTemplate source;
     std::optional<Replica> first;
   };
 
   Parts(model::ValuePool& pool, const model::Interest& interest, ReadOptions read_options)
       : options(std::move(read_options)), editor(pool), kinds(pool, interest), specs(editor, interest) {}
 
-  /// It counts the pods that the store has when it is first needed.
-  const Census& census() { return counted ? *counted : counted.emplace(editor, kinds, store); }
+  /// Worked out on first use, from the pods that the store has then.
+  const Ownership& ownership() { return known_ownership ? *known_ownership : known_ownership.emplace(editor, kinds, store); }
 
   /// All pods in input order, with those that workloads lack.
   Pods all_pods() {
     const auto& objects = store.objects();
     if (std::any_of(objects.begin(), objects.end(),
-                    [](const ObjectRecord& object) { return is_workload(object.role()); })) {
+                    [](const ObjectRecord& object) { return is_workload(object.builtin()); })) {
       for (const PodRecord& pod : store.pods()) {
-        if (pod.admitted) admission.learn_from(pod);
+        if (pod.admitted) admission.learn_classes_of(pod);
       }
-      return expand_workloads(store, census(), maker, editor.pool(), options.max_replicas, warnings);
+      return expand_workloads(store, ownership(), maker, editor.pool(), options.max_replicas, warnings);
     }
     Pods pods;
     for (const PodRecord& pod : store.pods()) pods.push_back(&pod);
@@ -47,21 +47,21 @@ struct Reader::Parts {
       pod.spec.body = admission.admit_pod(pod.spec.body, pod.spec.space, pod.subject(), false);
       maker.add_ephemeral_claims(pod);
     }
-    cross_check.check(pod);
+    node_references.check(pod);
     use_namespace(pod.spec.space);
     return specs.pod(pod);
   }
 
   void use_namespace(Value name) {
-    const KindInfo& kind = kinds.of(Role::name_space);
+    const KindInfo& kind = kinds.of(Builtin::name_space);
     if (!kind.is_read || !name || !namespaces.insert(name).second) return;
     if (store.find(kind, {}, name) == nullptr) store.put(ObjectRecord{&kind, {}, name});
   }
 
   void add_object(ObjectRecord object, std::vector<model::ObjectSpec>& objects) {
     use_namespace(object.space);
-    if (object.role() == Role::claim && !object.admitted) object.fields = admission.admit_claim(object.fields);
-    if (object.role() == Role::budget && lacks_budget_status(object)) {
+    if (object.builtin() == Builtin::claim && !object.admitted) object.fields = admission.admit_claim(object.fields);
+    if (object.builtin() == Builtin::budget && lacks_budget_status(object)) {
       if (!active_pods) {
         active_pods.emplace();
         for (const PodRecord& pod : store.pods()) {
@@ -78,39 +78,39 @@ struct Reader::Parts {
     while (objects_given < store.objects().size()) add_object(store.objects()[objects_given++], objects);
   }
 
-  Replica make_replica(Pattern& pattern) {
-    Replica replica{admit(maker.add_next(pattern))};
+  Replica make_replica(ReplicaTemplate& source) {
+    Replica replica{admit(maker.add_next(source))};
     add_new_objects(replica.claims);
     return replica;
   }
 
-  /// A DaemonSet's pods are not tied to nodes here, but keep away from each other.
-  Pattern template_of(const ObjectRecord& workload) {
-    Pattern pattern = maker.pattern(workload, census().pods_of(workload));
-    pattern.node = {};
-    if (workload.role() != Role::daemon_set) return pattern;
+  /// A DaemonSet's replicas are not tied to nodes here. An anti-affinity keeps them to one on each node instead.
+  ReplicaTemplate template_of(const ObjectRecord& workload) {
+    ReplicaTemplate source = maker.template_of(workload, ownership().pods_of(workload));
+    source.node = {};
+    if (workload.builtin() != Builtin::daemon_set) return source;
     const Value term = editor.object({{"labelSelector", workload.fields["spec"]["selector"]},
                                       {"topologyKey", editor.text("kubernetes.io/hostname")}});
     const Editor::Path path{"spec", "affinity", "podAntiAffinity", required_terms};
-    pattern.draft = editor.set(pattern.draft, path, editor.add(Editor::at(pattern.draft, path), {term}));
-    return pattern;
+    source.pod_body = editor.set(source.pod_body, path, editor.add(Editor::at(source.pod_body, path), {term}));
+    return source;
   }
 
   ReadOptions options;
   Editor editor;
   Kinds kinds;
-  Specs specs;
+  SpecBuilder specs;
   Warnings warnings;
   Store store{editor};
-  Intake intake{editor, kinds, warnings, options.progress};
+  DocumentReader documents{editor, kinds, warnings, options.progress};
   Admission admission{editor, warnings};
   PodMaker maker{editor, kinds, admission, store};
-  CrossCheck cross_check{store, warnings};
-  std::optional<Census> counted;
+  NodeReferenceCheck node_references{store, warnings};
+  std::optional<Ownership> known_ownership;
   std::optional<LabelIndex> active_pods;
   std::unordered_set<Value> namespaces;
   size_t objects_given = 0;
-  std::vector<Mould> moulds;
+  std::vector<TemplateState> templates;
 };
 
 Reader::Reader(model::ValuePool& pool, const model::Interest& interest, ReadOptions options)
@@ -118,24 +118,24 @@ Reader::Reader(model::ValuePool& pool, const model::Interest& interest, ReadOpti
 
 Reader::~Reader() = default;
 
-void Reader::add_path(const std::filesystem::path& path) { parts_->intake.read(path, parts_->store); }
+void Reader::add_path(const std::filesystem::path& path) { parts_->documents.read(path, parts_->store); }
 
 void Reader::add_text(std::string_view text, std::string_view origin) {
   document::Source source(text, origin);
-  parts_->intake.read(source, parts_->store);
+  parts_->documents.read(source, parts_->store);
 }
 
 Input Reader::finish() {
   Parts& parts = *parts_;
   const Store& store = parts.store;
   if (parts.options.require_nodes && store.nodes().empty()) {
-    const std::vector<std::string> clues = parts.warnings.take();
-    throw model::InputError(parts.intake.origins() + ": there are no nodes; add them, for example from " +
-                            "`kubectl get nodes,pods -A -o json`" + (clues.empty() ? "" : " (note: " + clues[0] + ")"));
+    const std::vector<std::string> warnings = parts.warnings.take();
+    throw model::InputError(parts.documents.origins() + ": there are no nodes; add them, for example from " +
+                            "`kubectl get nodes,pods -A -o json`" + (warnings.empty() ? "" : " (note: " + warnings[0] + ")"));
   }
   for (const ObjectRecord& object : store.objects()) parts.admission.learn(object);
 
-  Input input{.skipped = parts.intake.skipped()};
+  Input input{.skipped = parts.documents.skipped()};
   input.snapshot.nodes.reserve(store.nodes().size());
   for (const NodeRecord& node : store.nodes()) input.snapshot.nodes.push_back(node.spec);
 
@@ -156,8 +156,8 @@ Input Reader::finish() {
 Templates Reader::read_templates(const std::filesystem::path& path) {
   Parts& parts = *parts_;
   Store given(parts.editor);
-  parts.intake.read(path, given);
-  parts.census();
+  parts.documents.read(path, given);
+  parts.ownership();
 
   Templates result;
   for (const ObjectRecord& object : given.objects()) {
@@ -169,29 +169,29 @@ Templates Reader::read_templates(const std::filesystem::path& path) {
 
   size_t next_pod = 0;
   const auto add_pods_before = [&](size_t end) {
-    for (; next_pod < end; ++next_pod) parts.moulds.push_back({PodMaker::pattern(given.pods()[next_pod])});
+    for (; next_pod < end; ++next_pod) parts.templates.push_back({PodMaker::template_of(given.pods()[next_pod])});
   };
   for (const ObjectRecord& object : given.objects()) {
-    if (!object.draft) continue;
+    if (!object.pod_body) continue;
     add_pods_before(object.pods_before);
-    parts.moulds.push_back({parts.template_of(object)});
+    parts.templates.push_back({parts.template_of(object)});
   }
   add_pods_before(given.pods().size());
-  if (parts.moulds.empty()) throw model::InputError(path.string() + ": has no pod or workload");
+  if (parts.templates.empty()) throw model::InputError(path.string() + ": has no pod or workload");
 
-  for (const Parts::Mould& mould : parts.moulds) parts.use_namespace(mould.pattern.space);
+  for (const Parts::TemplateState& state : parts.templates) parts.use_namespace(state.source.space);
   parts.add_new_objects(result.objects);
-  for (auto& [pattern, first] : parts.moulds) {
-    first = parts.make_replica(pattern);
-    result.templates.push_back({parts.kinds.of(pattern.role).name, pattern.name, first->pod});
+  for (auto& [source, first] : parts.templates) {
+    first = parts.make_replica(source);
+    result.templates.push_back({parts.kinds.of(source.builtin).name, source.name, first->pod});
   }
   result.warnings = parts.warnings.take();
   return result;
 }
 
 Replica Reader::next_replica(size_t index) {
-  auto& [pattern, first] = parts_->moulds.at(index);
-  return first ? *std::exchange(first, std::nullopt) : parts_->make_replica(pattern);
+  auto& [source, first] = parts_->templates.at(index);
+  return first ? *std::exchange(first, std::nullopt) : parts_->make_replica(source);
 }
 
 }  // namespace hoist::manifest

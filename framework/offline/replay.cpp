@@ -5,7 +5,7 @@
 #include <set>
 
 #include "document/document.hpp"
-#include "manifest/trace.hpp"
+#include "manifest/decode/trace.hpp"
 #include "model/input_error.hpp"
 #include "offline/node_bound.hpp"
 #include "offline/stopwatch.hpp"

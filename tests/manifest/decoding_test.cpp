@@ -1,6 +1,6 @@
 #include <hoist/abi/cluster.h>
 
-#include "manifest/timestamp.hpp"
+#include "manifest/store/timestamp.hpp"
 #include "reading.hpp"
 
 namespace hoist::manifest::test {

@@ -2,7 +2,7 @@
 
 #include "kube/api/json.hpp"
 #include "kube/io/log.hpp"
-#include "manifest/timestamp.hpp"
+#include "manifest/store/timestamp.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::kube {

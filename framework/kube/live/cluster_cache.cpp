@@ -1,5 +1,7 @@
 #include "kube/live/cluster_cache.hpp"
 
+#include <tuple>
+
 #include "kube/io/log.hpp"
 #include "kube/live/reflector.hpp"
 
@@ -11,6 +13,25 @@ std::map<model::Kind, model::FieldSet> fields_by_kind(const model::Interest& int
   fields[pod_kind] = interest.pod;
   fields[node_kind] = interest.node;
   return fields;
+}
+
+// A structured binding must name every member, so these stop compiling when a spec gains one. A value that was left
+// in the old pool would dangle.
+std::tuple<> members_of(std::monostate /*none*/) { return {}; }
+
+auto members_of(model::NodeSpec& node) {
+  auto& [name, body] = node;
+  return std::tie(name, body);
+}
+
+auto members_of(model::PodSpec& pod) {
+  auto& [space, name, body, node, nominated, priority, flags, created, started] = pod;
+  return std::tie(space, name, body, node, nominated, priority, flags, created, started);
+}
+
+auto members_of(model::ObjectSpec& object) {
+  auto& [api_version, kind, space, name, body] = object;
+  return std::tie(api_version, kind, space, name, body);
 }
 
 }  // namespace
@@ -31,13 +52,11 @@ void SpecCopier::copy(Value& value) {
 }
 
 Spec SpecCopier::operator()(Spec spec) {
-  if (auto* node = std::get_if<model::NodeSpec>(&spec)) {
-    for (Value* value : {&node->name, &node->body}) copy(*value);
-  } else if (auto* pod = std::get_if<model::PodSpec>(&spec)) {
-    for (Value* value : {&pod->space, &pod->name, &pod->body, &pod->node, &pod->nominated}) copy(*value);
-  } else if (auto* other = std::get_if<model::ObjectSpec>(&spec)) {
-    for (Value* value : {&other->api_version, &other->kind, &other->space, &other->name, &other->body}) copy(*value);
-  }
+  const auto copy_member = [this]<class Member>(Member& member) {
+    if constexpr (std::is_same_v<Member, Value>) copy(member);
+  };
+  const auto copy_members = [&](auto&... members) { (copy_member(members), ...); };
+  std::visit([&](auto& held) { std::apply(copy_members, members_of(held)); }, spec);
   return spec;
 }
 

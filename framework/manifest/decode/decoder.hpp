@@ -1,0 +1,39 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "manifest/store/editor.hpp"
+#include "manifest/store/records.hpp"
+
+namespace hoist::manifest {
+
+/// Every field of an object of this kind that the decoder reads. Other fields may be dropped from the input.
+model::FieldSet decoded_fields(const Kinds& kinds, const KindInfo& kind);
+
+/// The kind, name and location of a transient object. Its namespace is defaulted, or dropped if the kind has none.
+Subject identify(Value object, const KindInfo& kind, const std::string* file);
+
+/// Turns transient objects into records. Only the fields that are needed are interned, because a pool never frees.
+class Decoder {
+ public:
+  Decoder(Editor& editor, const Kinds& kinds);
+
+  NodeRecord node(Value object, const Subject& subject);
+  PodRecord pod(Value object, const Subject& subject, bool admitted);
+  ObjectRecord object(Value object, const KindInfo& kind, const Subject& subject, bool admitted);
+
+ private:
+  Value allocatable(Value quantities);
+  Value pod_body(Value pod, bool with_volumes);
+  Value resized(Value body, Value pod);
+
+  Editor& editor_;
+  const model::FieldSet& node_fields_;
+  const model::FieldSet& pod_fields_;
+  /// Volume names differ between replicas, so they are kept only where claims are made from them.
+  model::FieldSet pod_and_volume_fields_;
+  model::FieldSet everything_;
+  std::unordered_map<Value, Value> allocatables_;
+};
+
+}  // namespace hoist::manifest
