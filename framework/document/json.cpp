@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "document/document.hpp"
+#include "document/json_text.hpp"
 #include "document/parsers.hpp"
 #include "document/whole_number.hpp"
 

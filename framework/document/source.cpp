@@ -8,7 +8,7 @@
 #include <system_error>
 #include <utility>
 
-#include "document/stream.hpp"
+#include "document/sink.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::document {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "document/document.hpp"
+#include "document/json_text.hpp"
 
 namespace hoist::document {
 namespace {

@@ -7,11 +7,12 @@
 #include <vector>
 
 #include "document/arena.hpp"
-#include "document/stream.hpp"
+#include "document/sink.hpp"
+#include "document/source.hpp"
 
 namespace hoist::document {
 
-/// Turns a parser's events into transient values for a Sink, within the limits of stream.hpp.
+/// Turns a parser's events into transient values for a Sink, within the limits of sink.hpp.
 /// In an object, keys and values come in turn. A value that ends outside any container is a document.
 class TreeBuilder {
  public:

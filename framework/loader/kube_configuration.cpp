@@ -41,7 +41,7 @@ struct PluginSet {
 /// Turns one of kube-scheduler's profiles into one of hoist's.
 class Translation {
  public:
-  Translation(const Setting& source, Value dialect, ProfileReader& reader, model::ValuePool& pool)
+  Translation(const Setting& source, Value dialect, ProfileSource& reader, model::ValuePool& pool)
       : source_(source), sets_(source["plugins"]), dialect_(dialect), reader_(reader), pool_(pool) {}
 
   ProfileSpec run() && {
@@ -142,7 +142,7 @@ class Translation {
   Setting source_;
   Setting sets_;
   Value dialect_;
-  ProfileReader& reader_;
+  ProfileSource& reader_;
   model::ValuePool& pool_;
   ProfileSpec profile_;
 };
@@ -165,7 +165,7 @@ void check_header(const Setting& root) {
 
 }  // namespace
 
-std::vector<ProfileSpec> read_kube_configuration(const Setting& root, ProfileReader& reader, model::ValuePool& pool) {
+std::vector<ProfileSpec> read_kube_configuration(const Setting& root, ProfileSource& reader, model::ValuePool& pool) {
   check_header(root);
   const Value dialect = document::read(pool, bundled_data_dir() / "kube-scheduler.json");
   std::vector<Setting> sources = root["profiles"].items();

@@ -7,7 +7,6 @@
 #include "document/document.hpp"
 #include "loader/extension_points.hpp"
 #include "loader/installation.hpp"
-#include "loader/kube_configuration.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::loader {

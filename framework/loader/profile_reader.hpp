@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "loader/kube_configuration.hpp"
 #include "loader/profile_spec.hpp"
 #include "loader/setting.hpp"
 #include "model/value_pool.hpp"
@@ -11,15 +12,12 @@
 namespace hoist::loader {
 
 /// Reads profiles and resolves `extends`. It loads no library. Throws InputError.
-class ProfileReader {
+class ProfileReader final : public ProfileSource {
  public:
   explicit ProfileReader(model::ValuePool& pool) : pool_(pool) {}
 
-  /// `source` is a bundled name, or a file relative to the working folder.
-  std::vector<ProfileSpec> read(const std::string& source);
-  /// The plugin that `name` holds, as a bundled profile finds it, with no settings. If there is none, the error
-  /// suggests one of those or of `others`.
-  PluginSpec bundled_plugin(const Setting& name, const std::vector<PluginSpec>& others);
+  std::vector<ProfileSpec> read(const std::string& source) override;
+  PluginSpec bundled_plugin(const Setting& name, const std::vector<PluginSpec>& others) override;
 
  private:
   std::vector<ProfileSpec> read_file(const std::filesystem::path& file);

@@ -9,8 +9,8 @@
 #include "document/stream.hpp"
 #include "manifest/decode/decoder.hpp"
 #include "manifest/decode/spec_builder.hpp"
-#include "manifest/validate/validator.hpp"
 #include "manifest/store/object_fields.hpp"
+#include "manifest/validate/validator.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::manifest {

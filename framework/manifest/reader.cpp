@@ -5,12 +5,12 @@
 #include <unordered_set>
 #include <utility>
 
+#include "manifest/admission/pod_defaults.hpp"
 #include "manifest/controllers/budgets.hpp"
-#include "manifest/validate/node_references.hpp"
 #include "manifest/controllers/expansion.hpp"
 #include "manifest/decode/document_reader.hpp"
-#include "manifest/admission/pod_defaults.hpp"
 #include "manifest/decode/spec_builder.hpp"
+#include "manifest/validate/node_references.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::manifest {
@@ -25,7 +25,9 @@ struct Reader::Parts {
       : options(std::move(read_options)), editor(pool), kinds(pool, interest), specs(editor, interest) {}
 
   /// Worked out on first use, from the pods that the store has then.
-  const Ownership& ownership() { return known_ownership ? *known_ownership : known_ownership.emplace(editor, kinds, store); }
+  const Ownership& ownership() {
+    return known_ownership ? *known_ownership : known_ownership.emplace(editor, kinds, store);
+  }
 
   /// All pods in input order, with those that workloads lack.
   Pods all_pods() {
@@ -131,7 +133,8 @@ Input Reader::finish() {
   if (parts.options.require_nodes && store.nodes().empty()) {
     const std::vector<std::string> warnings = parts.warnings.take();
     throw model::InputError(parts.documents.origins() + ": there are no nodes; add them, for example from " +
-                            "`kubectl get nodes,pods -A -o json`" + (warnings.empty() ? "" : " (note: " + warnings[0] + ")"));
+                            "`kubectl get nodes,pods -A -o json`" +
+                            (warnings.empty() ? "" : " (note: " + warnings[0] + ")"));
   }
   for (const ObjectRecord& object : store.objects()) parts.admission.learn(object);
 

@@ -4,8 +4,6 @@
 
 #include <stdexcept>
 
-#include "kube/io/transfer.hpp"
-
 namespace hoist::kube {
 namespace {
 
@@ -39,7 +37,7 @@ void EventLoop::dispatch() {
   int count = 0;
   check(curl_multi_perform(multi_, &count));
   while (const CURLMsg* message = curl_multi_info_read(multi_, &count)) {
-    Transfer* transfer = nullptr;
+    TransferEnd* transfer = nullptr;
     curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
     transfer->finish(message->data.result);
   }

@@ -21,6 +21,14 @@ using namespace std::chrono_literals;
 
 class Alarm;
 
+/// What the loop tells when a transfer ends. Each easy handle has one as its CURLOPT_PRIVATE.
+class TransferEnd {
+ public:
+  virtual ~TransferEnd() = default;
+  /// `code` is a CURLcode.
+  virtual void finish(int code) = 0;
+};
+
 /// Drives HTTP transfers and the tasks that wait for them, all on one thread.
 class EventLoop {
  public:
@@ -44,6 +52,14 @@ class EventLoop {
 
  private:
   friend class Alarm;
+
+  /// What the loop tells when a transfer ends. Each easy handle has one as its CURLOPT_PRIVATE.
+  class TransferEnd {
+   public:
+    virtual ~TransferEnd() = default;
+    /// `code` is a CURLcode.
+    virtual void finish(int code) = 0;
+  };
   friend class Transfer;
   using Alarms = std::multimap<Instant, Alarm*>;
 

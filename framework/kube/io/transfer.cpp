@@ -99,7 +99,7 @@ Transfer::Transfer(EventLoop& loop, const Server& server, const Identity& identi
   if (request.compressed && server.compress) set(CURLOPT_ACCEPT_ENCODING, "gzip");
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(request.timeout / 1ms));
 
-  set(CURLOPT_PRIVATE, this);
+  set(CURLOPT_PRIVATE, static_cast<TransferEnd*>(this));
   set(CURLOPT_WRITEDATA, this);
   set(CURLOPT_WRITEFUNCTION, &receive);
   set(CURLOPT_ERRORBUFFER, detail_.data());

@@ -43,13 +43,13 @@ struct HttpRequest {
 };
 
 /// One HTTP exchange. It starts with the loop's next dispatch, and is abandoned when it is destroyed.
-class Transfer {
+class Transfer final : TransferEnd {
  public:
   /// `request` must outlive it.
   Transfer(EventLoop& loop, const Server& server, const Identity& identity, const HttpRequest& request);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
-  ~Transfer();
+  ~Transfer() override;
 
   /// Waits for more of the body, or for the end.
   Alarm::Wait progress() { return alarm_.wait(); }
@@ -66,7 +66,6 @@ class Transfer {
   bool distrusted() const { return distrusted_; }
 
  private:
-  friend class EventLoop;
   struct Free {
     void operator()(void* easy) const;
     void operator()(curl_slist* list) const;
@@ -77,7 +76,7 @@ class Transfer {
   void set(int option, Argument argument);
   void set_pem(int option, std::string pem);
   void aim(const Server& server, const std::string& path);
-  void finish(int code);
+  void finish(int code) override;
   static size_t receive(const char* data, size_t size, size_t count, void* self);
 
   EventLoop& loop_;

@@ -40,8 +40,8 @@ std::vector<Value> nodes_without_daemon(const Store& store, const ReplicaTemplat
   return nodes;
 }
 
-std::vector<MissingPods> find_missing_pods(const Store& store, const Ownership& ownership, PodMaker& maker, int64_t max_replicas,
-                                       Warnings& warnings) {
+std::vector<MissingPods> find_missing_pods(const Store& store, const Ownership& ownership, PodMaker& maker,
+                                           int64_t max_replicas, Warnings& warnings) {
   std::vector<MissingPods> missing_pods;
   int64_t total = 0;
   // The ReplicaSets that this adds to the store are not to be expanded in turn.
@@ -58,7 +58,8 @@ std::vector<MissingPods> find_missing_pods(const Store& store, const Ownership& 
     }
     if (missing == 0) continue;
 
-    MissingPods& lacking = missing_pods.emplace_back(MissingPods{&workload, maker.template_of(workload, pods), missing});
+    MissingPods& lacking =
+        missing_pods.emplace_back(MissingPods{&workload, maker.template_of(workload, pods), missing});
     if (by_node) {
       lacking.nodes = nodes_without_daemon(store, lacking.source, pods);
       lacking.count = static_cast<int64_t>(lacking.nodes.size());
@@ -105,7 +106,7 @@ Pods expand_workloads(const Store& store, const Ownership& ownership, PodMaker& 
         add_replica(store, maker, lacking, replica);
         if (pool.bytes() <= most_bytes) continue;
         lacking.source.subject.fail({}, "its replicas take the workloads past the limit of " +
-                                               std::to_string(max_expansion_bytes >> 20) + " MiB in all");
+                                            std::to_string(max_expansion_bytes >> 20) + " MiB in all");
       }
       made[i] = {first, store.pods().size()};
     }

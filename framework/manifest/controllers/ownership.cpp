@@ -27,7 +27,8 @@ int64_t job_parallelism(Value spec, int64_t succeeded) {
 
 }  // namespace
 
-Ownership::Ownership(Editor& editor, const Kinds& kinds, const Store& store) : editor_(editor), kinds_(kinds), store_(store) {
+Ownership::Ownership(Editor& editor, const Kinds& kinds, const Store& store)
+    : editor_(editor), kinds_(kinds), store_(store) {
   for (const PodRecord& pod : store.pods()) {
     const Value space = pod.spec.space;
     const Value kind = pod.facts.controller_kind;
@@ -36,7 +37,8 @@ Ownership::Ownership(Editor& editor, const Kinds& kinds, const Store& store) : e
       continue;
     }
     owned_[{kind.id(), space.id(), pod.facts.controller_name.id()}].push_back(&pod);
-    for (const auto& [builtin, parent] : {std::pair(Builtin::replica_set, Builtin::deployment), {Builtin::job, Builtin::cron_job}}) {
+    for (const auto& [builtin, parent] :
+         {std::pair(Builtin::replica_set, Builtin::deployment), {Builtin::job, Builtin::cron_job}}) {
       if (kind != kinds.of(builtin).name) continue;
       if (const Value name = parent_of(builtin, parent, space, pod.facts.controller_name)) {
         owned_[{kinds.of(parent).name.id(), space.id(), name.id()}].push_back(&pod);
@@ -89,7 +91,8 @@ int64_t Ownership::missing(const ObjectRecord& workload, const Pods& pods) const
     // A CronJob that is already in the cluster shows its runs as Jobs. For a new CronJob, one run must fit.
     const bool runs =
         active > 0 || running_.contains({workload.kind->name.id(), workload.space.id(), workload.name.id()});
-    wanted = workload.admitted || runs || spec["suspend"].is_true() ? 0 : job_parallelism(spec["jobTemplate"]["spec"], 0);
+    wanted =
+        workload.admitted || runs || spec["suspend"].is_true() ? 0 : job_parallelism(spec["jobTemplate"]["spec"], 0);
   }
   return std::max<int64_t>(0, wanted - active);
 }

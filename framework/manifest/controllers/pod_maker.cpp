@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "manifest/store/object_fields.hpp"
 #include "manifest/decode/spec_builder.hpp"
+#include "manifest/store/object_fields.hpp"
 
 namespace hoist::manifest {
 namespace {
@@ -56,8 +56,8 @@ ReplicaTemplate PodMaker::template_of(const ObjectRecord& workload, const Pods& 
           .pod_body = editor_.set(body, {"metadata", "ownerReferences"}, references),
           .node = workload.node,
           .claim_templates = spec["volumeClaimTemplates"],
-          .is_indexed =
-              (workload.builtin() == Builtin::cron_job ? spec["jobTemplate"]["spec"] : spec)["completionMode"] == "Indexed",
+          .is_indexed = (workload.builtin() == Builtin::cron_job ? spec["jobTemplate"]["spec"]
+                                                                 : spec)["completionMode"] == "Indexed",
           .facts = facts,
           .classes_exist = workload.admitted,
           .next_ordinal = spec["ordinals"]["start"].integer().value_or(0)};
@@ -117,8 +117,7 @@ Value PodMaker::numbered_name(const ReplicaTemplate& source, int64_t ordinal) {
 }
 
 const PodRecord& PodMaker::add_next(ReplicaTemplate& source) {
-  while (store_.find_pod(source.space, numbered_name(source, source.next_ordinal)) != nullptr)
-    ++source.next_ordinal;
+  while (store_.find_pod(source.space, numbered_name(source, source.next_ordinal)) != nullptr) ++source.next_ordinal;
   return add_numbered(source, source.next_ordinal++);
 }
 

@@ -20,7 +20,7 @@ struct ReplicaTemplate {
   bool is_indexed = false;
   PodFacts facts;
   bool classes_exist = false;  ///< the workload or pod was admitted, so its cluster has the classes that it names
-  bool admitted = false;  ///< `pod_body` is that of an admitted pod, and needs no admission
+  bool admitted = false;       ///< `pod_body` is that of an admitted pod, and needs no admission
   int64_t next_ordinal = 0;
 };
 

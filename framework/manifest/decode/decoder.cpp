@@ -98,7 +98,7 @@ NodeRecord Decoder::node(Value object, const Subject& subject) {
   }
   return {{editor_.text(subject.name), editor_.set(body, {"allocatable"}, allocatable(quantities))},
           editor_.import(node_state.taints(object), everything_),
-!object["status"].empty()};
+          !object["status"].empty()};
 }
 
 Value Decoder::allocatable(Value quantities) {

@@ -43,7 +43,8 @@ std::vector<fs::path> manifests_below(const fs::path& folder) {
 
 }  // namespace
 
-DocumentReader::DocumentReader(Editor& editor, const Kinds& kinds, Warnings& warnings, std::function<void(size_t)> progress)
+DocumentReader::DocumentReader(Editor& editor, const Kinds& kinds, Warnings& warnings,
+                               std::function<void(size_t)> progress)
     : kinds_(kinds),
       warnings_(warnings),
       validator_(warnings),

@@ -70,7 +70,8 @@ class Converter {
   }
 
  private:
-  /// Skips any title above the header. Returns the separator, which the header reveals because no column name holds one.
+  /// Skips any title above the header. Returns the separator, which the header reveals because no column name holds
+  /// one.
   char read_header() {
     using document::byte_order_mark;
     if (source_.peek(byte_order_mark.size()).starts_with(byte_order_mark)) source_.skip(byte_order_mark.size());

@@ -20,7 +20,9 @@ struct Subject {
   std::string_view space;
   std::string_view name;
 
-  Subject at_line(uint32_t line) const { return {{location.file, line != 0 ? line : location.line}, kind, space, name}; }
+  Subject at_line(uint32_t line) const {
+    return {{location.file, line != 0 ? line : location.line}, kind, space, name};
+  }
   /// "FILE:LINE: KIND NAMESPACE/NAME: FIELD: CAUSE", without the parts that are empty.
   std::string describe(std::string_view field, std::string_view cause) const;
   /// Throws InputError.

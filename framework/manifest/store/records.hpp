@@ -2,8 +2,8 @@
 
 #include <hoist/abi/cluster.h>
 
-#include "manifest/store/diagnostics.hpp"
 #include "manifest/input.hpp"
+#include "manifest/store/diagnostics.hpp"
 #include "manifest/store/kinds.hpp"
 
 /// Objects as they are kept until all input is read. A pod's *body* is the part that admission and the plugins read,

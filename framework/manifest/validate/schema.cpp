@@ -8,7 +8,7 @@ namespace {
 /// The fields of a kind that has the usual metadata, spec and status.
 template <const Type& Spec, const Type* Status = nullptr>
 constexpr std::array top_level_fields{Field{"apiVersion"}, Field{"kind"}, Field{"metadata", &metadata},
-                                    Field{"spec", &Spec}, Field{"status", Status}};
+                                      Field{"spec", &Spec}, Field{"status", Status}};
 template <const Type& Spec, const Type* Status = nullptr>
 constexpr Type top_level{.fields = top_level_fields<Spec, Status>, .closed = true};
 
