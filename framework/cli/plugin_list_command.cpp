@@ -3,7 +3,7 @@
 
 #include "cli/flags.hpp"
 #include "cli/logging.hpp"
-#include "inspect/survey.hpp"
+#include "inspect/plugin_info.hpp"
 #include "loader/library_search.hpp"
 #include "model/input_error.hpp"
 #include "report/json_writer.hpp"
@@ -17,16 +17,16 @@ using Strings = std::vector<std::string>;
 
 struct Entry {
   loader::PluginConfig config;
-  inspect::Survey survey;
+  inspect::PluginInfo info;
   std::string error;  ///< why it did not start
 
   /// By kind. The columns that a plugin asks for are among the node's fields.
   std::vector<std::pair<std::string, Strings>> fields() const {
-    model::FieldSet node = survey.interest.node;
-    for (const std::string& key : survey.labels) node.add("metadata.labels[" + key + "]");
-    for (const std::string& name : survey.resources) node.add("allocatable[" + name + "]");
-    std::vector<std::pair<std::string, Strings>> kinds{{"Pod", survey.interest.pod.paths()}, {"Node", node.paths()}};
-    for (const auto& [kind, set] : survey.interest.objects) kinds.emplace_back(kind.name, set.paths());
+    model::FieldSet node = info.interest.node;
+    for (const std::string& key : info.labels) node.add("metadata.labels[" + key + "]");
+    for (const std::string& name : info.resources) node.add("allocatable[" + name + "]");
+    std::vector<std::pair<std::string, Strings>> kinds{{"Pod", info.interest.pod.paths()}, {"Node", node.paths()}};
+    for (const auto& [kind, set] : info.interest.objects) kinds.emplace_back(kind.name, set.paths());
     std::erase_if(kinds, [](const auto& kind) { return kind.second.empty(); });
     return kinds;
   }
@@ -49,13 +49,13 @@ void write_entry(report::JsonWriter& json, const Entry& entry) {
   json.key("version").value(entry.config.plugin->version);
   json.key("description").value(entry.config.plugin->description);
   if (!entry.error.empty()) json.key("error").value(entry.error);
-  strings("extension_points", entry.survey.points);
+  strings("extension_points", entry.info.points);
   json.key("arguments").object([&] {
-    for (const auto& [name, text] : std::map(entry.survey.arguments.begin(), entry.survey.arguments.end())) {
+    for (const auto& [name, text] : std::map(entry.info.arguments.begin(), entry.info.arguments.end())) {
       json.key(name).value(text);
     }
   });
-  strings("inputs", entry.survey.inputs);
+  strings("inputs", entry.info.inputs);
   json.key("fields").object([&] {
     for (const auto& [kind, paths] : entry.fields()) strings(kind, paths);
   });
@@ -65,12 +65,11 @@ void write_summary(const std::vector<Entry>& entries) {
   report::Table table({{"PLUGIN"}, {"LIBRARY"}, {"VERSION"}, {"EXTENSION POINTS"}, {"ARGUMENTS"}, {"READS"}});
   for (const Entry& entry : entries) {
     Strings arguments;
-    for (const auto& [name, description] : entry.survey.arguments) arguments.push_back(name);
+    for (const auto& [name, description] : entry.info.arguments) arguments.push_back(name);
     Strings kinds;
     for (const auto& [kind, paths] : entry.fields()) kinds.push_back(kind);
     table.add({entry.config.name, entry.config.library.filename(), entry.config.plugin->version,
-               entry.error.empty() ? joined(entry.survey.points) : "(did not start)", joined(arguments),
-               joined(kinds)});
+               entry.error.empty() ? joined(entry.info.points) : "(did not start)", joined(arguments), joined(kinds)});
   }
   table.write(std::cout);
   std::cout << "\nWith --all, or the name of a library, each argument and field is described.\n";
@@ -87,10 +86,10 @@ void write_in_full(const Entry& entry) {
   line("library", entry.config.library);
   line("version", entry.config.plugin->version);
   line("error", entry.error);
-  line("runs at", joined(entry.survey.points));
-  line("cached", joined(entry.survey.caching_claims));
-  for (const auto& [name, description] : entry.survey.arguments) line("argument", name + ": " + description);
-  for (const std::string& input : entry.survey.inputs) line("input", input);
+  line("runs at", joined(entry.info.points));
+  line("cached", joined(entry.info.cache_dependencies));
+  for (const auto& [name, description] : entry.info.arguments) line("argument", name + ": " + description);
+  for (const std::string& input : entry.info.inputs) line("input", input);
   for (const auto& [kind, paths] : entry.fields()) {
     for (const std::string& path : paths) line("reads", kind + " " + path);
   }
@@ -105,7 +104,7 @@ class PluginList final : public Command {
   }
 
   ExitStatus run() override {
-    const std::vector<Entry> entries = survey_all();
+    const std::vector<Entry> entries = describe_all();
     if (output_.json()) {
       report::JsonWriter json(std::cout);
       json.object([&] {
@@ -125,7 +124,7 @@ class PluginList final : public Command {
   }
 
  private:
-  std::vector<Entry> survey_all() const {
+  std::vector<Entry> describe_all() const {
     model::ValuePool pool;
     engine::Options options;
     profiles_.read_inputs(pool, options);
@@ -133,7 +132,7 @@ class PluginList final : public Command {
     for (const loader::PluginConfig& config : chosen_plugins()) {
       Entry& entry = entries.emplace_back(Entry{config});
       try {
-        entry.survey = inspect::survey(pool, config, options);
+        entry.info = inspect::describe_plugin(pool, config, options);
       } catch (const model::InputError& error) {
         log_warning(entry.error = error.what());
       }

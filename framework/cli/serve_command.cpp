@@ -55,7 +55,7 @@ class Serve final : public Command {
     options_.load = [this] { return load(); };
     options_.explain = explain_as_json;
     log_with_timestamps();
-    // A deposed kube-scheduler exits with 1 too.
+    // kube-scheduler also exits with 1 when it loses its Lease.
     return kube::serve(options_) == kube::Ending::signalled ? ExitStatus::ok : ExitStatus::pending;
   }
 

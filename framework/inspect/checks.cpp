@@ -32,27 +32,27 @@ Result check_symbols(const std::filesystem::path& library) {
                               "; build with hoist_add_plugin, or with the flags of `pkg-config --cflags --libs hoist`"};
 }
 
-/// The checks that run one plugin. Most play the same histories twice, with one twist, and compare the answers.
-class Examination {
+/// The checks that run one plugin. Most play the same histories twice, with one variation, and compare the answers.
+class PluginChecks {
  public:
-  Examination(Subject subject, const Survey& survey, std::vector<Specimen> specimens)
-      : subject_(std::move(subject)), survey_(survey), specimens_(std::move(specimens)) {}
+  PluginChecks(PluginUnderTest tested, const PluginInfo& info, std::vector<TestCluster> test_clusters)
+      : tested_(std::move(tested)), info_(info), test_clusters_(std::move(test_clusters)) {}
 
   void run(const Checker& checker, double most_ns_per_node) {
     const auto check = [&](const char* name, const std::function<Result()>& body) {
-      return checker.run(subject_.plugin.name, name, body) != Status::failed;
+      return checker.run(tested_.plugin.name, name, body) != Status::failed;
     };
     if (!check("answers", [&] { return answers(); })) return;
     const bool repeats = check("determinism", [&] { return determinism(); });
-    const Result unsteady{Status::skipped, "it needs answers that repeat"};
-    check("undo", [&] { return repeats ? undo() : unsteady; });
-    check("caching", [&] { return repeats ? caching() : unsteady; });
+    const Result not_repeatable{Status::skipped, "it needs answers that repeat"};
+    check("undo", [&] { return repeats ? undo() : not_repeatable; });
+    check("caching", [&] { return repeats ? caching() : not_repeatable; });
     check("cost", [&] { return cost(most_ns_per_node); });
   }
 
  private:
   /// What the plugin did, counted in attempts.
-  struct Tally {
+  struct Counts {
     size_t pods = 0;
     size_t refusals = 0;
     size_t rankings = 0;
@@ -61,46 +61,46 @@ class Examination {
     std::string first_error;
   };
 
-  void count(const Transcript& transcript, Tally& tally) const {
-    const std::string& name = subject_.plugin.name;
+  void count(const Transcript& transcript, Counts& counts) const {
+    const std::string& name = tested_.plugin.name;
     for (const Answer& answer : transcript) {
       const bool error = answer.outcome.starts_with("plugin " + name + " failed: ");
-      if (error && tally.errors++ == 0) tally.first_error = answer.question + ", " + answer.outcome;
-      tally.pods += error || !answer.feasible.empty() || !answer.rejected.empty();
-      tally.refusals += std::ranges::count(answer.rejected, name, &engine::Reason::plugin) > 0;
-      tally.evictions += answer.evicts;
-      tally.rankings += std::ranges::adjacent_find(answer.scores, std::not_equal_to()) != answer.scores.end();
+      if (error && counts.errors++ == 0) counts.first_error = answer.question + ", " + answer.outcome;
+      counts.pods += error || !answer.feasible.empty() || !answer.rejected.empty();
+      counts.refusals += std::ranges::count(answer.rejected, name, &engine::Reason::plugin) > 0;
+      counts.evictions += answer.evicts;
+      counts.rankings += std::ranges::adjacent_find(answer.scores, std::not_equal_to()) != answer.scores.end();
     }
   }
 
   Result answers() {
-    Tally tally;
+    Counts counts;
     bool always_errs = true;  // made-up values of the wrong type cause errors on some clusters, and are no fault
-    for (const Specimen& specimen : specimens_) {
-      const size_t errors_before = tally.errors;
-      count(plain_.emplace_back(play_history(subject_, specimen, Twist::none)), tally);
-      always_errs = always_errs && tally.errors > errors_before;
+    for (const TestCluster& test_cluster : test_clusters_) {
+      const size_t errors_before = counts.errors;
+      count(plain_.emplace_back(play_history(tested_, test_cluster, Variation::none)), counts);
+      always_errs = always_errs && counts.errors > errors_before;
     }
     if (always_errs) {
-      return {tally.errors == tally.pods ? Status::failed : Status::warning,
-              "it failed in " + to_string(tally.errors) + " of " + to_string(tally.pods) + " attempts, first " +
-                  tally.first_error};
+      return {counts.errors == counts.pods ? Status::failed : Status::warning,
+              "it failed in " + to_string(counts.errors) + " of " + to_string(counts.pods) + " attempts, first " +
+                  counts.first_error};
     }
-    const auto judges = [](const std::string& point) {
+    const auto decides = [](const std::string& point) {
       return point == "preFilter" || point == "filter" || point == "score" || point == "commit";
     };
-    if (tally.refusals + tally.rankings == 0 && std::ranges::any_of(survey_.points, judges)) {
+    if (counts.refusals + counts.rankings == 0 && std::ranges::any_of(info_.points, decides)) {
       return {Status::warning, "it never refused or preferred a node; give a cluster on which it does, with -f"};
     }
-    return {Status::passed, "in " + to_string(tally.pods) + " attempts: " + to_string(tally.refusals) +
-                                " with refusals, " + to_string(tally.rankings) + " with preferences, " +
-                                to_string(tally.evictions) + " with victims"};
+    return {Status::passed, "in " + to_string(counts.pods) + " attempts: " + to_string(counts.refusals) +
+                                " with refusals, " + to_string(counts.rankings) + " with preferences, " +
+                                to_string(counts.evictions) + " with victims"};
   }
 
-  std::optional<Difference> differs_with(Twist twist) const {
-    for (size_t i = 0; i < specimens_.size(); ++i) {
-      const Transcript twisted = play_history(subject_, specimens_[i], twist);
-      if (auto found = first_difference(plain_[i], twisted, specimens_[i].cluster.nodes)) return found;
+  std::optional<Difference> differs_with(Variation variation) const {
+    for (size_t i = 0; i < test_clusters_.size(); ++i) {
+      const Transcript varied = play_history(tested_, test_clusters_[i], variation);
+      if (auto found = first_difference(plain_[i], varied, test_clusters_[i].snapshot.nodes)) return found;
     }
     return std::nullopt;
   }
@@ -111,31 +111,31 @@ class Examination {
   }
 
   Result determinism() const {
-    if (const auto difference = differs_with(Twist::none)) return failure(*difference, "in a second run");
+    if (const auto difference = differs_with(Variation::none)) return failure(*difference, "in a second run");
     return {Status::passed, "a second run answers the same"};
   }
 
   Result undo() const {
-    if (const auto difference = differs_with(Twist::undone_events)) {
+    if (const auto difference = differs_with(Variation::undone_events)) {
       return failure(*difference, "after events that were undone");
     }
     return {Status::passed, "pods, reservations, nodes and trials that are undone leave no trace"};
   }
 
   Result caching() const {
-    std::string claims;
-    for (const std::string& claim : survey_.caching_claims) claims.append(claims.empty() ? "" : ", ").append(claim);
-    if (claims.empty()) return {Status::skipped, "it lets the host cache nothing"};
-    const auto difference = differs_with(Twist::cache);
-    if (!difference) return {Status::passed, claims};
+    std::string declared;
+    for (const std::string& line : info_.cache_dependencies) declared.append(declared.empty() ? "" : ", ").append(line);
+    if (declared.empty()) return {Status::skipped, "it lets the host cache nothing"};
+    const auto difference = differs_with(Variation::cache);
+    if (!difference) return {Status::passed, declared};
     Result result = failure(*difference, "from the cache");
-    result.detail = "it claims that " + claims + "; " + result.detail;
+    result.detail = "it claims that " + declared + "; " + result.detail;
     return result;
   }
 
   Result cost(double most_ns_per_node) const {
     std::optional<Cost> cost;
-    for (size_t i = 0; !cost && i < specimens_.size(); ++i) cost = measure_cost(subject_, specimens_[i]);
+    for (size_t i = 0; !cost && i < test_clusters_.size(); ++i) cost = measure_cost(tested_, test_clusters_[i]);
     if (!cost) return {Status::skipped, "no pod needed a Filter or Score of it"};
     const auto ns = [](double time) {
       const int64_t tenths = std::llround(time * 10);
@@ -147,10 +147,10 @@ class Examination {
     return {Status::failed, figures + "; the limit is " + ns(most_ns_per_node)};
   }
 
-  Subject subject_;
-  const Survey& survey_;
-  std::vector<Specimen> specimens_;
-  std::vector<Transcript> plain_;  ///< one for each specimen
+  PluginUnderTest tested_;
+  const PluginInfo& info_;
+  std::vector<TestCluster> test_clusters_;
+  std::vector<Transcript> plain_;  ///< one for each test cluster
 };
 
 std::vector<loader::PluginConfig> choose_plugins(const CheckPlan& plan, const loader::Library& library) {
@@ -193,25 +193,26 @@ void check_plugins(const CheckPlan& plan, const loader::Library& library, const 
   engine::Options options;
   plan.read_inputs(pool, options);
 
-  std::vector<std::pair<loader::PluginConfig, Survey>> started;
+  std::vector<std::pair<loader::PluginConfig, PluginInfo>> started;
   model::Interest interest;
   for (const loader::PluginConfig& plugin : choose_plugins(plan, library)) {
     checker.run(plugin.name, "start", [&]() -> Result {
-      interest.merge(started.emplace_back(plugin, survey(pool, plugin, options)).second.interest);
+      interest.merge(started.emplace_back(plugin, describe_plugin(pool, plugin, options)).second.interest);
       return {Status::passed, plugin.args == "{}" ? "with no arguments" : "with the arguments " + plugin.args};
     });
   }
 
   const model::Snapshot cluster = read_cluster(plan, pool, interest);
   for (const auto& entry : started) {
-    const Survey& found = entry.second;
-    Subject subject{pool, entry.first, options, std::ranges::count(found.points, "placement") > 0};
-    std::erase_if(subject.options.inputs, [&](const auto& input) { return !found.inputs.contains(input.first); });
-    std::vector<Specimen> specimens;
+    const PluginInfo& found = entry.second;
+    PluginUnderTest tested{pool, entry.first, options, std::ranges::count(found.points, "placement") > 0};
+    std::erase_if(tested.options.inputs, [&](const auto& input) { return !found.inputs.contains(input.first); });
+    std::vector<TestCluster> test_clusters;
     for (unsigned seed = 0; seed < 3; ++seed) {
-      specimens.push_back(plan.feed ? take_specimen(cluster, seed) : generate_specimen(pool, cluster, found, seed));
+      test_clusters.push_back(plan.feed ? test_cluster_from(cluster, seed)
+                                        : generate_test_cluster(pool, cluster, found, seed));
     }
-    Examination(std::move(subject), found, std::move(specimens)).run(checker, plan.most_ns_per_node);
+    PluginChecks(std::move(tested), found, std::move(test_clusters)).run(checker, plan.most_ns_per_node);
   }
 }
 

@@ -15,7 +15,7 @@ namespace hoist::inspect {
 struct CheckPlan {
   std::filesystem::path library;
   std::vector<std::string> plugins;  ///< all of the library's if empty
-  /// A plugin gets the arguments that the first of these to name it gives.
+  /// A plugin gets its arguments from the first of these profiles that names it.
   std::function<std::vector<loader::Profile>()> load_profiles;
   std::function<void(model::ValuePool&, engine::Options&)> read_inputs;
   /// Gives the reader the user's cluster. If it is null, clusters are generated.

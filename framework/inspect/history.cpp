@@ -4,7 +4,7 @@
 
 #include "engine/runtime/log.hpp"
 #include "engine/scheduler.hpp"
-#include "inspect/companions.hpp"
+#include "inspect/test_profiles.hpp"
 #include "model/cluster.hpp"
 #include "model/input_error.hpp"
 
@@ -18,15 +18,14 @@ std::string describe(const engine::Placement& placement) {
   return text;
 }
 
-/// A scheduler with the subject in it, loaded with a specimen.
-class Bench : private engine::Listener {
+/// A scheduler that runs the plugin under test on a test cluster.
+class TestScheduler : private engine::Listener {
  public:
-  Bench(const Subject& subject, const Specimen& specimen, engine::Options options)
-      : pool_(subject.pool),
-        scheduler_(pool_, profiles_around(subject.plugin, subject.plans_batches), std::move(options)) {
-    for (const model::ObjectSpec& object : specimen.cluster.objects) set(object);
-    for (const model::NodeSpec& node : specimen.cluster.nodes) set(node);
-    for (const model::PodSpec& pod : specimen.cluster.pods) scheduler_.add_pod(pod);
+  TestScheduler(const PluginUnderTest& tested, const TestCluster& test_cluster, engine::Options options)
+      : pool_(tested.pool), scheduler_(pool_, test_profiles(tested.plugin, tested.plans_batches), std::move(options)) {
+    for (const model::ObjectSpec& object : test_cluster.snapshot.objects) set(object);
+    for (const model::NodeSpec& node : test_cluster.snapshot.nodes) set(node);
+    for (const model::PodSpec& pod : test_cluster.snapshot.pods) scheduler_.add_pod(pod);
   }
 
   engine::Scheduler& scheduler() { return scheduler_; }
@@ -52,7 +51,7 @@ class Bench : private engine::Listener {
   }
 
   /// Places the pending pods that fit, and drops the others.
-  void settle() {
+  void schedule_pending() {
     scheduler_.run(*this);
     for (const PodId pod : scheduler_.pending()) scheduler_.remove_pod(pod);
   }
@@ -71,25 +70,25 @@ class Bench : private engine::Listener {
 
 class History {
  public:
-  History(const Subject& subject, const Specimen& specimen, const engine::Options& options)
-      : pool_(subject.pool),
-        specimen_(specimen),
-        nodes_(specimen.cluster.nodes),
-        bench_(subject, specimen, options),
-        scheduler_(bench_.scheduler()),
-        dice_(specimen.seed),
-        twist_dice_(specimen.seed) {}
+  History(const PluginUnderTest& tested, const TestCluster& test_cluster, const engine::Options& options)
+      : pool_(tested.pool),
+        test_cluster_(test_cluster),
+        nodes_(test_cluster.snapshot.nodes),
+        harness_(tested, test_cluster, options),
+        scheduler_(harness_.scheduler()),
+        random_(test_cluster.seed),
+        undo_random_(test_cluster.seed) {}
 
-  Transcript play(Twist twist) {
+  Transcript play(Variation variation) {
     constexpr size_t rounds = 12;
     constexpr size_t changes_in_round = 8;
     Transcript transcript;
     for (size_t round = 0; round <= rounds; ++round) {
       const std::string when = " after " + std::to_string(round * changes_in_round) + " changes";
-      transcript.push_back({"for the pods that were scheduled" + when, bench_.take_outcomes()});
-      for (const model::PodSpec& sample : specimen_.samples) transcript.push_back(ask(sample, when));
+      transcript.push_back({"for the pods that were scheduled" + when, harness_.take_outcomes()});
+      for (const model::PodSpec& sample : test_cluster_.samples) transcript.push_back(ask(sample, when));
       for (size_t i = 0; round < rounds && i < changes_in_round; ++i) change();
-      if (twist == Twist::undone_events) do_and_undo();
+      if (variation == Variation::undone_events) do_and_undo();
     }
     return transcript;
   }
@@ -107,70 +106,70 @@ class History {
             said.preemption.has_value()};
   }
 
-  /// Mostly to pods, sometimes to a node or another object.
+  /// Makes one random change: mostly to pods, sometimes to a node or another object.
   void change() {
-    const model::NodeSpec& node = dice_.one_of(nodes_);
-    const size_t kind = dice_.below(10);
-    if (kind < 3) {
-      model::PodSpec pod = bench_.replica(dice_.one_of(specimen_.samples));
+    const model::NodeSpec& node = random_.one_of(nodes_);
+    const size_t choice = random_.below(10);
+    if (choice < 3) {
+      model::PodSpec pod = harness_.replica(random_.one_of(test_cluster_.samples));
       pod.node = node.name;
       scheduler_.add_pod(pod);
-    } else if (kind < 5) {
+    } else if (choice < 5) {
       remove_pod_from(scheduler_.cluster().find_node(node.name));
-    } else if (kind < 7) {
-      for (int i = 0; i < 3; ++i) scheduler_.add_pod(bench_.replica(dice_.one_of(specimen_.samples)));
-      bench_.settle();
-    } else if (kind == 7) {
+    } else if (choice < 7) {
+      for (int i = 0; i < 3; ++i) scheduler_.add_pod(harness_.replica(random_.one_of(test_cluster_.samples)));
+      harness_.schedule_pending();
+    } else if (choice == 7) {
       return_absent_node();
-      bench_.set(copy_node(pool_, dice_.one_of(nodes_), std::string(node.name.text())));
-    } else if (kind == 8) {
+      harness_.set(copy_node(pool_, random_.one_of(nodes_), std::string(node.name.text())));
+    } else if (choice == 8) {
       return_absent_node();
       if (nodes_.size() > 1) scheduler_.remove_node((absent_ = node)->name);
-    } else if (!specimen_.cluster.objects.empty()) {
-      model::ObjectSpec object = dice_.one_of(specimen_.cluster.objects);
-      if (dice_.below(2) == 0) object.body = {};
-      bench_.set(object);
+    } else if (!test_cluster_.snapshot.objects.empty()) {
+      model::ObjectSpec object = random_.one_of(test_cluster_.snapshot.objects);
+      if (random_.below(2) == 0) object.body = {};
+      harness_.set(object);
     }
   }
 
   void remove_pod_from(NodeId node) {
-    const size_t choice = dice_.below(1000);  // thrown in any case, so that later changes never depend on the plugin
+    const size_t choice = random_.below(1000);  // drawn in any case, so that later changes never depend on the plugin
     if (node == no_node) return;
     const auto pods = scheduler_.cluster().pods_on(node);
     if (!pods.empty()) scheduler_.remove_pod(pods[choice % pods.size()]);
   }
 
-  /// At most one is away at a time, so each node keeps its id.
+  /// At most one node is removed at a time, so each node keeps its id.
   void return_absent_node() {
-    if (absent_) bench_.set(*absent_);
+    if (absent_) harness_.set(*absent_);
     absent_.reset();
   }
 
   void do_and_undo() {
-    for (const model::PodSpec& sample : specimen_.samples) {
+    for (const model::PodSpec& sample : test_cluster_.samples) {
       for (const auto where : {&model::PodSpec::node, &model::PodSpec::nominated}) {
-        model::PodSpec visitor = sample;
-        visitor.*where = twist_dice_.one_of(nodes_).name;
-        scheduler_.remove_pod(scheduler_.add_pod(visitor));
+        model::PodSpec temporary = sample;
+        temporary.*where = undo_random_.one_of(nodes_).name;
+        scheduler_.remove_pod(scheduler_.add_pod(temporary));
       }
     }
 
-    const model::NodeSpec guest = copy_node(pool_, twist_dice_.one_of(nodes_), "(guest)");
-    bench_.set(guest);
-    scheduler_.remove_node(guest.name);
+    const model::NodeSpec extra = copy_node(pool_, undo_random_.one_of(nodes_), "(guest)");
+    harness_.set(extra);
+    scheduler_.remove_node(extra.name);
 
-    model::PodSpec rehearsal = specimen_.samples.front();
-    rehearsal.body = pool_.with(rehearsal.body, {"spec", "schedulerName"}, pool_.string(rehearsal_scheduler));
-    ask(rehearsal, "");
+    model::PodSpec trials = test_cluster_.samples.front();
+    trials.body = pool_.with(trials.body, {"spec", "schedulerName"}, pool_.string(trials_scheduler));
+    ask(trials, "");
   }
 
   model::ValuePool& pool_;
-  const Specimen& specimen_;
+  const TestCluster& test_cluster_;
   const std::vector<model::NodeSpec>& nodes_;
-  Bench bench_;
+  TestScheduler harness_;
   engine::Scheduler& scheduler_;
-  Dice dice_;
-  Dice twist_dice_;
+  Random random_;
+  Random undo_random_;
   std::optional<model::NodeSpec> absent_;
 };
 
@@ -181,32 +180,32 @@ engine::PluginStats stats_of(const engine::Scheduler& scheduler, const std::stri
 
 }  // namespace
 
-Transcript play_history(const Subject& subject, const Specimen& specimen, Twist twist) {
-  engine::Options options = subject.options;
-  options.cache = twist == Twist::cache;
-  return History(subject, specimen, options).play(twist);
+Transcript play_history(const PluginUnderTest& tested, const TestCluster& test_cluster, Variation variation) {
+  engine::Options options = tested.options;
+  options.cache = variation == Variation::cache;
+  return History(tested, test_cluster, options).play(variation);
 }
 
-std::optional<Cost> measure_cost(const Subject& subject, Specimen specimen) {
+std::optional<Cost> measure_cost(const PluginUnderTest& tested, TestCluster test_cluster) {
   constexpr size_t fewest_nodes = 1024;  // with fewer, the cost of a call would hide that of a node
-  auto& nodes = specimen.cluster.nodes;
+  auto& nodes = test_cluster.snapshot.nodes;
   for (size_t i = 0; nodes.size() < fewest_nodes; ++i) {
-    nodes.push_back(copy_node(subject.pool, nodes[i], "(copy " + std::to_string(i) + ")"));
+    nodes.push_back(copy_node(tested.pool, nodes[i], "(copy " + std::to_string(i) + ")"));
   }
-  engine::Options options = subject.options;
+  engine::Options options = tested.options;
   options.cache = options.post_filter = false;
   options.time_plugins = true;
-  Bench bench(subject, specimen, options);
+  TestScheduler harness(tested, test_cluster, options);
 
   std::vector<double> costs;
-  for (const model::PodSpec& sample : specimen.samples) {
+  for (const model::PodSpec& sample : test_cluster.samples) {
     // The least of three leaves out compiling the shape, and most interruptions.
     std::optional<double> least;
     for (int i = 0; i < 3; ++i) {
-      const engine::PluginStats before = stats_of(bench.scheduler(), subject.plugin.name);
-      bench.scheduler().add_pod(bench.replica(sample));
-      bench.settle();
-      const engine::PluginStats after = stats_of(bench.scheduler(), subject.plugin.name);
+      const engine::PluginStats before = stats_of(harness.scheduler(), tested.plugin.name);
+      harness.scheduler().add_pod(harness.replica(sample));
+      harness.schedule_pending();
+      const engine::PluginStats after = stats_of(harness.scheduler(), tested.plugin.name);
       if (after.filter_calls + after.score_calls == before.filter_calls + before.score_calls) continue;
       const double seconds = after.seconds - before.seconds;
       least = std::min(seconds, least.value_or(seconds));

@@ -2,29 +2,29 @@
 
 #include <optional>
 
-#include "inspect/specimen.hpp"
+#include "inspect/test_cluster.hpp"
 #include "inspect/transcript.hpp"
 
 namespace hoist::inspect {
 
 /// A plugin under test.
-struct Subject {
+struct PluginUnderTest {
   model::ValuePool& pool;
   loader::PluginConfig plugin;
   engine::Options options;  ///< with the inputs that it reads
   bool plans_batches = false;
 };
 
-/// The one respect in which a run differs from the plain one. A correct plugin answers the same in all.
-enum class Twist {
+/// How a run differs from the plain run. A correct plugin gives the same answers in every variation.
+enum class Variation {
   none,
-  undone_events,  ///< pods, reservations and nodes also come and go at once, and trials are run
-  cache,          ///< the host caches what the plugin says that it may
+  undone_events,  ///< pods, nominations and nodes are also added and removed at once, and trials are run
+  cache,          ///< the host caches the results that the plugin declares cacheable
 };
 
-/// Loads the specimen into a new scheduler, makes changes that follow from its seed, and asks about each sample pod
+/// Loads the test cluster into a new scheduler, makes changes that follow from its seed, and asks about each sample pod
 /// between them.
-Transcript play_history(const Subject& subject, const Specimen& specimen, Twist twist);
+Transcript play_history(const PluginUnderTest& tested, const TestCluster& test_cluster, Variation variation);
 
 struct Cost {
   size_t nodes = 0;
@@ -32,8 +32,8 @@ struct Cost {
   double most_ns = 0;
 };
 
-/// The plugin's time in an attempt without caches, on a specimen that is grown if it is small. Nothing if no sample
-/// needed its Filter or Score.
-std::optional<Cost> measure_cost(const Subject& subject, Specimen specimen);
+/// The plugin's time in an attempt without caches, on a cluster that is grown if it is small. Returns nullopt if no
+/// sample pod needed the plugin's Filter or Score.
+std::optional<Cost> measure_cost(const PluginUnderTest& tested, TestCluster test_cluster);
 
 }  // namespace hoist::inspect

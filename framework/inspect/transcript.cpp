@@ -7,7 +7,7 @@ namespace {
 
 bool same_reason(const engine::Reason& a, const engine::Reason& b) { return a.text == b.text && a.nodes == b.nodes; }
 
-std::string verdict_on(const Answer& answer, NodeId node) {
+std::string result_on(const Answer& answer, NodeId node) {
   const auto found = std::ranges::lower_bound(answer.feasible, node);
   if (found != answer.feasible.end() && *found == node) {
     return answer.scores.empty() ? "passes"
@@ -30,8 +30,8 @@ std::optional<Difference> first_difference(const Transcript& first, const Transc
     const bool alike =
         a.feasible == b.feasible && a.scores == b.scores && std::ranges::equal(a.rejected, b.rejected, same_reason);
     for (uint32_t id = 0; !alike && id < nodes.size(); ++id) {
-      const std::string in_first = verdict_on(a, NodeId(id));
-      const std::string in_second = verdict_on(b, NodeId(id));
+      const std::string in_first = result_on(a, NodeId(id));
+      const std::string in_second = result_on(b, NodeId(id));
       if (in_first != in_second) return {{a.question, std::string(nodes[id].name.text()) + " " + in_first, in_second}};
     }
     if (a.outcome != b.outcome) return {{a.question, "the outcome is \"" + a.outcome + '"', "is \"" + b.outcome + '"'}};

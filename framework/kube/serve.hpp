@@ -23,7 +23,7 @@ struct ServeOptions {
   std::function<std::string(engine::Scheduler&, PodId)> explain;
 };
 
-enum class Ending { signalled, deposed };
+enum class Ending { signalled, lease_lost };
 
 /// Schedules a cluster until SIGTERM or SIGINT, or until the lease is lost. Call it before starting any thread.
 Ending serve(ServeOptions options);

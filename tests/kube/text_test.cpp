@@ -21,7 +21,7 @@ TEST_CASE("a name stays one segment of a path") {
 TEST_CASE("an event fits the API's limits, whatever it is about") {
   std::string note = "x";
   while (note.size() < 2000) note += "é";
-  const Json event(event_body({Event::Kind::failed, {"shop", std::string(253, 'p'), "uid"}, note, "hoist"}, "host"));
+  const Json event(event_body({Event::Reason::failed, {"shop", std::string(253, 'p'), "uid"}, note, "hoist"}, "host"));
   CHECK(event["note"].text() == note.substr(0, 1019) + " ...");
   CHECK(event["metadata"]["name"].text().size() <= 253);
   CHECK(event["reason"].text() == "FailedScheduling");

@@ -5,13 +5,13 @@
 namespace hoist::kube {
 namespace {
 
-/// Requests that take their turn, and stay in flight until they are cancelled.
+/// Requests that wait for a permit, and stay in flight until they are cancelled.
 struct Traffic {
   explicit Traffic(double rate) : throttle(loop, rate) {}
 
   Task<> request(Lane lane, std::string name) {
-    Throttle::Turn turn(throttle, lane);
-    co_await turn.wait();
+    Throttle::Permit permit(throttle, lane);
+    co_await permit.wait();
     sent.push_back(name);
     co_await loop.sleep(1h);
   }

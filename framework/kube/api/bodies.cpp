@@ -78,7 +78,7 @@ std::string event_body(const Event& event, const std::string& instance) {
   static constexpr std::array<std::array<const char*, 3>, 3> words = {{{"Normal", "Scheduled", "Binding"},
                                                                        {"Warning", "FailedScheduling", "Scheduling"},
                                                                        {"Normal", "Preempted", "Preempting"}}};
-  const auto& [type, reason, action] = words.at(static_cast<size_t>(event.kind));
+  const auto& [type, reason, action] = words.at(static_cast<size_t>(event.reason));
   json body = {{"apiVersion", "events.k8s.io/v1"}, {"kind", "Event"}, {"type", type}, {"reason", reason}};
   // The name is fixed, so that sending the event again cannot make two. It must be a DNS name of 253 bytes at most.
   const std::string& stem = event.pod.name.size() <= 230 ? event.pod.name : event.pod.uid;

@@ -14,9 +14,9 @@ using Annotations = std::vector<std::pair<std::string, std::string>>;
 using WallTime = std::chrono::system_clock::time_point;
 
 struct Event {
-  enum class Kind { scheduled, failed, preempted };
+  enum class Reason { scheduled, failed, preempted };
 
-  Kind kind = Kind::scheduled;
+  Reason reason = Reason::scheduled;
   PodReference pod;
   std::string note;
   std::string controller;  ///< the scheduler's name
@@ -27,7 +27,7 @@ struct Event {
 struct Refusal {
   std::string reason;
   std::string message;
-  int64_t generation = 0;
+  int64_t generation = 0;   ///< the pod's metadata.generation
   bool transition = false;  ///< the condition was not False before
 };
 

@@ -73,10 +73,10 @@ Task<Reply> Client::send(Request request) {
 
 Task<Client::Attempt> Client::send_once(const Request& request) {
   Attempt attempt;
-  std::optional<Throttle::Turn> turn;
+  std::optional<Throttle::Permit> permit;
   if (request.lane != Lane::control) {
-    turn.emplace(throttle_, request.lane);
-    co_await turn->wait();
+    permit.emplace(throttle_, request.lane);
+    co_await permit->wait();
   }
 
   std::shared_ptr<const Identity> identity;
@@ -103,7 +103,7 @@ Task<Client::Attempt> Client::send_once(const Request& request) {
   Transfer transfer(loop_, server_, *identity, http);
   co_await receive(transfer, request, attempt);
   Reply& reply = attempt.reply;
-  // A 500 is the API server's own verdict. The codes above it may come from a proxy that merely stopped waiting.
+  // A 500 is the API server's own answer. The codes above it may come from a proxy that merely stopped waiting.
   if (fenced && (reply.status == 0 || reply.status > 500)) reply.in_doubt_until = given_up;
   if (reply.status == 401) attempt.credentials_renewed = credentials_.refused(*identity);
   ++counts_[{http.method, reply.status}];
@@ -119,7 +119,7 @@ Task<> Client::receive(Transfer& transfer, const Request& request, Attempt& atte
   attempt.reply.status = transfer.status();
   attempt.reply.body = std::move(transfer.body());
   attempt.reply.error = transfer.error();
-  attempt.reply.unauthenticated = transfer.distrusted() || transfer.status() == 401;
+  attempt.reply.unauthenticated = transfer.certificate_failed() || transfer.status() == 401;
   if (transfer.status() >= 429) attempt.retry_after = transfer.retry_after();
 }
 

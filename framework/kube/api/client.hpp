@@ -14,7 +14,7 @@ struct Request {
 
   Lane lane;
   HttpRequest http;
-  /// How often it is sent in all, if no answer or a server error comes. Above 1, sending it twice must do no harm.
+  /// How many times the request is sent while no answer or a server error comes. Above 1, it must be idempotent.
   int tries = 1;
   /// Asked just before each sending. False withdraws the request.
   std::function<bool()> wanted;
@@ -30,13 +30,13 @@ struct Reply {
   int status = 0;  ///< 0 if there was no answer
   std::string body;
   std::string error;
-  /// It, or the server, failed to prove who it is.
+  /// The server refused the client's credentials, or the client refused the server's certificate.
   bool unauthenticated = false;
   /// A write that got no clear answer may still take effect until then.
   Instant in_doubt_until;
 };
 
-/// Sends requests to the API server: in turn, with current credentials, and again after a Retry-After.
+/// Sends requests to the API server: through the throttle, with current credentials, and again after a Retry-After.
 class Client {
  public:
   /// Throws InputError if the credentials cannot be read.

@@ -13,10 +13,10 @@ class Credentials {
   /// Throws InputError if one of the user's files cannot be read.
   explicit Credentials(User user);
 
-  /// Null while an exec plugin is at work and there is nothing valid to use meanwhile: ask again.
+  /// Returns null while an exec plugin is running and no earlier identity is valid. The caller then asks again.
   /// Throws std::runtime_error if the plugin failed.
   std::shared_ptr<const Identity> current();
-  /// The server refused `identity`, so it is fetched anew. Returns whether that could give another.
+  /// Call this when the server refused `identity`. Returns true if reading the credentials again could help.
   bool refused(const Identity& identity);
 
  private:

@@ -80,13 +80,13 @@ class Kubeconfig {
     throw InputError(files_.front().file.string() + ": there is no current-context; choose one with --context");
   }
 
-  /// `kind` is "cluster", "user" or "context".
-  Entry find(const std::string& kind, const std::string& name) const {
-    const std::string title = kind + " \"" + name + "\"";
+  /// `section` is "cluster", "user" or "context".
+  Entry find(const std::string& section, const std::string& name) const {
+    const std::string title = section + " \"" + name + "\"";
     std::vector<std::string_view> known;
     for (const Entry& file : files_) {
-      for (const Value item : file.fields[kind + "s"].items()) {
-        if (item["name"].text() == name) return {item[kind], file.file, title};
+      for (const Value item : file.fields[section + "s"].items()) {
+        if (item["name"].text() == name) return {item[section], file.file, title};
         known.push_back(item["name"].text());
       }
     }

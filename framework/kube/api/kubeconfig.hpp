@@ -17,7 +17,7 @@ struct ExecPlugin {
   std::string install_hint;
 };
 
-/// Given in place, or in a file that may be replaced while we run. The file wins.
+/// A credential that is given inline, or in a file that may be replaced at any time. The file has precedence.
 struct Secret {
   std::string text;
   std::filesystem::path file;
@@ -36,7 +36,7 @@ struct User {
   std::optional<ExecPlugin> exec;
 };
 
-/// A cluster, and who we are there.
+/// A cluster, and the user to sign in as.
 struct Access {
   Server server;
   User user;

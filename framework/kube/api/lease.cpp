@@ -53,14 +53,14 @@ Task<> Lease::try_to_hold() {
   if (lost()) co_return;
 
   const Instant start = Clock::now();
-  LeaseRecord claim = record_;
-  claim.holder = identity_;
-  claim.seconds = options_.duration.count();
-  claim.renewed = format_time(std::chrono::system_clock::now());
-  if (!ours) claim.acquired = claim.renewed;
-  if (!ours && !object_.empty()) ++claim.transitions;
+  LeaseRecord renewal = record_;
+  renewal.holder = identity_;
+  renewal.seconds = options_.duration.count();
+  renewal.renewed = format_time(std::chrono::system_clock::now());
+  if (!ours) renewal.acquired = renewal.renewed;
+  if (!ours && !object_.empty()) ++renewal.transitions;
   const char* method = object_.empty() ? "POST" : "PUT";
-  const Reply written = co_await call(method, lease_body(object_, options_.name, claim));
+  const Reply written = co_await call(method, lease_body(object_, options_.name, renewal));
   if (written.status == 409 || lost()) co_return;
   if (!written.ok()) throw ApiError("write " + title, written);
   observe(written);
@@ -77,7 +77,7 @@ void Lease::hold_from(Instant start) {
 }
 
 void Lease::observe(const Reply& reply) {
-  // Deleting the Lease does not stop its holder, so what was last seen of that still has to run out.
+  // Deleting the Lease does not stop its holder, so the last record that was seen still has to expire.
   object_ = reply.ok() ? reply.body : "";
   if (object_.empty()) return;
   const Json lease(object_);

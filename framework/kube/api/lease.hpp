@@ -24,9 +24,9 @@ class Lease {
   Lease(Client& client, LeaseOptions options, std::string identity, std::function<void()> acquired);
 
   bool held() const { return won_ && Clock::now() < deadline_; }
-  /// It was held, and then taken or not renewed in time. That is final.
+  /// The Lease was held, and then taken by another or not renewed in time. This replica never holds it again.
   bool lost() const { return won_ && !held(); }
-  /// Stops competing. If it is held, lets the next replica have it at once.
+  /// Stops competing. If the Lease is held, clears its holder, so that a standby can take over at once.
   Task<> release();
 
  private:

@@ -47,7 +47,7 @@ Task<> list_all(Client& client, Resource resource, std::function<void()> begin, 
     request.http.timeout = 5min;
     const Reply reply = co_await client.send(std::move(request));
     if (reply.status == 410 && !token.empty()) {
-      // The moment of the first page has been compacted away. One reply cannot expire halfway.
+      // The first page's resourceVersion has been compacted away. A list without pages cannot expire halfway.
       limit.clear();
       token.clear();
       begin();

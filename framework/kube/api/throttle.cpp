@@ -2,13 +2,13 @@
 
 namespace hoist::kube {
 
-Throttle::Turn::Turn(Throttle& throttle, Lane lane) : throttle_(throttle), lane_(lane), alarm_(throttle.loop_) {
+Throttle::Permit::Permit(Throttle& throttle, Lane lane) : throttle_(throttle), lane_(lane), alarm_(throttle.loop_) {
   auto& waiting = throttle_.queue(lane_).waiting;
   place_ = waiting.insert(waiting.end(), this);
   throttle_.changed_.ring();
 }
 
-Throttle::Turn::~Turn() {
+Throttle::Permit::~Permit() {
   if (granted_) {
     --throttle_.queue(lane_).in_flight;
   } else {

@@ -12,7 +12,7 @@ enum class Lane {
   binding,  ///< also evictions, and whatever else a placement waits for
   status,
   event,
-  control,  ///< lists, watches and the lease, which never wait their turn
+  control,  ///< lists, watches and the lease, which are never throttled
 };
 
 /// Decides which request goes next: within a rate and a number in flight, and bindings before all else.
@@ -20,13 +20,13 @@ class Throttle {
  public:
   static constexpr size_t most_in_flight = 32;
 
-  /// A place in a lane, and then in flight until it is destroyed.
-  class Turn {
+  /// A request's place in its lane. Once it is granted, the request counts as in flight until this is destroyed.
+  class Permit {
    public:
-    Turn(Throttle& throttle, Lane lane);
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn();
+    Permit(Throttle& throttle, Lane lane);
+    Permit(const Permit&) = delete;
+    Permit& operator=(const Permit&) = delete;
+    ~Permit();
 
     Alarm::Wait wait() { return alarm_.wait(); }
 
@@ -35,7 +35,7 @@ class Throttle {
     Throttle& throttle_;
     Lane lane_;
     Alarm alarm_;
-    std::list<Turn*>::iterator place_;
+    std::list<Permit*>::iterator place_;
     bool granted_ = false;
   };
 
@@ -46,7 +46,7 @@ class Throttle {
 
  private:
   struct Queue {
-    std::list<Turn*> waiting;
+    std::list<Permit*> waiting;
     size_t in_flight = 0;
   };
 

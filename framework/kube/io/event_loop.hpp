@@ -54,7 +54,7 @@ class EventLoop {
   std::vector<std::function<void()>> posted_;
 };
 
-/// What one task waits on. The task is resumed only by the loop, never from inside the call that rings it.
+/// A timer that one task waits on. Only the loop resumes the task, never the call that rings the alarm.
 class Alarm {
  public:
   struct Wait : std::suspend_always {
@@ -68,7 +68,7 @@ class Alarm {
   Alarm& operator=(const Alarm&) = delete;
   ~Alarm() { clear(); }
 
-  /// Of several times the earliest stands. A ring that finds no task waiting is lost.
+  /// If several times are set, the earliest counts. A ring that finds no task waiting is lost.
   void ring_at(Instant when);
   void ring() { ring_at(Clock::now()); }
   Wait wait() { return Wait(*this); }

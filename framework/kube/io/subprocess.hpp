@@ -17,9 +17,9 @@ class Subprocess {
   Subprocess& operator=(const Subprocess&) = delete;
   ~Subprocess();
 
-  /// As a shell would give it; nothing while it runs.
+  /// The status as a shell would give it, or nullopt while the process runs.
   std::optional<int> exit_status();
-  /// Its first MiB.
+  /// The first MiB of the standard output.
   std::string output() const;
 
  private:

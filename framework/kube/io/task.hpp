@@ -44,7 +44,7 @@ class [[nodiscard]] Task {
     Task get_return_object() { return Task(Handle::from_promise(*this)); }
     std::suspend_always initial_suspend() noexcept { return {}; }
     Ending final_suspend() noexcept { return {}; }
-    /// What nobody awaits fails the event loop.
+    /// An exception in a task that nobody awaits is thrown out of the event loop.
     void unhandled_exception() {
       if (!caller) throw;
       failure = std::current_exception();
@@ -65,7 +65,7 @@ class [[nodiscard]] Task {
     if (handle_) handle_.destroy();
   }
 
-  /// Runs it up to its first wait. `ended` may destroy the task.
+  /// Runs the task up to its first wait. `ended` may destroy the task.
   void start(std::function<void()> ended = {}) {
     handle_.promise().ended = std::move(ended);
     Handle(handle_).resume();

@@ -79,7 +79,7 @@ void Transfer::set_pem(int option, std::string pem) {
 Transfer::Transfer(EventLoop& loop, const Server& server, const Identity& identity, const HttpRequest& request)
     : loop_(loop), alarm_(loop), easy_(curl_easy_init()) {
   static_assert(std::tuple_size_v<decltype(detail_)> >= CURL_ERROR_SIZE);
-  aim(server, request.path);
+  set_destination(server, request.path);
   set_pem(CURLOPT_SSLCERT_BLOB, identity.certificate);
   set_pem(CURLOPT_SSLKEY_BLOB, identity.key);
 
@@ -108,7 +108,7 @@ Transfer::Transfer(EventLoop& loop, const Server& server, const Identity& identi
 
 Transfer::~Transfer() { curl_multi_remove_handle(loop_.multi_, easy_.get()); }
 
-void Transfer::aim(const Server& server, const std::string& path) {
+void Transfer::set_destination(const Server& server, const std::string& path) {
   if (server.tls_name.empty()) {
     set(CURLOPT_URL, (server.url + path).c_str());
   } else {
@@ -158,7 +158,7 @@ std::optional<Duration> Transfer::retry_after() const {
 void Transfer::finish(int code) {
   finished_ = true;
   if (code != CURLE_OK) error_ = detail_[0] != '\0' ? detail_.data() : curl_easy_strerror(static_cast<CURLcode>(code));
-  distrusted_ =
+  certificate_failed_ =
       code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CERTPROBLEM || code == CURLE_SSL_CACERT_BADFILE;
   alarm_.ring();
 }

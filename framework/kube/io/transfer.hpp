@@ -12,7 +12,7 @@ struct curl_slist;
 
 namespace hoist::kube {
 
-/// Where a server is, and how to know it.
+/// Where a server is, and how to verify its certificate.
 struct Server {
   std::string url;        ///< without a slash at its end
   std::string authority;  ///< PEM; if empty, the system's authorities are trusted
@@ -60,10 +60,10 @@ class Transfer {
   /// 0 until the reply's head has come.
   int status() const;
   std::optional<Duration> retry_after() const;
-  /// Why it broke off; empty if it did not.
+  /// Why the exchange broke off; empty if it did not.
   const std::string& error() const { return error_; }
-  /// It failed over a certificate or key, so trying again will not help.
-  bool distrusted() const { return distrusted_; }
+  /// The exchange failed because of a certificate or key, so trying again will not help.
+  bool certificate_failed() const { return certificate_failed_; }
 
  private:
   friend class EventLoop;
@@ -76,7 +76,7 @@ class Transfer {
   template <class Argument>
   void set(int option, Argument argument);
   void set_pem(int option, std::string pem);
-  void aim(const Server& server, const std::string& path);
+  void set_destination(const Server& server, const std::string& path);
   void finish(int code);
   static size_t receive(const char* data, size_t size, size_t count, void* self);
 
@@ -88,7 +88,7 @@ class Transfer {
   std::string body_;
   std::string error_;
   bool finished_ = false;
-  bool distrusted_ = false;
+  bool certificate_failed_ = false;
   std::unique_ptr<void, Free> easy_;
 };
 

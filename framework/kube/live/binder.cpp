@@ -66,7 +66,7 @@ Task<std::string> Binder::send(const Binding& binding, Patch& patch) {
   Request request(Lane::binding, "PATCH", resources_[kind].path(action.space, action.name), action.argument);
   request.http.content_type = "application/merge-patch+json";
   request.tries = 4;
-  request.wanted = [&] { return stands(binding); };
+  request.wanted = [&] { return still_wanted(binding); };
   const Reply reply = co_await client_.send(std::move(request));
   if (!reply.ok()) co_return "cannot patch " + title_of(action) + ": " + reply.describe();
   const Json patched(reply.body);
@@ -78,7 +78,7 @@ Task<std::string> Binder::send(const Binding& binding, Patch& patch) {
 Task<std::string> Binder::await_field(const Binding& binding, const engine::PreBindAction& action,
                                       std::span<Patch> patches) {
   bool existed = false;
-  for (const Instant end = Clock::now() + longest_wait; Clock::now() < end && stands(binding);) {
+  for (const Instant end = Clock::now() + longest_wait; Clock::now() < end && still_wanted(binding);) {
     Value field = fields_of(action);
     if (existed && !field) co_return title_of(action) + " was deleted";
     existed = static_cast<bool>(field);
@@ -96,8 +96,9 @@ Task<std::string> Binder::await_field(const Binding& binding, const engine::PreB
   co_return "gave up waiting for " + action.argument + " of " + title_of(action);
 }
 
-/// A controller refuses a patch by taking it back, as a provisioner does with the node that a claim was given. It may
-/// be so quick that the cache never shows the patch, so only versions tell that from a watch that lags.
+/// A controller refuses a patch by reverting it: a provisioner removes the selected-node annotation from a
+/// PersistentVolumeClaim that it cannot serve. The cache may never show the patched object, so a missing field can mean
+/// either a revert or a watch that lags. Only a resourceVersion newer than the patch's proves a revert.
 std::string Binder::check(Patch& patch) const {
   const engine::PreBindAction& action = *patch.action;
   const Cached* cached = find(action);
@@ -114,25 +115,25 @@ Task<std::string> Binder::post(const Binding& binding) {
   Request request(Lane::binding, "POST", binding.pod.path() + "/binding",
                   binding_body(binding.pod, binding.node, binding.annotations));
   request.tries = 4;
-  request.wanted = [&] { return stands(binding); };
+  request.wanted = [&] { return still_wanted(binding); };
   const Reply reply = co_await client_.send(std::move(request));
   if (reply.ok()) co_return "";
 
-  // A failure proves nothing, since an earlier try may have worked, or may yet. The room is held until that is known.
+  // An earlier try may have bound the pod, or may yet. The pod stays assumed on its node until the outcome is known.
   while (true) {
     const bool settled = Clock::now() >= reply.in_doubt_until;
     const std::optional<std::string> node = co_await actual_node(binding.pod);
     if (node == binding.node) co_return "";
-    if (node && (settled || !node->empty() || ledger_.find(binding.pod) == nullptr)) {
+    if (node && (settled || !node->empty() || cache_.find(binding.pod) == nullptr)) {
       co_return "binding rejected: " + reply.describe();
     }
     co_await client_.loop().sleep(client_.loop().jitter(500ms));
   }
 }
 
-/// Empty if the pod is unbound or gone, and nothing if the server does not say.
+/// Returns an empty string if the pod is unbound or gone, and nullopt if the server does not answer.
 Task<std::optional<std::string>> Binder::actual_node(const PodReference& pod) {
-  const Cached* cached = ledger_.find(pod);
+  const Cached* cached = cache_.find(pod);
   if (cached == nullptr) co_return "";
   if (cached->pod().node) co_return std::string(cached->pod().node.text());
   const Reply reply = co_await client_.send(Request(Lane::binding, "GET", pod.path()));
@@ -142,19 +143,19 @@ Task<std::optional<std::string>> Binder::actual_node(const PodReference& pod) {
   co_return std::string(found["metadata"]["uid"] == pod.uid ? found["spec"]["nodeName"].text() : "");
 }
 
-bool Binder::stands(const Binding& binding) const {
-  const Cached* cached = ledger_.find(binding.pod);
+bool Binder::still_wanted(const Binding& binding) const {
+  const Cached* cached = cache_.find(binding.pod);
   return cached != nullptr && !cached->pod().node && (cached->pod().flags & HOIST_POD_TERMINATING) == 0 &&
-         ledger_.cache().find(node_kind, binding.node) != nullptr;
+         cache_.observed().find(node_kind, binding.node) != nullptr;
 }
 
 const Cached* Binder::find(const engine::PreBindAction& action) const {
-  return ledger_.cache().find({action.api_version, action.kind}, cache_key(action.space, action.name));
+  return cache_.observed().find({action.api_version, action.kind}, cache_key(action.space, action.name));
 }
 
 const model::FieldSet& Binder::declared(const engine::PreBindAction& action) const {
   static const model::FieldSet none;
-  const model::Interest& interest = ledger_.scheduler().interest();
+  const model::Interest& interest = cache_.scheduler().interest();
   const model::Kind kind{action.api_version, action.kind};
   if (kind == pod_kind) return interest.pod;
   if (kind == node_kind) return interest.node;

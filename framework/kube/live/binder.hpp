@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "kube/live/ledger.hpp"
+#include "kube/live/assume_cache.hpp"
 
 namespace hoist::kube {
 
@@ -20,13 +20,13 @@ struct Binding {
 /// Carries placements out: first the PreBind actions that plugins attached, then the Binding.
 class Binder {
  public:
-  /// `failure` is empty if the pod is bound to its node. Otherwise no request of ours can bind it any more.
+  /// `failure` is empty if the pod is bound to its node. Otherwise no request that hoist sent can still bind the pod.
   using Done = std::function<void(const Binding& binding, const std::string& failure)>;
 
-  Binder(Client& client, Ledger& ledger, Done done) : client_(client), ledger_(ledger), done_(std::move(done)) {}
+  Binder(Client& client, AssumeCache& cache, Done done) : client_(client), cache_(cache), done_(std::move(done)) {}
 
   void bind(Binding binding);
-  /// Bindings with a request queued, in flight or in doubt. Those that wait for an action's field are not among them.
+  /// Counts the bindings with a request queued, in flight or in doubt, but not those that wait for a PreBind field.
   size_t busy() const { return tasks_.size() - waiting_; }
 
  private:
@@ -34,24 +34,24 @@ class Binder {
   struct Patch {
     const engine::PreBindAction* action;
     bool cached;           ///< its object has been seen in the cache
-    uint64_t version = 0;  ///< of the object, when it last had the settings
-    size_t settings = 0;   ///< those that the server took and the cache can show
+    uint64_t version = 0;  ///< the object's last resourceVersion that had the patched fields
+    size_t settings = 0;   ///< how many patched fields the server accepted and the cache keeps
   };
 
   Task<> run(Binding binding);
-  /// These four return a failure, or nothing.
+  /// These four return the cause of a failure, or an empty string.
   Task<std::string> send(const Binding& binding, Patch& patch);
   Task<std::string> await_field(const Binding& binding, const engine::PreBindAction& action, std::span<Patch> patches);
   std::string check(Patch& patch) const;
   Task<std::string> post(const Binding& binding);
   Task<std::optional<std::string>> actual_node(const PodReference& pod);
-  bool stands(const Binding& binding) const;
+  bool still_wanted(const Binding& binding) const;
   const Cached* find(const engine::PreBindAction& action) const;
   const model::FieldSet& declared(const engine::PreBindAction& action) const;
   Value fields_of(const engine::PreBindAction& action) const;
 
   Client& client_;
-  Ledger& ledger_;
+  AssumeCache& cache_;
   Done done_;
   std::map<model::Kind, Resource> resources_;
   size_t waiting_ = 0;

@@ -100,7 +100,7 @@ ClusterCache::ClusterCache(Client& client, Observer& observer) : client_(client)
 ClusterCache::~ClusterCache() = default;
 
 void ClusterCache::want(model::Interest interest) {
-  // The API refuses to bind a gated pod and reports on it itself, whatever the plugins are.
+  // Whatever the plugins are, the API server refuses to bind a gated pod, and sets that pod's condition itself.
   interest.pod.add("spec.schedulingGates");
   auto before = fields_by_kind(interest_);
   const auto wanted = fields_by_kind(interest);

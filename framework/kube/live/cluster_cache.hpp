@@ -18,9 +18,9 @@ struct Cached {
   Spec spec;
   std::string uid;
   std::string version;
-  int64_t generation = 0;
-  size_t refusal = 0;  ///< a pod's digest_refusal, or 0 unless its PodScheduled is False
-  uint32_t listing = 0;
+  int64_t generation = 0;  ///< metadata.generation
+  size_t refusal = 0;      ///< digest_refusal of a pod's PodScheduled condition if that is False, or else 0
+  uint32_t listing = 0;    ///< the number of the last list that had the object
 };
 
 size_t digest_refusal(std::string_view reason, std::string_view message, int64_t generation);
@@ -41,12 +41,12 @@ class SpecCopier {
   std::vector<Value> copies_;
 };
 
-/// What the API server holds, of the kinds and fields that are wanted, kept current.
+/// A copy of the API server's objects, of the kinds and fields that are wanted, which watches keep current.
 class ClusterCache {
  public:
   using Objects = std::map<std::string, Cached, std::less<>>;
 
-  /// An object that is replaced by another of its name is first removed.
+  /// When an object is replaced by one with the same name and a new UID, `removed` is called before `changed`.
   class Observer {
    public:
     virtual ~Observer() = default;
@@ -57,13 +57,13 @@ class ClusterCache {
   ClusterCache(Client& client, Observer& observer);
   ~ClusterCache();
 
-  /// Follows exactly these kinds from now on, and lists again those of which new fields are wanted.
+  /// Watches exactly these kinds from now on. A kind is listed again if new fields of it are wanted.
   void want(model::Interest interest);
   void relist();
-  /// No list that `want` or `relist` called for is outstanding, among the kinds of `interest`.
+  /// True if each kind of `interest` has finished the last list that `want` or `relist` started.
   bool synced(const model::Interest& interest) const;
 
-  /// Empty for a kind that is not followed.
+  /// Empty for a kind that is not watched.
   const Objects& objects(const model::Kind& kind) const;
   const Cached* find(const model::Kind& kind, std::string_view key) const;
 

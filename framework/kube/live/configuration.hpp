@@ -9,7 +9,7 @@
 
 namespace hoist::kube {
 
-/// One version of all that a reload replaces.
+/// Everything that a reload replaces.
 struct Configuration {
   std::vector<loader::Profile> profiles;
   engine::Options options;

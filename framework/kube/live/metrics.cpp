@@ -42,34 +42,34 @@ std::string as_identifier(std::string text) {
   return text;
 }
 
-void sample_pods(Registry& registry, Ledger& ledger) {
+void sample_pods(Registry& registry, AssumeCache& cache) {
   auto& pending = gauges(registry, "scheduler_pending_pods", "Pods that have yet to be placed, by what they wait for.");
   for (const char* queue : {"active", "backoff", "unschedulable", "gated"}) pending.Add({{"queue", queue}});
-  for (const PodId id : ledger.scheduler().pending()) {
-    const std::string key = ledger.scheduler().name(id).text();
-    const Claim& claim = ledger.claim(key);
-    const char* queue = is_gated(ledger.cache().find(pod_kind, key)->pod())        ? "gated"
-                        : claim.errors > 0 && claim.not_before > ledger.now()      ? "backoff"
-                        : claim.refusals > 0 || claim.nominated.value_or("") != "" ? "unschedulable"
+  for (const PodId id : cache.scheduler().pending()) {
+    const std::string key = cache.scheduler().name(id).text();
+    const AssumedPod& state = cache.assumed(key);
+    const char* queue = is_gated(cache.observed().find(pod_kind, key)->pod())      ? "gated"
+                        : state.errors > 0 && state.not_before > cache.now()       ? "backoff"
+                        : state.refusals > 0 || state.nominated.value_or("") != "" ? "unschedulable"
                                                                                    : "active";
     pending.Add({{"queue", queue}}).Increment();
   }
 
   auto& size = gauges(registry, "scheduler_cache_size", "Nodes, placed pods, and those of them not yet seen bound.");
-  size.Add({{"type", "nodes"}}).Set(static_cast<double>(ledger.cache().objects(node_kind).size()));
+  size.Add({{"type", "nodes"}}).Set(static_cast<double>(cache.observed().objects(node_kind).size()));
   auto& placed = size.Add({{"type", "pods"}});
   auto& assumed = size.Add({{"type", "assumed_pods"}});
-  for (const auto& [key, cached] : ledger.cache().objects(pod_kind)) {
-    const bool is_assumed = !cached.pod().node && !ledger.claim(key).node.empty();
+  for (const auto& [key, cached] : cache.observed().objects(pod_kind)) {
+    const bool is_assumed = !cached.pod().node && !cache.assumed(key).node.empty();
     if (is_assumed) assumed.Increment();
     if (is_assumed || cached.pod().node) placed.Increment();
   }
 }
 
-void sample_engine(Registry& registry, Ledger& ledger) {
+void sample_engine(Registry& registry, AssumeCache& cache) {
   auto& seconds = counters(registry, "hoist_plugin_seconds_total", "Time spent in each plugin.");
   auto& calls = counters(registry, "hoist_plugin_calls_total", "Calls to each plugin.");
-  for (const auto& [name, stats] : ledger.plugin_stats()) {
+  for (const auto& [name, stats] : cache.plugin_stats()) {
     seconds.Add({{"plugin", name}}).Increment(stats.seconds);
     for (const auto& [point, count] : {std::pair{"PreFilter", stats.pre_filter_calls},
                                        {"Filter", stats.filter_calls},
@@ -80,15 +80,15 @@ void sample_engine(Registry& registry, Ledger& ledger) {
 
   auto& allocatable = gauges(registry, "hoist_cluster_allocatable", "What all nodes offer, with cpu in cores.");
   auto& requested = gauges(registry, "hoist_cluster_requested", "What placed pods request, with cpu in cores.");
-  for (const engine::ResourceUse& use : ledger.scheduler().resource_use()) {
+  for (const engine::ResourceUse& use : cache.scheduler().resource_use()) {
     allocatable.Add({{"resource", use.resource}}).Set(in_units(use.resource, use.allocatable));
     requested.Add({{"resource", use.resource}}).Set(in_units(use.resource, use.requested));
   }
 
-  for (const engine::Measure& measure : ledger.scheduler().measures()) {
+  for (const engine::Measure& measure : cache.scheduler().measures()) {
     try {
       gauges(registry, as_identifier("hoist_" + measure.subject + "_" + measure.quantity),
-             "From a plugin's books, with cpu in cores.")
+             "Reported by a plugin, with cpu in cores.")
           .Add({{as_identifier(measure.subject), measure.name}, {"resource", measure.resource}})
           .Set(in_units(measure.resource, measure.amount));
     } catch (const std::invalid_argument&) {
@@ -97,7 +97,7 @@ void sample_engine(Registry& registry, Ledger& ledger) {
   }
   gauges(registry, "hoist_value_pool_bytes", "Interned fields, those of departed objects included.")
       .Add({})
-      .Set(static_cast<double>(ledger.generation()->pool()->bytes()));
+      .Set(static_cast<double>(cache.engine()->pool()->bytes()));
 }
 
 void sample_process(Registry& registry, const Metrics::Sources& sources) {
@@ -175,9 +175,9 @@ void Metrics::reloaded(bool succeeded) {
 std::string Metrics::render(const Sources& sources) const {
   Registry sampled;
   sample_process(sampled, sources);
-  if (sources.ledger.generation() != nullptr) {
-    sample_pods(sampled, sources.ledger);
-    sample_engine(sampled, sources.ledger);
+  if (sources.cache.engine() != nullptr) {
+    sample_pods(sampled, sources.cache);
+    sample_engine(sampled, sources.cache);
   }
   const prometheus::TextSerializer text;
   return text.Serialize(parts_->registry.Collect()) + text.Serialize(sampled.Collect());

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "kube/api/event_recorder.hpp"
-#include "kube/live/ledger.hpp"
+#include "kube/live/assume_cache.hpp"
 
 namespace hoist::kube {
 
@@ -13,9 +13,9 @@ class Metrics {
  public:
   enum class Result { scheduled, unschedulable, error };
 
-  /// What is read only when someone asks.
+  /// What is sampled at each scrape.
   struct Sources {
-    Ledger& ledger;
+    AssumeCache& cache;
     const Client& client;
     const EventRecorder& events;
     std::string lease;  ///< empty without leader election

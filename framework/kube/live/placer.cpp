@@ -5,33 +5,35 @@
 
 namespace hoist::kube {
 
-Placer::Placer(Client& client, Ledger& ledger, EventRecorder& events, Metrics& metrics)
+Placer::Placer(Client& client, AssumeCache& cache, EventRecorder& events, Metrics& metrics)
     : client_(client),
-      ledger_(ledger),
+      cache_(cache),
       events_(events),
       metrics_(metrics),
       window_(static_cast<size_t>(std::clamp<double>(client.rate(), 4, 2 * Throttle::most_in_flight))),
-      status_(client, ledger, events),
-      binder_(client, ledger, [this](const Binding& binding, const std::string& why) { finish(binding, why); }) {}
+      status_(client, cache, events),
+      binder_(client, cache, [this](const Binding& binding, const std::string& why) { finish(binding, why); }) {}
 
-void Placer::placed(engine::Placement&& placement) { decisions_.push_back({Verdict::placed, std::move(placement)}); }
-void Placer::nominated(engine::Placement&& reservation) {
-  decisions_.push_back({Verdict::reserved, std::move(reservation)});
+void Placer::placed(engine::Placement&& placement) { decisions_.push_back({Outcome::placed, std::move(placement)}); }
+void Placer::nominated(engine::Placement&& nomination) {
+  decisions_.push_back({Outcome::nominated, std::move(nomination)});
 }
-void Placer::nomination_cleared(const engine::PodName& pod) { decisions_.push_back({Verdict::unreserved, {pod}}); }
+void Placer::nomination_cleared(const engine::PodName& pod) {
+  decisions_.push_back({Outcome::nomination_cleared, {pod}});
+}
 void Placer::evicted(const engine::PodName& victim) {
-  decisions_.push_back({Verdict::evicted, {victim, {}, {victim}}});
+  decisions_.push_back({Outcome::evicted, {victim, {}, {victim}}});
 }
-void Placer::refused(const engine::PodName& pod) { decisions_.push_back({Verdict::refused, {pod}}); }
+void Placer::refused(const engine::PodName& pod) { decisions_.push_back({Outcome::refused, {pod}}); }
 
 bool Placer::work() {
   const Instant end = Clock::now() + 5ms;
   while (!saturated()) {
     const Instant began = Clock::now();
     if (began > end) return true;
-    const bool attempted = ledger_.scheduler().step(*this);
+    const bool attempted = cache_.scheduler().step(*this);
     if (attempted) metrics_.decided(Clock::now() - began);
-    // Not from inside the listener, which must leave the scheduler alone.
+    // A listener must not call the scheduler, so the decisions are carried out after the step.
     for (Decision& decision : decisions_) carry_out(decision, began);
     decisions_.clear();
     if (!attempted) break;
@@ -41,33 +43,33 @@ bool Placer::work() {
 
 void Placer::carry_out(Decision& decision, Instant began) {
   engine::Placement& placement = decision.placement;
-  const PodReference pod = ledger_.reference(placement.pod);
-  const model::PodSpec& spec = ledger_.find(pod)->pod();
+  const PodReference pod = cache_.reference(placement.pod);
+  const model::PodSpec& spec = cache_.find(pod)->pod();
   const std::string scheduler = scheduler_name(spec);
   const std::string node(placement.node.text());
 
-  if (decision.verdict == Verdict::placed) {
-    const Claim& claim = ledger_.claim(pod.key());
-    const int attempts = 1 + claim.refusals + claim.errors;
-    ledger_.note_placed(pod, node, placement.annotations);
+  if (decision.outcome == Outcome::placed) {
+    const AssumedPod& state = cache_.assumed(pod.key());
+    const int attempts = 1 + state.refusals + state.errors;
+    cache_.note_placed(pod, node, placement.annotations);
     binder_.bind(
         {pod, node, std::move(placement.annotations), std::move(placement.pre_bind), scheduler, attempts, began});
-  } else if (decision.verdict == Verdict::reserved || decision.verdict == Verdict::unreserved) {
-    ledger_.note_nominated(pod, node);
+  } else if (decision.outcome == Outcome::nominated || decision.outcome == Outcome::nomination_cleared) {
+    cache_.note_nominated(pod, node);
     status_.nominate(pod);
-  } else if (decision.verdict == Verdict::refused && !is_gated(spec)) {
-    ledger_.note_refused(pod, Clock::now() - began);
+  } else if (decision.outcome == Outcome::refused && !is_gated(spec)) {
+    cache_.note_refused(pod, Clock::now() - began);
     status_.report(pod);
     metrics_.attempted(Metrics::Result::unschedulable, scheduler, Clock::now() - began);
   }
 
   if (!placement.victims.empty()) metrics_.preempted(placement.victims.size());
   for (const engine::PodName& name : placement.victims) {
-    const PodReference victim = ledger_.reference(name);
-    if (ledger_.claim(victim.key()).evicted) continue;
-    const std::string from(ledger_.scheduler().cluster().spec(name.id).node.text());
+    const PodReference victim = cache_.reference(name);
+    if (cache_.assumed(victim.key()).evicted) continue;
+    const std::string from(cache_.scheduler().cluster().spec(name.id).node.text());
     log_info("evicting " + victim.key() + " from " + from + (victim.uid == pod.uid ? "" : " for " + pod.key()));
-    ledger_.note_evicted(victim);
+    cache_.note_evicted(victim);
     evictions_.start(victim.uid, evict({victim, pod, from, scheduler}));
   }
 }
@@ -79,13 +81,13 @@ void Placer::finish(const Binding& binding, const std::string& failure) {
     log_debug("bound " + pod.key() + " to " + binding.node);
     metrics_.attempted(Metrics::Result::scheduled, binding.scheduler, took);
     metrics_.bound(binding.attempts);
-    events_.record(
-        {Event::Kind::scheduled, pod, "Successfully assigned " + pod.key() + " to " + binding.node, binding.scheduler});
+    events_.record({Event::Reason::scheduled, pod, "Successfully assigned " + pod.key() + " to " + binding.node,
+                    binding.scheduler});
     return;
   }
   metrics_.attempted(Metrics::Result::error, binding.scheduler, took);
-  ledger_.undo(pod);
-  (ledger_.is_pending(pod) ? log_warning : log_debug)(pod.key() + " is not bound to " + binding.node + ": " + failure);
+  cache_.undo(pod);
+  (cache_.is_pending(pod) ? log_warning : log_debug)(pod.key() + " is not bound to " + binding.node + ": " + failure);
   status_.report(pod, failure);
 }
 
@@ -94,7 +96,7 @@ Task<> Placer::evict(Eviction eviction) {
   Request mark(Lane::binding, "PATCH", victim.path() + "/status", disruption_patch(victim, eviction.scheduler));
   Request remove(Lane::binding, "DELETE", victim.path(), deletion_body(victim));
   mark.tries = remove.tries = 6;
-  mark.wanted = [&] { return ledger_.find(eviction.preemptor) != nullptr; };
+  mark.wanted = [&] { return cache_.find(eviction.preemptor) != nullptr; };
   Reply reply = co_await client_.send(std::move(mark));
   if (reply.ok()) reply = co_await client_.send(std::move(remove));
 
@@ -102,13 +104,13 @@ Task<> Placer::evict(Eviction eviction) {
     const std::string cause =
         eviction.preemptor.uid == victim.uid ? "a scheduling rule" : "pod " + eviction.preemptor.uid;
     events_.record(
-        {Event::Kind::preempted, victim, "Preempted by " + cause + " on node " + eviction.node, eviction.scheduler});
-  } else if (reply.status != 404 && ledger_.find(victim) != nullptr) {
+        {Event::Reason::preempted, victim, "Preempted by " + cause + " on node " + eviction.node, eviction.scheduler});
+  } else if (reply.status != 404 && cache_.find(victim) != nullptr) {
     const std::string failure = "cannot evict " + victim.key() + ": " + reply.describe();
     log_warning(failure);
-    ledger_.spare(victim);
-    if (!ledger_.is_pending(eviction.preemptor)) co_return;
-    ledger_.undo(eviction.preemptor);
+    cache_.undo_eviction(victim);
+    if (!cache_.is_pending(eviction.preemptor)) co_return;
+    cache_.undo(eviction.preemptor);
     status_.nominate(eviction.preemptor);
     status_.report(eviction.preemptor, failure);
   }

@@ -6,12 +6,12 @@
 
 namespace hoist::kube {
 
-/// Has the engine decide, and carries its decisions out in the API.
+/// Runs the engine's attempts, and turns its decisions into API requests.
 class Placer final : engine::Listener {
  public:
-  Placer(Client& client, Ledger& ledger, EventRecorder& events, Metrics& metrics);
+  Placer(Client& client, AssumeCache& cache, EventRecorder& events, Metrics& metrics);
 
-  /// Makes attempts for a few milliseconds at most. True if it could go on at once.
+  /// Makes attempts for a few milliseconds at most. Returns true if more pods are ready.
   bool work();
   /// Bindings and evictions under way.
   size_t busy() const { return binder_.busy() + evictions_.size(); }
@@ -20,20 +20,20 @@ class Placer final : engine::Listener {
   bool saturated() const { return busy() >= window_; }
 
  private:
-  enum class Verdict { placed, reserved, unreserved, evicted, refused };
+  enum class Outcome { placed, nominated, nomination_cleared, evicted, refused };
   struct Decision {
-    Verdict verdict;
+    Outcome outcome;
     engine::Placement placement;
   };
   struct Eviction {
     PodReference victim;
-    PodReference preemptor;  ///< the victim itself, if it goes for no pod in particular
+    PodReference preemptor;  ///< the victim itself, if the eviction is not for any one pod
     std::string node;
     std::string scheduler;
   };
 
   void placed(engine::Placement&& placement) override;
-  void nominated(engine::Placement&& reservation) override;
+  void nominated(engine::Placement&& nomination) override;
   void nomination_cleared(const engine::PodName& pod) override;
   void evicted(const engine::PodName& victim) override;
   void refused(const engine::PodName& pod) override;
@@ -43,7 +43,7 @@ class Placer final : engine::Listener {
   Task<> evict(Eviction eviction);
 
   Client& client_;
-  Ledger& ledger_;
+  AssumeCache& cache_;
   EventRecorder& events_;
   Metrics& metrics_;
   size_t window_;

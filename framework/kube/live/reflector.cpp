@@ -33,7 +33,7 @@ Task<> Reflector::run() {
   }
 }
 
-/// Returns when a watch ends soon after it began, which must not be answered in a tight loop.
+/// Lists and watches. Returns if a watch ends within a second, so that the caller backs off before the next one.
 Task<> Reflector::follow() {
   for (bool known_absent = false; !resource_; known_absent = true) {
     if (known_absent) co_await client_.loop().sleep(client_.loop().jitter(3s));

@@ -37,7 +37,7 @@ class Reflector {
   model::Kind kind_;
   Store& store_;
   std::optional<Resource> resource_;
-  std::string version_;  ///< where a watch goes on from; empty if a list is needed
+  std::string version_;  ///< the resourceVersion that the next watch starts from; empty if a list is needed
   Reply watch_error_;
   int failures_ = 0;
   bool synced_ = false;

@@ -20,14 +20,14 @@ std::vector<std::filesystem::path> files_of(const Configuration& configuration) 
 
 }  // namespace
 
-Reloader::Reloader(EventLoop& loop, Ledger& ledger, Metrics& metrics, std::function<Configuration()> load)
-    : loop_(loop), ledger_(ledger), metrics_(metrics), load_(std::move(load)), watcher_(watch_files()) {
+Reloader::Reloader(EventLoop& loop, AssumeCache& cache, Metrics& metrics, std::function<Configuration()> load)
+    : loop_(loop), cache_(cache), metrics_(metrics), load_(std::move(load)), watcher_(watch_files()) {
   prepare();
   watcher_.start();
 }
 
 const Configuration& Reloader::configuration() const {
-  return ledger_.generation() != nullptr ? ledger_.generation()->configuration() : candidate_->configuration();
+  return cache_.engine() != nullptr ? cache_.engine()->configuration() : candidate_->configuration();
 }
 
 void Reloader::reload() {
@@ -39,7 +39,7 @@ void Reloader::try_to_load() {
   try {
     prepare();
     failures_ = 0;
-    if (!ledger_.cache().synced(candidate_->scheduler().interest())) {
+    if (!cache_.observed().synced(candidate_->scheduler().interest())) {
       log_info("the new configuration reads more of the cluster, and waits for that to be listed");
     }
   } catch (const std::exception& error) {
@@ -56,34 +56,34 @@ void Reloader::prepare() {
   Configuration next = load_();
   Stamps stamps;
   for (const auto& file : files_of(next)) stamps[file] = stamps_.try_emplace(file, stamp(file)).first->second;
-  candidate_ = std::make_unique<Generation>(std::move(next));
+  candidate_ = std::make_unique<LiveEngine>(std::move(next));
   stamps_ = std::move(stamps);
   follow_interests();
 }
 
 void Reloader::follow_interests() {
   model::Interest interest;
-  for (Generation* generation : {ledger_.generation(), candidate_.get()}) {
-    if (generation != nullptr) interest.merge(generation->scheduler().interest());
+  for (LiveEngine* each : {cache_.engine(), candidate_.get()}) {
+    if (each != nullptr) interest.merge(each->scheduler().interest());
   }
-  ledger_.cache().want(std::move(interest));
+  cache_.observed().want(std::move(interest));
 }
 
 void Reloader::update() {
-  if (candidate_ && ledger_.cache().synced(candidate_->scheduler().interest())) {
+  if (candidate_ && cache_.observed().synced(candidate_->scheduler().interest())) {
     start_candidate();
-  } else if (ledger_.generation() != nullptr && ledger_.generation()->pool()->bytes() > compact_at_) {
+  } else if (cache_.engine() != nullptr && cache_.engine()->pool()->bytes() > compact_at_) {
     compact();
   }
 }
 
 void Reloader::start_candidate() {
-  const bool first = ledger_.generation() == nullptr;
+  const bool first = cache_.engine() == nullptr;
   try {
-    ledger_.switch_to(std::move(candidate_), true);
+    cache_.switch_to(std::move(candidate_), true);
     if (first) {
-      log_info("listed " + std::to_string(ledger_.cache().objects(node_kind).size()) + " nodes and " +
-               std::to_string(ledger_.cache().objects(pod_kind).size()) + " pods");
+      log_info("listed " + std::to_string(cache_.observed().objects(node_kind).size()) + " nodes and " +
+               std::to_string(cache_.observed().objects(pod_kind).size()) + " pods");
     } else {
       log_info("reloaded the configuration");
       metrics_.reloaded(true);
@@ -94,22 +94,22 @@ void Reloader::start_candidate() {
     metrics_.reloaded(false);
   }
   follow_interests();
-  settle();
+  plan_compaction();
 }
 
 void Reloader::compact() {
   try {
-    ledger_.switch_to(std::make_unique<Generation>(configuration()), false);
+    cache_.switch_to(std::make_unique<LiveEngine>(configuration()), false);
     metrics_.compacted();
   } catch (const std::exception& error) {
     log_error(std::string("cannot rebuild the engine to free memory: ") + error.what());
   }
-  settle();
+  plan_compaction();
 }
 
-void Reloader::settle() {
+void Reloader::plan_compaction() {
   constexpr size_t least_growth = size_t{1} << 20;
-  const size_t bytes = ledger_.generation()->pool()->bytes();
+  const size_t bytes = cache_.engine()->pool()->bytes();
   compact_at_ = bytes + std::max(bytes, least_growth);
   malloc_trim(0);
 }

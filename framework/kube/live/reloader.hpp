@@ -3,22 +3,22 @@
 #include <array>
 #include <filesystem>
 
-#include "kube/live/ledger.hpp"
+#include "kube/live/assume_cache.hpp"
 #include "kube/live/metrics.hpp"
 
 namespace hoist::kube {
 
-/// Gives the ledger its generations: the first, one for each new configuration, and one whenever memory has doubled.
+/// Builds the engine: at start, for each new configuration, and whenever its value pool has doubled.
 class Reloader {
  public:
-  /// `load` reads the configuration anew, and throws InputError. So does this, if the first one is bad.
-  Reloader(EventLoop& loop, Ledger& ledger, Metrics& metrics, std::function<Configuration()> load);
+  /// `load` reads the configuration, or throws InputError. The constructor lets that error through.
+  Reloader(EventLoop& loop, AssumeCache& cache, Metrics& metrics, std::function<Configuration()> load);
 
   /// A bad configuration is logged, and the old one goes on.
   void reload();
-  /// Starts the generation that is due, if any. Call it between attempts.
+  /// Replaces the engine if that is due. Call it between attempts.
   void update();
-  /// The first configuration until it runs, and then the one that runs.
+  /// The running configuration or, until the cluster is listed, the one that will run.
   const Configuration& configuration() const;
 
  private:
@@ -34,15 +34,15 @@ class Reloader {
   void follow_interests();
   void start_candidate();
   void compact();
-  void settle();
+  void plan_compaction();
 
   EventLoop& loop_;
-  Ledger& ledger_;
+  AssumeCache& cache_;
   Metrics& metrics_;
   std::function<Configuration()> load_;
-  std::unique_ptr<Generation> candidate_;  ///< waits for the cache to hold what it declared
+  std::unique_ptr<LiveEngine> candidate_;  ///< the next engine, until the kinds that it reads are listed
   Stamps stamps_;
-  int failures_ = 0;  ///< to load, since the last reload was asked for
+  int failures_ = 0;  ///< failed loads since the last reload was asked for
   std::string failure_;
   Instant retry_at_;
   size_t compact_at_ = 0;

@@ -7,7 +7,7 @@
 namespace hoist::kube {
 
 /// Backoff for refused pods. They share one deadline, so that they return together and in the profile's order: with a
-/// deadline each, freed room would go to whichever pod's ended first.
+/// deadline each, freed resources would go to whichever pod's backoff ended first.
 class RetryRounds {
  public:
   /// When a pod that was refused `now`, in an attempt that took `cost`, may be tried again.

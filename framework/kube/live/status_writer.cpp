@@ -17,7 +17,7 @@ void StatusWriter::report(const PodReference& pod, std::string error) {
 
 Task<> StatusWriter::write_all() {
   while (true) {
-    // Reports that need no request cost time all the same, so they too let the loop turn.
+    // A report that needs no request still costs an explanation, so every report yields to the event loop.
     co_await client_.loop().sleep(1ms);
     if (order_.empty()) co_return;
     const Report report = std::move(waiting_.extract(order_.front()).mapped());
@@ -29,17 +29,17 @@ Task<> StatusWriter::write_all() {
   }
 }
 
-/// False if it has to be tried again.
+/// Returns false if the write has to be tried again.
 Task<bool> StatusWriter::write(const Report& report) {
   const PodReference& pod = report.pod;
-  if (!ledger_.is_pending(pod) || is_gated(ledger_.find(pod)->pod())) co_return true;
+  if (!cache_.is_pending(pod) || is_gated(cache_.find(pod)->pod())) co_return true;
   engine::Unschedulable why{{}, report.error, true};
   if (report.error.empty()) {
-    why = ledger_.scheduler().why_pending(ledger_.generation()->pod(pod.key()));
-    // No change to the cluster need come to end a plugin's failure.
-    if (why.error) ledger_.undo(pod);
+    why = cache_.scheduler().why_pending(cache_.engine()->pod(pod.key()));
+    // A plugin's failure may end without any change to the cluster, so the pod is retried after a backoff.
+    if (why.error) cache_.undo(pod);
   }
-  const Cached& cached = *ledger_.find(pod);
+  const Cached& cached = *cache_.find(pod);
   const Refusal refusal{why.error ? "SchedulerError" : "Unschedulable", why.message, cached.generation,
                         cached.refusal == 0};
   // Servers before 1.34 drop observedGeneration.
@@ -47,10 +47,10 @@ Task<bool> StatusWriter::write(const Report& report) {
                      cached.refusal == digest_refusal(refusal.reason, refusal.message, 0);
   if (shown || !why.attempted) co_return true;
 
-  Event event{Event::Kind::failed, pod, refusal.message, scheduler_name(cached.pod())};
+  Event event{Event::Reason::failed, pod, refusal.message, scheduler_name(cached.pod())};
   Request request(Lane::status, "PATCH", pod.path() + "/status", refusal_patch(cached.version, refusal));
   request.tries = 4;
-  request.wanted = [&] { return ledger_.is_pending(pod); };
+  request.wanted = [&] { return cache_.is_pending(pod); };
   const Reply reply = co_await client_.send(std::move(request));
   if (reply.status == 0 || reply.status == 409 || reply.status >= 429) co_return false;
   if (reply.status == 404) co_return true;
@@ -69,14 +69,14 @@ void StatusWriter::nominate(const PodReference& pod) {
 /// One request at a time for each pod, so that they cannot overtake each other.
 Task<> StatusWriter::write_nomination(PodReference pod) {
   std::optional<std::string> written;
-  while (ledger_.is_pending(pod)) {
-    const std::string node = ledger_.claim(pod.key()).nominated.value_or("");
+  while (cache_.is_pending(pod)) {
+    const std::string node = cache_.assumed(pod.key()).nominated.value_or("");
     if (written == node) co_return;
     Request request(Lane::binding, "PATCH", pod.path() + "/status", nomination_patch(pod, node));
     request.tries = 8;
-    request.wanted = [&] { return ledger_.is_pending(pod); };
+    request.wanted = [&] { return cache_.is_pending(pod); };
     const Reply reply = co_await client_.send(std::move(request));
-    if (!reply.ok() && ledger_.is_pending(pod)) log_warning("cannot nominate " + pod.key() + ": " + reply.describe());
+    if (!reply.ok() && cache_.is_pending(pod)) log_warning("cannot nominate " + pod.key() + ": " + reply.describe());
     written = node;
   }
 }

@@ -4,20 +4,20 @@
 #include <unordered_map>
 
 #include "kube/api/event_recorder.hpp"
-#include "kube/live/ledger.hpp"
+#include "kube/live/assume_cache.hpp"
 
 namespace hoist::kube {
 
-/// Tells users why their pods wait, and where room is held for them.
+/// Writes the status of pending pods: the PodScheduled condition and the nominated node.
 class StatusWriter {
  public:
-  StatusWriter(Client& client, Ledger& ledger, EventRecorder& events)
-      : client_(client), ledger_(ledger), events_(events) {}
+  StatusWriter(Client& client, AssumeCache& cache, EventRecorder& events)
+      : client_(client), cache_(cache), events_(events) {}
 
-  /// Sets PodScheduled to False, with an event, unless it says the same already. Without an `error`, the message is
-  /// the engine's, worked out only when the pod's turn comes.
+  /// Sets PodScheduled to False, with an event, unless the condition says the same already. Without an `error`, the
+  /// engine is asked for the message just before the write.
   void report(const PodReference& pod, std::string error = {});
-  /// Sets status.nominatedNodeName to what the ledger has.
+  /// Sets status.nominatedNodeName to the pod's assumed nomination.
   void nominate(const PodReference& pod);
 
  private:
@@ -31,7 +31,7 @@ class StatusWriter {
   Task<> write_nomination(PodReference pod);
 
   Client& client_;
-  Ledger& ledger_;
+  AssumeCache& cache_;
   EventRecorder& events_;
   std::deque<std::string> order_;  ///< the keys of `waiting_`
   std::unordered_map<std::string, Report> waiting_;

@@ -13,22 +13,22 @@
 namespace hoist::inspect {
 
 /// What a plugin says about itself when it is created.
-struct Survey {
+struct PluginInfo {
   std::vector<std::string> points;                             ///< its extension points, such as "preFilter"
   std::vector<std::pair<std::string, std::string>> arguments;  ///< names and descriptions
   std::set<std::string> inputs;
   model::Interest interest;
-  /// Columns over nodes. It may ask for more later, as pods name them.
+  /// The node labels and resources that the plugin reads as columns. It may ask for more later, as pods name them.
   std::vector<std::string> labels;
   std::vector<std::string> resources;
   /// Such as "filter depends on the node". Empty if the host caches none of its results.
-  std::vector<std::string> caching_claims;
+  std::vector<std::string> cache_dependencies;
 };
 
 /// Each plugin of a library, with no arguments.
 std::vector<loader::PluginConfig> plugins_of(const loader::Library& library);
 
 /// Creates an instance, and destroys it. Throws InputError if the plugin does not start.
-Survey survey(model::ValuePool& pool, const loader::PluginConfig& plugin, const engine::Options& options);
+PluginInfo describe_plugin(model::ValuePool& pool, const loader::PluginConfig& plugin, const engine::Options& options);
 
 }  // namespace hoist::inspect

@@ -9,20 +9,20 @@
 
 namespace hoist::kube {
 
-/// An engine with a pool of its own. Neither ever frees what pods have brought, so a new generation replaces the old
-/// now and then, just as it does for a reload.
-class Generation {
+/// A scheduler with a value pool of its own. Neither frees the values and shapes of pods that are gone, so the whole
+/// engine is replaced now and then, as it is for a reload.
+class LiveEngine {
  public:
   /// Starts empty. Throws InputError if a plugin rejects its arguments.
-  explicit Generation(Configuration configuration);
+  explicit LiveEngine(Configuration configuration);
 
-  /// Adds or replaces. A plugin's objection is logged.
+  /// Adds or replaces an object. If a plugin rejects the object, that is logged.
   void put(const model::Kind& kind, const std::string& key, const Spec& spec);
   void remove(const model::Kind& kind, const std::string& key, const Spec& spec);
 
-  /// no_pod if there is none.
+  /// `key` is namespace/name. Returns no_pod if there is no such pod.
   PodId pod(const std::string& key) const;
-  /// What a plugin objects to now, as "Kind key".
+  /// The objects that a plugin rejects at present, each as "Kind key".
   const std::set<std::string>& rejected() const { return rejected_; }
 
   engine::Scheduler& scheduler() { return scheduler_; }

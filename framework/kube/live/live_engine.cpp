@@ -1,4 +1,4 @@
-#include "kube/live/generation.hpp"
+#include "kube/live/live_engine.hpp"
 
 #include "kube/io/log.hpp"
 #include "model/input_error.hpp"
@@ -15,11 +15,11 @@ engine::Options live_options(engine::Options options, model::ValuePool& pool) {
 
 }  // namespace
 
-Generation::Generation(Configuration configuration)
+LiveEngine::LiveEngine(Configuration configuration)
     : configuration_(std::move(configuration)),
       scheduler_(*pool_, configuration_.profiles, live_options(configuration_.options, *pool_)) {}
 
-void Generation::put(const model::Kind& kind, const std::string& key, const Spec& spec) {
+void LiveEngine::put(const model::Kind& kind, const std::string& key, const Spec& spec) {
   try {
     if (const auto* node = std::get_if<model::NodeSpec>(&spec)) {
       scheduler_.set_node(*node);
@@ -37,7 +37,7 @@ void Generation::put(const model::Kind& kind, const std::string& key, const Spec
   }
 }
 
-void Generation::remove(const model::Kind& kind, const std::string& key, const Spec& spec) {
+void LiveEngine::remove(const model::Kind& kind, const std::string& key, const Spec& spec) {
   if (!rejected_.empty()) rejected_.erase(kind.name + " " + key);
   try {
     if (const auto* node = std::get_if<model::NodeSpec>(&spec)) {
@@ -52,7 +52,7 @@ void Generation::remove(const model::Kind& kind, const std::string& key, const S
   }
 }
 
-PodId Generation::pod(const std::string& key) const {
+PodId LiveEngine::pod(const std::string& key) const {
   const auto at = pods_.find(key);
   return at != pods_.end() ? at->second : no_pod;
 }

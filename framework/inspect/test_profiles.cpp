@@ -1,14 +1,14 @@
-#include "inspect/companions.hpp"
+#include "inspect/test_profiles.hpp"
 
 #include <hoist/plugin.hpp>
 
 namespace hoist::inspect {
 namespace {
 
-struct Room {
+struct ResourceFit {
   using Requests = std::vector<std::pair<Resource, int64_t>>;
 
-  explicit Room(Setup& setup) : cluster(setup.cluster()) { setup.declare_pod_fields({"requests"}); }
+  explicit ResourceFit(Setup& setup) : cluster(setup.cluster()) { setup.declare_pod_fields({"requests"}); }
 
   Requests compile(Pod pod) const {
     Requests requests;
@@ -28,8 +28,8 @@ struct Room {
   Cluster cluster;
 };
 
-struct Rehearsal {
-  explicit Rehearsal(Setup& setup) : cluster(setup.cluster()) {}
+struct TrialsOnly {
+  explicit TrialsOnly(Setup& setup) : cluster(setup.cluster()) {}
 
   static Admission pre_filter(PodState /*state*/, Pod /*pod*/) { return Admission::refuse("", Eviction::may_help); }
 
@@ -51,7 +51,7 @@ struct Rehearsal {
   Cluster cluster;
 };
 
-struct InTurn {
+struct OneByOne {
   static void plan(Planner planner) {
     for (uint32_t request = 0; request < planner.size(); ++request) {
       const NodeId node = planner.best(request, planner.candidates(request));
@@ -60,24 +60,24 @@ struct InTurn {
   }
 };
 
-struct AllTogether {
+struct OneBatch {
   static std::string batch(Pod /*pod*/) { return "all pods"; }
 };
 
 template <class Plugin>
-loader::PluginConfig companion(const char* name) {
+loader::PluginConfig built_in(const char* name) {
   return {name, {}, std::make_shared<hoist_plugin>(detail::describe<Plugin>(name))};
 }
 
 }  // namespace
 
-std::vector<loader::Profile> profiles_around(const loader::PluginConfig& plugin, bool plans_batches) {
+std::vector<loader::Profile> test_profiles(const loader::PluginConfig& plugin, bool plans_batches) {
   return {{"check",
            "hoist-check",
            {},
-           {plugin, companion<Room>("(room)"),
-            plans_batches ? companion<AllTogether>("(batch)") : companion<InTurn>("(algorithm)")}},
-          {"rehearsal", rehearsal_scheduler, {}, {companion<Rehearsal>("(rehearsal)")}}};
+           {plugin, built_in<ResourceFit>("(room)"),
+            plans_batches ? built_in<OneBatch>("(batch)") : built_in<OneByOne>("(algorithm)")}},
+          {"rehearsal", trials_scheduler, {}, {built_in<TrialsOnly>("(rehearsal)")}}};
 }
 
 }  // namespace hoist::inspect

@@ -1,4 +1,4 @@
-#include "inspect/survey.hpp"
+#include "inspect/plugin_info.hpp"
 
 #include "engine/runtime/view.hpp"
 #include "loader/extension_points.hpp"
@@ -14,7 +14,7 @@ std::vector<std::string> points_of(const engine::Instance& instance) {
   }
   if (has(HOIST_BATCH)) points.emplace_back("batch");
   if (has(HOIST_PLACEMENT)) points.emplace_back("placement");
-  // The C++ layer hears of nodes for every plugin, whether or not that has a use for them.
+  // The C++ SDK subscribes every plugin to node events, so those count only if the plugin reads a node's fields.
   const hoist_events& events = instance.tables().events;
   const bool follows_nodes = events.node && !instance.declarations().interest.node.empty();
   if (follows_nodes || events.pod || events.reservation || events.object || events.timer) points.emplace_back("events");
@@ -22,9 +22,9 @@ std::vector<std::string> points_of(const engine::Instance& instance) {
   return points;
 }
 
-void add_claim(std::vector<std::string>& claims, const std::string& point, uint32_t depends) {
-  if (depends == HOIST_DEPENDS_ON_NODE) claims.push_back(point + " depends on the node");
-  if (depends == HOIST_DEPENDS_ON_NODE_AND_PODS) claims.push_back(point + " depends on the node and its pods");
+void add_dependency(std::vector<std::string>& lines, const std::string& point, uint32_t depends) {
+  if (depends == HOIST_DEPENDS_ON_NODE) lines.push_back(point + " depends on the node");
+  if (depends == HOIST_DEPENDS_ON_NODE_AND_PODS) lines.push_back(point + " depends on the node and its pods");
 }
 
 }  // namespace
@@ -35,17 +35,17 @@ std::vector<loader::PluginConfig> plugins_of(const loader::Library& library) {
   return configs;
 }
 
-Survey survey(model::ValuePool& pool, const loader::PluginConfig& plugin, const engine::Options& options) {
+PluginInfo describe_plugin(model::ValuePool& pool, const loader::PluginConfig& plugin, const engine::Options& options) {
   engine::Environment environment(pool, options);
   engine::View view(environment, false);
   const engine::Instance& instance = view.instance_for(plugin);
   const engine::Declarations& declared = instance.declarations();
 
-  Survey found{points_of(instance), declared.arguments, declared.inputs, declared.interest};
+  PluginInfo found{points_of(instance), declared.arguments, declared.inputs, declared.interest};
   for (const auto& [key, column] : view.cluster().labels()) found.labels.emplace_back(key.text());
   for (const auto& [name, column] : view.cluster().resources()) found.resources.emplace_back(name.text());
-  add_claim(found.caching_claims, "filter", instance.tables().filter.depends);
-  add_claim(found.caching_claims, "score", instance.tables().score.depends);
+  add_dependency(found.cache_dependencies, "filter", instance.tables().filter.depends);
+  add_dependency(found.cache_dependencies, "score", instance.tables().score.depends);
   return found;
 }
 
