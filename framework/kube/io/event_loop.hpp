@@ -21,6 +21,14 @@ using namespace std::chrono_literals;
 
 class Alarm;
 
+/// What the loop tells when a transfer ends. Each easy handle has one as its CURLOPT_PRIVATE.
+class TransferEnd {
+ public:
+  virtual ~TransferEnd() = default;
+  /// `code` is a CURLcode.
+  virtual void finish(int code) = 0;
+};
+
 /// Drives HTTP transfers and the tasks that wait for them, all on one thread.
 class EventLoop {
  public:
@@ -44,6 +52,14 @@ class EventLoop {
 
  private:
   friend class Alarm;
+
+  /// What the loop tells when a transfer ends. Each easy handle has one as its CURLOPT_PRIVATE.
+  class TransferEnd {
+   public:
+    virtual ~TransferEnd() = default;
+    /// `code` is a CURLcode.
+    virtual void finish(int code) = 0;
+  };
   friend class Transfer;
   using Alarms = std::multimap<Instant, Alarm*>;
 
@@ -54,7 +70,7 @@ class EventLoop {
   std::vector<std::function<void()>> posted_;
 };
 
-/// What one task waits on. The task is resumed only by the loop, never from inside the call that rings it.
+/// A timer that one task waits on. Only the loop resumes the task, never the call that rings the alarm.
 class Alarm {
  public:
   struct Wait : std::suspend_always {
@@ -68,7 +84,7 @@ class Alarm {
   Alarm& operator=(const Alarm&) = delete;
   ~Alarm() { clear(); }
 
-  /// Of several times the earliest stands. A ring that finds no task waiting is lost.
+  /// If several times are set, the earliest counts. A ring that finds no task waiting is lost.
   void ring_at(Instant when);
   void ring() { ring_at(Clock::now()); }
   Wait wait() { return Wait(*this); }

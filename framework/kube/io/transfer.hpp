@@ -12,7 +12,7 @@ struct curl_slist;
 
 namespace hoist::kube {
 
-/// Where a server is, and how to know it.
+/// Where a server is, and how to verify its certificate.
 struct Server {
   std::string url;        ///< without a slash at its end
   std::string authority;  ///< PEM; if empty, the system's authorities are trusted
@@ -43,13 +43,13 @@ struct HttpRequest {
 };
 
 /// One HTTP exchange. It starts with the loop's next dispatch, and is abandoned when it is destroyed.
-class Transfer {
+class Transfer final : TransferEnd {
  public:
   /// `request` must outlive it.
   Transfer(EventLoop& loop, const Server& server, const Identity& identity, const HttpRequest& request);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
-  ~Transfer();
+  ~Transfer() override;
 
   /// Waits for more of the body, or for the end.
   Alarm::Wait progress() { return alarm_.wait(); }
@@ -60,13 +60,12 @@ class Transfer {
   /// 0 until the reply's head has come.
   int status() const;
   std::optional<Duration> retry_after() const;
-  /// Why it broke off; empty if it did not.
+  /// Why the exchange broke off; empty if it did not.
   const std::string& error() const { return error_; }
-  /// It failed over a certificate or key, so trying again will not help.
-  bool distrusted() const { return distrusted_; }
+  /// The exchange failed because of a certificate or key, so trying again will not help.
+  bool certificate_failed() const { return certificate_failed_; }
 
  private:
-  friend class EventLoop;
   struct Free {
     void operator()(void* easy) const;
     void operator()(curl_slist* list) const;
@@ -76,8 +75,8 @@ class Transfer {
   template <class Argument>
   void set(int option, Argument argument);
   void set_pem(int option, std::string pem);
-  void aim(const Server& server, const std::string& path);
-  void finish(int code);
+  void finish(int code) override;
+  void set_destination(const Server& server, const std::string& path);
   static size_t receive(const char* data, size_t size, size_t count, void* self);
 
   EventLoop& loop_;
@@ -88,7 +87,7 @@ class Transfer {
   std::string body_;
   std::string error_;
   bool finished_ = false;
-  bool distrusted_ = false;
+  bool certificate_failed_ = false;
   std::unique_ptr<void, Free> easy_;
 };
 
