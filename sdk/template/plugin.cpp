@@ -4,7 +4,7 @@
 /// A rule to start from: change it into your own. <hoist/plugin.hpp> lists the members that a plugin may have.
 struct PluginName {
   static constexpr auto description = "Keeps pods off nodes that run too hot, and prefers cool ones.";
-  /// Its answers follow from the pod and the node alone, so hoist may cache them. If in doubt, remove this line.
+  /// The results depend on the pod and the node alone, so hoist may cache them. If in doubt, remove this line.
   static constexpr auto depends = hoist::Depends::node;
 
   /// Declares all that the plugin reads.

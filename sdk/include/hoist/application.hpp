@@ -6,13 +6,14 @@
 /// Which application a pod belongs to, and which queue it asks for, by YuniKorn's rules.
 namespace hoist {
 
+/// Declares the pod fields that `application_of` reads.
 inline void read_application(const Setup& setup) {
   setup.declare_pod_fields({"metadata.namespace", "metadata.labels[yunikorn.apache.org/app-id]",
                             "metadata.annotations[yunikorn.apache.org/app-id]", "metadata.labels[applicationId]",
                             "metadata.labels[spark-app-selector]"});
 }
 
-/// The pods of a namespace that name none are one application.
+/// The pod's application id. All pods of a namespace that name no application belong to one generated application.
 inline std::string application_of(Value pod) {
   const Value metadata = pod["metadata"];
   const Value labels = metadata["labels"];
@@ -23,12 +24,13 @@ inline std::string application_of(Value pod) {
   return std::string("yunikorn-").append(metadata["namespace"].text()).append("-autogen");
 }
 
+/// Declares the pod fields that `queue_wish_of` reads.
 inline void read_queue_wish(const Setup& setup) {
   setup.declare_pod_fields({"metadata.labels[yunikorn.apache.org/queue]",
                             "metadata.annotations[yunikorn.apache.org/queue]", "metadata.labels[queue]"});
 }
 
-/// Empty if it names none.
+/// The queue that the pod asks for, or empty if the pod names none.
 inline std::string_view queue_wish_of(Value pod) {
   const Value metadata = pod["metadata"];
   for (const Value name : {metadata["labels"]["yunikorn.apache.org/queue"],

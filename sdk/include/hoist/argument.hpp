@@ -11,8 +11,8 @@
 
 namespace hoist {
 
-/// A value that the user wrote, with its path. Each reader returns `fallback` if it is absent, and throws a message
-/// that names the path if it is wrong.
+/// A value that the user wrote, with its path for messages. Each typed reader returns `fallback` if the value is
+/// absent. If the value is wrong, the reader throws std::invalid_argument with a message that names the path.
 class Argument {
  public:
   Argument(Value value, std::string path) : value_(value), path_(std::move(path)) {}
@@ -31,7 +31,7 @@ class Argument {
     expect(value_.is_object(), "an object");
     return {value_[key], path_ + "." + std::string(key)};
   }
-  /// Refuses any other member.
+  /// Throws if the object has a member that is not one of `keys`.
   const Argument& only(std::initializer_list<std::string_view> keys) const {
     expect(value_.is_object(), "an object");
     for (const Member member : value_.members()) {
@@ -64,7 +64,7 @@ class Argument {
     expect(value_.is_string(), "a string");
     return value_ ? value_.text() : fallback;
   }
-  /// Its place among `choices`. The first is the fallback.
+  /// The index of the value among `choices`. An absent value means the first choice.
   size_t choice(std::initializer_list<std::string_view> choices) const {
     const std::string_view chosen = string(*choices.begin());
     const auto* found = std::find(choices.begin(), choices.end(), chosen);

@@ -13,7 +13,7 @@
 
 namespace hoist {
 
-/// One resource of all nodes. cpu is in thousandths, and all else in whole units.
+/// One resource on every node. cpu is in millicores, and every other resource is in whole units.
 class Resource {
  public:
   explicit Resource(const hoist_resource* raw) : raw_(raw) {}
@@ -22,7 +22,7 @@ class Resource {
   int64_t requested(NodeId node) const { return raw_->requested[index(node)]; }
   /// Negative where the node is overcommitted.
   int64_t free(NodeId node) const { return allocatable(node) - requested(node); }
-  /// Whole columns. They hold until a node is added.
+  /// Whole columns, indexed by node. The pointers are valid until a node is added.
   const int64_t* allocatable() const { return raw_->allocatable; }
   const int64_t* requested() const { return raw_->requested; }
 
@@ -30,7 +30,8 @@ class Resource {
   const hoist_resource* raw_;
 };
 
-/// One label of all nodes. Its values are numbered from 1, and called domains; 0 means that a node lacks it.
+/// One label on every node. Each distinct value of the label is a domain. Domains are numbered from 1, and 0 means that
+/// a node lacks the label.
 class Label {
  public:
   explicit Label(const hoist_label* raw) : raw_(raw) {}
@@ -39,14 +40,15 @@ class Label {
   uint32_t domain(NodeId node) const { return raw_->domains[index(node)]; }
   Value value(uint32_t domain) const { return Value(raw_->values[domain]); }
   uint32_t domain_end() const { return raw_->domain_end; }
-  /// The whole column. It holds until a node is added.
+  /// The whole column, indexed by node. The pointer is valid until a node is added.
   const uint32_t* domains() const { return raw_->domains; }
 
  private:
   const hoist_label* raw_;
 };
 
-/// What tells a pod from its replicas. Keep its id, not this.
+/// The state that differs between the replicas of a workload. A PodState is valid only until the cluster next changes,
+/// so keep the pod's id instead.
 class PodState {
  public:
   explicit PodState(const hoist_pod* raw) : raw_(raw) {}
@@ -54,9 +56,9 @@ class PodState {
   PodId id() const { return PodId(raw_->id); }
   Value name_space() const { return Value(raw_->name_space); }
   Value name() const { return Value(raw_->name); }
-  /// Where it is, or no_node.
+  /// The node that the pod is on, or no_node.
   NodeId node() const { return NodeId(raw_->node); }
-  /// Where room is held for it, or no_node.
+  /// The node that the pod is nominated to, or no_node.
   NodeId reserved() const { return NodeId(raw_->reserved); }
   int32_t priority() const { return raw_->priority; }
   uint64_t arrival() const { return raw_->arrival; }
@@ -70,7 +72,7 @@ class PodState {
   const hoist_pod* raw_;
 };
 
-/// A plugin's handle on the cluster and the host. Cheap to copy, and good for as long as the plugin lives.
+/// A plugin's handle on the cluster and the host. It is cheap to copy, and valid for as long as the plugin lives.
 class Cluster {
  public:
   explicit Cluster(const hoist_host* host)
@@ -78,15 +80,15 @@ class Cluster {
 
   const hoist_host* host() const { return host_; }
 
-  /// The length of a column: above every node id, and a whole number of blocks.
+  /// The length of every column: greater than every node id, and a multiple of block_size.
   size_t capacity() const { return host_->cluster->capacity; }
   size_t node_count() const { return host_->cluster->node_count; }
   /// Changes whenever a node is added, changed or removed.
   uint32_t nodes_version() const { return host_->cluster->nodes_version; }
-  /// Grows when the node, its pods or its reservations change. Trials leave it alone.
+  /// Grows when the node, its pods or its nominations change. Trials do not change it.
   uint64_t version(NodeId node) const { return host_->cluster->versions[index(node)]; }
   Value name(NodeId node) const { return Value(host_->cluster->names[index(node)]); }
-  /// All nodes. Copy it into a NodeSet before removing any.
+  /// All nodes. The set is the host's, so copy it into a NodeSet before removing any node.
   Nodes nodes() const {
     auto* words = const_cast<uint64_t*>(host_->cluster->present);  // NOLINT(*-const-cast): one view type
     return Nodes({words, 0, static_cast<uint32_t>(capacity() / block_size)});
@@ -100,30 +102,35 @@ class Cluster {
 
   bool has(PodId pod) const { return host_->pod(host_, index(pod)) != nullptr; }
   PodState pod(PodId pod) const { return PodState(host_->pod(host_, index(pod))); }
-  /// In order of arrival. These two hold until the cluster next changes, in a trial too.
+  /// The pods on a node, in order of arrival. The span is valid until the cluster next changes, even tentatively in a
+  /// trial.
   std::span<const PodId> pods_on(NodeId node) const { return list(host_->pods_on, node); }
+  /// The pods that are nominated to a node. The span is valid for as long as that of `pods_on`.
   std::span<const PodId> reservations_on(NodeId node) const { return list(host_->reservations_on, node); }
-  /// What this plugin's `compile` made of a pod, or null if that failed. Without `compile`, Shape is hoist::Pod.
+  /// What this plugin's `compile` returned for the pod, or null if `compile` failed. For a plugin without `compile`,
+  /// Shape is hoist::Pod.
   template <class Shape>
   Shape* shape(PodId pod) const {
     return static_cast<Shape*>(host_->shape(host_, index(pod)));
   }
 
-  /// Says that the host's cached results no longer hold, for one shape or all, on one node or all.
+  /// Drops the host's cached results: for one shape or by default all, on one node or by default all.
   void invalidate(const void* shape = nullptr, NodeId node = no_node) const {
     host_->invalidate(host_, shape, index(node));
   }
   void debug(std::string_view message) const { host_->log(host_, HOIST_LOG_DEBUG, to_text(message)); }
   void warn(std::string_view message) const { host_->log(host_, HOIST_LOG_WARNING, to_text(message)); }
 
-  /// False in a run that places what it has at one instant. There delays count as over, and nothing is reserved.
+  /// False in a run that places all its pods at one instant, as `hoist schedule` does. There, every delay counts as
+  /// over, and no pod is nominated.
   bool time_passes() const { return services_->time_passes(host_) != 0; }
   Time now() const { return services_->now(host_); }
-  /// Has a refused pod tried again, at `when` or as soon as may be.
+  /// Retries a refused pod at `when`, or by default as soon as possible.
   void wake(PodId pod, Time when = 0) const { services_->wake(host_, index(pod), when); }
-  /// Has `on_timer` called at `when`.
+  /// Asks for a call to `on_timer` at `when`.
   void set_timer(Time when) const { services_->set_timer(host_, when); }
-  /// Reads one JSON or YAML document, such as an annotation holds. Throws if it is malformed.
+  /// Parses one JSON or YAML document, such as the value of an annotation. Throws std::invalid_argument if the document
+  /// is malformed.
   Value parse(std::string_view document) const {
     const hoist_value* result = nullptr;
     hoist_text error{};

@@ -14,19 +14,19 @@ namespace hoist::placement {
 inline constexpr size_t max_depth = 16;       ///< of AND and OR
 inline constexpr size_t max_words = 1024;     ///< in one expression
 inline constexpr size_t max_entries = 1000;   ///< in one specification
-inline constexpr int32_t max_pods = 100'000;  ///< likewise
+inline constexpr int32_t max_pods = 100'000;  ///< in one specification
 inline constexpr int32_t unbounded = INT32_MAX;
 
-/// Whose pods count.
+/// Which applications' pods a target counts. YARN calls this the tag's namespace.
 enum class Whose : uint8_t { self, not_self, all, app_id, app_tag };
 
 struct Target {
   Whose whose = Whose::self;
-  std::string_view owner;  ///< the id or the application tag, for those two
+  std::string_view owner;  ///< the application's id for Whose::app_id, or its tag for Whose::app_tag
   std::string_view tag;
 };
 
-/// It borrows from the text that it was parsed from.
+/// A parsed constraint. Its string views point into the text that was parsed.
 struct Expression {
   enum class Form : uint8_t { cardinality, equals, differs, all_of, any_of };
 
@@ -39,9 +39,9 @@ struct Expression {
   std::vector<Expression> parts{};
 };
 
-/// Part of a specification: so many pods with one tag. It borrows from the text.
+/// One entry of a specification: `count` pods that have one tag. Its string views point into the text that was parsed.
 struct Entry {
-  std::string_view tag;  ///< empty if the specification is only a node attribute, which has no count either
+  std::string_view tag;  ///< empty if the whole specification is one node attribute; `count` is then 0
   int32_t count = 0;
   std::string_view constraint{};  ///< empty, or one expression
 };
@@ -58,7 +58,7 @@ class SyntaxError : public std::invalid_argument {
   size_t column_;
 };
 
-/// In UTF-8.
+/// Whether the byte is the first of a UTF-8 character.
 inline bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 
 /// `keyword` is in capitals, and `word` may be in either case.
@@ -99,7 +99,8 @@ class Parser {
 
   explicit Parser(std::string_view text) : text_(text), rest_(text) {}
 
-  /// Old releases wrote zk=3 for zk(3). That is an attribute only if nothing follows which an entry would have.
+  /// Whether the whole specification is one node attribute, such as java=8. Old releases of YARN wrote the entry zk(3)
+  /// as zk=3, so "zk=3,NOTIN,NODE,zk" is an entry and not an attribute.
   static bool is_attribute(std::string_view text) {
     try {
       const Expression whole = parse(text);
@@ -226,7 +227,7 @@ class Parser {
     return true;
   }
 
-  /// From the next character that is not blank.
+  /// Skips blanks, and returns the text that is still to be parsed.
   std::string_view rest() {
     rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of(blanks)));
     return rest_;
@@ -246,7 +247,7 @@ class Parser {
     fail(found, "expected " + what + (found.empty() ? ", but it ends here" : ", not " + quoted(found)));
   }
 
-  /// `place` is part of the text.
+  /// `place` must point into the text, since the column is computed from its address.
   [[noreturn]] void fail(std::string_view place, const std::string& cause) const {
     throw SyntaxError(1 + std::count_if(text_.data(), place.data(), starts_character), cause);
   }

@@ -17,13 +17,13 @@ class DisruptionBudgets {
     Index::Query* query = nullptr;
     Value disrupted;
     int64_t allowed = 0;
-    int64_t planned = 0;  ///< victims that a batch has chosen for its earlier members
-    int64_t left = 0;     ///< in the current walk
+    int64_t planned = 0;  ///< how many victims a batch has already chosen for its earlier members
+    int64_t left = 0;     ///< the disruptions that are still allowed in the current walk
     uint64_t walk = 0;
   };
 
  public:
-  /// Pods that the same budgets protect. Keep it in the pod's shape.
+  /// A set of pods that the same budgets protect. Keep the group in the pod's shape.
   using Group = const Index::Group*;
 
   explicit DisruptionBudgets(Setup& setup) {
@@ -36,7 +36,7 @@ class DisruptionBudgets {
   /// Changes when any budget does.
   uint64_t version() const { return version_; }
 
-  /// Ignores other kinds.
+  /// Pass every object event here. Kinds other than PodDisruptionBudget are ignored.
   void on_object(const ObjectEvent& object) {
     if (object.kind != kind) return;
     ++version_;
@@ -52,7 +52,8 @@ class DisruptionBudgets {
     budget.query->books.push_back(&budget);
   }
 
-  /// A victim uses its budgets up, until their controller next reports.
+  /// Pass pod events here. An eviction counts against the victim's budgets until the disruption controller next updates
+  /// their status.
   void on_pod(const PodEvent& event, Group group) {
     if (!event.evicted() || event.pod.terminating()) return;
     for_each_budget(event.pod, group, [&](Budget& budget) {
@@ -63,9 +64,9 @@ class DisruptionBudgets {
     });
   }
 
-  /// Starts a walk over possible victims, with every budget as it stands.
+  /// Starts a walk over one set of possible victims. Whatever `spend` counted in earlier walks is forgotten.
   void start_walk() { ++walk_; }
-  /// Counts the pod as evicted in this walk. True if that is more than some budget allows.
+  /// Counts the pod as evicted in this walk. Returns true if that eviction would violate some budget.
   bool spend(PodState pod, Group group) {
     bool violates = false;
     for_each_budget(pod, group, [&](Budget& budget) {

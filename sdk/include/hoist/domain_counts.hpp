@@ -7,24 +7,25 @@
 
 namespace hoist {
 
-/// A number for each domain of a topology, such as the replicas in each zone. Nodes that lack the label count nowhere.
+/// A count for each domain of a topology, such as the replicas in each zone. Pods on nodes that lack the label are not
+/// counted.
 ///
-/// Memory goes only to domains whose number is not zero. Where those are many, a column over nodes is kept too, so no
-/// operation costs much more than one vectorised pass.
+/// Only domains with a count other than zero take memory. When there are many such domains, the class also keeps the
+/// counts as a column over nodes, so that no operation costs much more than one vectorised pass.
 class DomainCounts {
  public:
   explicit DomainCounts(Topology& topology) : topology_(&topology) {}
 
   Topology& topology() const { return *topology_; }
-  /// Domains whose number is not zero.
+  /// How many domains have a count other than zero.
   size_t size() const { return counts_.entries().size(); }
   bool empty() const { return size() == 0; }
-  /// The {key, count} of those domains, in no order.
+  /// The {key, count} of those domains, in no particular order. The key is the domain.
   auto entries() const { return counts_.entries(); }
   int32_t of_domain(uint32_t domain) const { return counts_.at(domain); }
   int32_t at(NodeId node) const { return counts_.at(topology_->domain(node)); }
 
-  /// Adds to the node's domain, and returns its new number.
+  /// Adds to the count of the node's domain, and returns the new count.
   int32_t add(NodeId node, int32_t amount) {
     const uint32_t domain = topology_->domain(node);
     if (domain == 0) return 0;
@@ -32,7 +33,7 @@ class DomainCounts {
     return counts_.add(domain, amount);
   }
 
-  /// Removes the nodes whose number is above `limit`, which is not negative.
+  /// Removes the nodes whose domain has a count above `limit`. `limit` must not be negative.
   void remove_above(Nodes nodes, int32_t limit) {
     if (empty()) return;
     if (nodes.narrow()) return nodes.keep_if([&](NodeId node) { return at(node) <= limit; });
@@ -42,14 +43,14 @@ class DomainCounts {
     }
   }
 
-  /// Keeps only the nodes whose number is above `limit`, which is not negative. Overwrites `scratch`.
+  /// Keeps only the nodes whose domain has a count above `limit`. `limit` must not be negative. Overwrites `scratch`.
   void keep_above(Nodes nodes, int32_t limit, NodeSet& scratch) {
     scratch.assign(nodes);
     remove_above(scratch, limit);
     nodes.remove(scratch);
   }
 
-  /// Adds each node's number, times `weight`, to a whole column.
+  /// For every node n, adds `weight` times the count of its domain to sums[n].
   void add_to(int32_t* sums, int32_t weight) {
     if (size() > 1 && topology_->has_few_domains()) {
       const std::span<int32_t> by_domain = topology_->blank_table();
@@ -67,7 +68,7 @@ class DomainCounts {
  private:
   bool column_is_current() const { return column_version_ == topology_->cluster().nodes_version(); }
 
-  /// Null while the domains are few enough to visit.
+  /// The counts by node, or null while there are so few domains that visiting each is faster.
   const int32_t* column() {
     const size_t capacity = topology_->cluster().capacity();
     if (size() <= capacity / 24) return nullptr;

@@ -6,7 +6,7 @@
 
 namespace hoist {
 
-/// A pod, or its reservation, came to or left a node.
+/// A pod came to a node or left it. In `on_reservation`, a pod's nomination to a node began or ended.
 struct PodEvent {
   PodState pod;
   NodeId node;
@@ -15,10 +15,10 @@ struct PodEvent {
   bool added() const { return (change & HOIST_EVENT_ADDED) != 0; }
   /// 1 or -1, for counting.
   int32_t delta() const { return added() ? 1 : -1; }
-  /// Part of a trial, or of its undoing: count it, but act on nothing.
+  /// The change is part of a trial, or undoes one. Update counts as for a real change, but do nothing else.
   bool tentative() const { return (change & HOIST_EVENT_TENTATIVE) != 0; }
   bool evicted() const { return (change & HOIST_EVENT_EVICTED) != 0; }
-  /// Of a pod that leaves and returns because it or its node changed.
+  /// The pod or its node was only updated, so the pod leaves and then returns to the same node.
   bool updated() const { return (change & HOIST_EVENT_UPDATED) != 0; }
 };
 
@@ -28,7 +28,7 @@ struct ObjectEvent {
   Value kind;
   Value name_space;  ///< null if the kind has no namespaces
   Value name;
-  Value fields;  ///< null if it was removed
+  Value fields;  ///< the declared fields; null if the object was removed
 };
 
 }  // namespace hoist

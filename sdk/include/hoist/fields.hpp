@@ -11,12 +11,12 @@
 
 namespace hoist {
 
-/// A pod as a plugin sees it: an object with only the fields that it declared. Replicas share one.
+/// A pod as a plugin sees it: an object with only the fields that the plugin declared. Replicas share one Pod.
 class Pod : public Value {
  public:
   Pod(Value fields, uint32_t number) : Value(fields), number_(number) {}
 
-  /// Dense, among those that the plugin has seen.
+  /// A dense number among the distinct Pods that this plugin has seen.
   uint32_t number() const { return number_; }
 
  private:
@@ -25,11 +25,11 @@ class Pod : public Value {
 
 using Node = NodeId;
 
-/// A label or annotation of pods or nodes, read as a T once and for all. Setup makes these.
+/// A label or annotation of pods or nodes, which is parsed as a T once and not on every read. Setup makes Fields.
 template <class Owner, class T>
 class Field {
  public:
-  /// Nothing if it is absent.
+  /// The value for this pod or node, or nothing if the label or annotation is absent.
   std::optional<T> operator()(Owner owner) const {
     size_t row = 0;
     if constexpr (std::is_same_v<Owner, Pod>) {
@@ -53,7 +53,7 @@ class Field {
     std::vector<uint32_t> present;
   };
 
-  /// False if `value` is there but is no T.
+  /// Returns false if `value` is present but cannot be parsed as a T.
   bool set(size_t row, Value value) const {
     if (columns_->values.size() <= row) {
       columns_->values.resize(row + 1);

@@ -31,7 +31,7 @@ struct Requirement {
     return have && bound && (op == Operator::greater ? *have > *bound : *have < *bound);
   }
 
-  /// It has as many values as its operator takes.
+  /// Whether the requirement has as many values as its operator takes.
   bool well_formed() const {
     if (op == Operator::in || op == Operator::not_in) return !values.empty();
     return values.size() == (op == Operator::greater || op == Operator::less ? 1 : 0);
@@ -71,7 +71,7 @@ class LabelSelector {
     return selector;
   }
 
-  /// These narrow it.
+  /// `require` and `require_labels` add requirements, and so narrow the selector.
   void require(Requirement requirement) {
     const auto place = std::lower_bound(requirements_.begin(), requirements_.end(), requirement);
     if (place == requirements_.end() || *place != requirement) requirements_.insert(place, std::move(requirement));

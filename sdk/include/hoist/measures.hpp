@@ -6,7 +6,7 @@
 
 namespace hoist {
 
-/// Takes figures from a plugin's books, for tables, pages and metrics.
+/// Collects figures from a plugin's own state, such as quota usage, for tables, pages and metrics.
 class Measures {
  public:
   explicit Measures(const hoist_measures* raw) : raw_(raw) {}

@@ -71,7 +71,7 @@ class NodeTerm {
   bool valid_ = true;
 };
 
-/// A node selector: terms of which any may hold. A null one matches everything.
+/// A node selector: a node must match at least one of its terms. A null selector matches every node.
 class NodeSelector {
  public:
   /// From {nodeSelectorTerms}.
@@ -100,7 +100,8 @@ class NodeSelector {
   std::vector<NodeTerm> terms_;
 };
 
-/// The only names that can match, if every term lists some. That is how a DaemonSet pins its pods.
+/// If every term of the selector lists node names, returns those names, since no other node can match. That is how a
+/// DaemonSet pins each pod to its node.
 inline std::optional<std::vector<Value>> pinned_names(Value selector) {
   if (selector["nodeSelectorTerms"].empty()) return std::nullopt;
   std::vector<Value> all;

@@ -15,12 +15,12 @@
 
 namespace hoist {
 
-/// Nodes come in blocks, one for each word of a set. Columns are padded to whole blocks.
+/// Nodes are grouped into blocks of 64, one block for each word of a set. Columns are padded to whole blocks.
 inline constexpr size_t block_size = 64;
 
 namespace detail {
 
-/// So few nodes that visiting each beats computing their whole block.
+/// Whether the word has so few nodes that visiting each is faster than computing the whole block.
 constexpr bool is_sparse(uint64_t word) {
   for (int i = 0; i < 4; ++i) word &= word - 1;
   return word == 0;
@@ -46,7 +46,7 @@ uint64_t test_block(size_t base, const Test& test) {
 
 class NodeSet;
 
-/// A view of a set of nodes, which someone else owns. Like a span, it can change the set though it is const itself.
+/// A view of a set of nodes that someone else owns. As with std::span, a const view can still change the set.
 class Nodes {
  public:
   explicit Nodes(const hoist_nodes& raw) : raw_(raw) {}
@@ -55,7 +55,7 @@ class Nodes {
   /// The range of column entries that the set's blocks cover.
   size_t column_begin() const { return raw_.first * block_size; }
   size_t column_end() const { return raw_.end * block_size; }
-  /// All in one block, as in a trial or a commit.
+  /// Whether the set covers at most one block, as it does in a trial or at commit.
   bool narrow() const { return raw_.end - raw_.first <= 1; }
 
   bool contains(NodeId node) const { return covers(node) && (word(node) & bit(node)) != 0; }
@@ -100,7 +100,7 @@ class Nodes {
     }
   }
 
-  /// Keeps the nodes for which `test(NodeId)` holds. It is asked only about members.
+  /// Keeps the nodes for which `test(NodeId)` is true. `test` is called only for members of the set.
   template <class Test>
   void keep_if(const Test& test) const {
     for (size_t w = raw_.first; w < raw_.end; ++w) {
@@ -115,8 +115,8 @@ class Nodes {
     }
   }
 
-  /// The same, vectorised, for a `test(size_t)` that only reads columns. It is also asked about the members'
-  /// neighbours.
+  /// Like `keep_if`, but vectorised. `test(size_t)` must only read columns, because it is also called for the other
+  /// nodes of a member's block, which may not exist.
   template <class Test>
   void keep_where(const Test& test) const {
     for_each_block([=](size_t base, uint64_t& word) { word &= detail::test_block(base, test); },
@@ -167,7 +167,7 @@ class NodeSet {
   NodeSet() = default;
   explicit NodeSet(Nodes nodes) { assign(nodes); }
 
-  /// Holds until the set next grows.
+  /// The view is valid until the set next grows.
   Nodes view() const {
     return Nodes({const_cast<uint64_t*>(words_.data()), first_, end_});  // NOLINT(*-const-cast): one view type
   }
@@ -200,7 +200,8 @@ class NodeSet {
   }
 
  private:
-  /// Words outside the range hold anything, so that clearing costs nothing.
+  /// Extends the range of words, and zeroes the words that enter it. Words outside the range may contain anything,
+  /// which is why `clear` costs nothing.
   void widen(uint32_t first, uint32_t end) {
     if (words_.size() < end) words_.resize(end);
     if (first_ == end_) first_ = end_ = first;

@@ -6,14 +6,15 @@
 
 namespace hoist {
 
-/// It belongs to its node, as a DaemonSet's pod does, so it neither finishes nor could run elsewhere.
+/// Whether the pod belongs to its node, as a DaemonSet's pod or a static pod does. Such a pod never finishes, and could
+/// not run elsewhere.
 inline bool is_daemon(Value pod) {
   const auto owners = pod["metadata"]["ownerReferences"].items();
   return std::any_of(owners.begin(), owners.end(),
                      [](Value owner) { return owner["kind"] == "DaemonSet" || owner["kind"] == "Node"; });
 }
 
-/// What `is_daemon` reads.
+/// The pod field to declare for `is_daemon`.
 inline constexpr std::string_view owner_kinds_path = "metadata.ownerReferences.kind";
 
 }  // namespace hoist

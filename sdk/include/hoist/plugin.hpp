@@ -2,7 +2,7 @@
 
 /// The C++ layer. A plugin is a class with any of these members, named in HOIST_PLUGINS.
 ///
-///   explicit Plugin(Setup&)                     declares what it reads, and takes its arguments
+///   explicit Plugin(Setup&)                     declares what the plugin reads, and takes its arguments
 ///   Shape compile(Pod)                          once for all pods that look alike; without it, Shape is Pod
 ///   Skip skips(const Shape&)                    calls that this shape never needs
 ///
@@ -13,23 +13,24 @@
 ///   void post_filter(PodState, Shape&, Trial, Proposal&)
 ///   Veto accept(PodState, Shape&, Destination)
 ///   void apply(PodState, Shape&, NodeId, Binding)
-///   bool protects(PodState victim, Shape&, PodState asker, Shape&)
+///   bool protects(PodState victim, Shape&, PodState preemptor, Shape&)
 ///
 ///   std::string batch(Shape&)                   names the pods that are planned together; empty for none
 ///   void terms(Shape&, BatchTerms&), bool urgent(Shape&), bool runs_forever(Shape&)
-///   void plan(Planner)                          the algorithm for batches
+///   void plan(Planner)                          chooses the nodes for a batch
 ///
 ///   void on_node(NodeId, Value fields)          fields is null if the node was removed
-///   void on_pod(const PodEvent&, Shape&)        and on_reservation, likewise
+///   void on_pod(const PodEvent&, Shape&)        and on_reservation, likewise, for nominations
 ///   void on_object(const ObjectEvent&)
 ///   void on_timer(Time)
 ///
 ///   void push(PodState, Shape&), void erase(PodState, Shape&), PodId pop()
 ///   void measure(Measures), std::string account(PodState, Shape&)
 ///
-/// It may also have the static constants of traits.hpp, and `version`, `description` and `shared`.
-/// Any member may throw: the pod in question then stays pending, with the exception's message. The two that
-/// differ are `apply`, which comes too late and is only logged, and `pop`, which ends the run.
+/// The class may also have the static constants of traits.hpp, and `version`, `description` and `shared`.
+///
+/// Any member may throw. The pod in question then stays pending, with the exception's message. Two members differ:
+/// an exception from `apply` is only logged, since the proposal is already accepted, and one from `pop` ends the run.
 
 #include <hoist/detail/library.hpp>
 

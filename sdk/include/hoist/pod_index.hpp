@@ -22,10 +22,12 @@ struct PodSelector {
   }
 };
 
-/// Which pods match which selectors, kept as both arrive. Pods with the same namespace and labels form a group, and a
-/// new group or query meets only those of the other kind with which it shares a label.
+/// Keeps track of which pods match which selectors, as pods and selectors arrive. Pods with the same namespace and
+/// labels form a Group, and selectors that must all match form a Query. A new group is compared only with the queries
+/// that could match one of its labels, and a new query only with such groups.
 ///
-/// Each query has `Books` for its user. Groups and queries keep their addresses, and are never removed.
+/// Each query carries a `Books`, which is whatever state the caller wants to keep for that query, such as counts by
+/// zone. Groups and queries keep their addresses, and are never removed.
 template <class Books>
 class PodIndex {
  public:
@@ -33,8 +35,8 @@ class PodIndex {
   struct Group {
     Value space;
     Value labels;
-    std::vector<Query*> queries{};  ///< that match it
-    std::vector<PodId> pods{};      ///< those that were added
+    std::vector<Query*> queries{};  ///< the queries that match this group
+    std::vector<PodId> pods{};      ///< the group's pods that are on a node
   };
   struct Query {
     const std::vector<PodSelector>* selectors = nullptr;  ///< all must match
@@ -107,7 +109,8 @@ class PodIndex {
     }
   }
 
-  /// Calls `changed(query, node, delta)` for each pod that starts or stops matching because of it.
+  /// Sets a namespace's labels. Calls `changed(query, node, delta)` for each pod that starts or stops matching a query
+  /// as a result.
   template <class Changed>
   void set_space_labels(Value space, Value labels, const Changed& changed) {
     if (std::exchange(space_labels_[space], labels) == labels || reading_spaces_.empty()) return;
@@ -136,7 +139,7 @@ class PodIndex {
 
   static uint64_t pair(Value a, Value b) { return uint64_t{a.id()} << 32 | b.id(); }
 
-  /// Of the labels that a match must have, the one that the fewest groups and queries share so far.
+  /// Among the labels that a pod must have to match, the one that the fewest groups and queries share so far.
   const Requirement* rarest_label(const std::vector<PodSelector>& selectors) const {
     const Requirement* rarest = nullptr;
     size_t least = SIZE_MAX;

@@ -10,16 +10,18 @@
 
 namespace hoist {
 
-/// What PostFilter asks for. It is applied all or nothing.
+/// The changes that a PostFilter plugin asks for. They are applied all or nothing: see abi/post_filter.h.
 struct Proposal {
   void place(PodId pod, NodeId node) { add(HOIST_STEP_PLACE, 0, pod, node); }
+  /// Nominates a pending pod to the node.
   void reserve(PodId pod, NodeId node) { add(HOIST_STEP_RESERVE, 0, pod, node); }
-  /// With HOIST_RELEASE_UNCONDITIONAL, these two happen even if the rest is refused.
+  /// `evict` evicts a running pod, and `unreserve` clears a nomination. With the flag HOIST_RELEASE_UNCONDITIONAL,
+  /// either happens even if the rest of the proposal is refused.
   void evict(PodId pod, NodeId node, uint32_t flags = 0) { add(HOIST_STEP_EVICT, flags, pod, node); }
   void unreserve(PodId pod, NodeId node, uint32_t flags = 0) { add(HOIST_STEP_UNRESERVE, flags, pod, node); }
 
   std::vector<hoist_step> steps;
-  /// A person will read the outcome, so if there are no steps, say why in `note`.
+  /// The host is writing the pod's message. If there are no steps, say why in `note`.
   bool wants_note = false;
   std::string note;
 
@@ -29,13 +31,13 @@ struct Proposal {
   }
 };
 
-/// What Commit is asked to accept.
+/// The step that a Commit plugin is asked to accept.
 struct Destination {
   NodeId node;
-  bool reserves;  ///< it only holds room
+  bool reserves;  ///< the pod would only be nominated to the node, and not bound
 };
 
-/// Commit's answer: a reason to refuse, or nothing.
+/// A Commit plugin's answer: the reason to refuse the step, or nothing to accept it.
 using Veto = std::optional<std::string>;
 
 /// An object in the Kubernetes API. `name_space` is empty for a kind without namespaces.
@@ -46,7 +48,7 @@ struct Reference {
   std::string_view name;
 };
 
-/// What goes with a placement: see hoist_binding.
+/// What a plugin may do before a pod is bound: see hoist_binding in abi/commit.h.
 class Binding {
  public:
   explicit Binding(const hoist_binding* raw) : raw_(raw) {}

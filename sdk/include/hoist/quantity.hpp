@@ -11,12 +11,13 @@
 
 namespace hoist {
 
-/// An exact Kubernetes quantity in thousandths, the API server's precision. Wide enough to add without care.
+/// An exact Kubernetes quantity in thousandths, which is the API server's precision. The type is so wide that sums do
+/// not overflow.
 __extension__ using Milli = __int128;
 
 inline constexpr int64_t max_amount = std::numeric_limits<int64_t>::max();
 
-/// For amounts that are not negative.
+/// Adds two amounts that are not negative, and stops at max_amount.
 constexpr int64_t saturating_add(int64_t a, int64_t b) { return a > max_amount - b ? max_amount : a + b; }
 
 /// Rounds up to the unit that `resource` is counted in: thousandths for cpu, and whole units for all else.

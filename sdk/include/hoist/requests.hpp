@@ -7,7 +7,7 @@
 
 namespace hoist {
 
-/// Whether an API server would let a container ask for it.
+/// Whether an API server would let a container request a resource of this name.
 inline bool is_resource_name(std::string_view name) {
   return name == "cpu" || name == "memory" || name == "ephemeral-storage" || name.starts_with("hugepages-") ||
          name.find('/') != std::string_view::npos;
@@ -16,7 +16,8 @@ inline bool is_resource_name(std::string_view name) {
 /// An init container that runs for as long as the pod.
 inline bool is_sidecar(Value container) { return container["restartPolicy"] == "Always"; }
 
-/// The most of `resource` that a pod's containers need at any one time. One that does not name it counts `unset`.
+/// The most of `resource` that a pod's containers need at any one time. A container with no request for the resource
+/// counts as requesting `unset`.
 inline Milli containers_request(Value spec, std::string_view resource, Milli unset = 0) {
   const auto request = [&](Value container) {
     return parse_quantity(container["resources"]["requests"][resource].text()).value_or(unset);
@@ -36,7 +37,8 @@ inline Milli overhead(Value spec, std::string_view resource) {
   return parse_quantity(spec["overhead"][resource].text()).value_or(0);
 }
 
-/// What a pod holds of `resource`: its pod-level request or else its containers', and its overhead.
+/// A pod's effective request for `resource`: the pod-level request if there is one, or else that of the containers,
+/// plus the pod's overhead.
 inline int64_t pod_request(Value spec, std::string_view resource) {
   const bool has_pod_level = resource == "cpu" || resource == "memory" || resource.starts_with("hugepages-");
   const auto own = has_pod_level ? parse_quantity(spec["resources"]["requests"][resource].text()) : std::nullopt;

@@ -15,25 +15,25 @@ template <class Plugin>
 class Adapter;
 }
 
-/// Given to a plugin's constructor, which declares through it all that the plugin reads.
+/// The argument of a plugin's constructor. The plugin declares through it everything that the plugin reads.
 class Setup {
  public:
   using Paths = std::initializer_list<std::string_view>;
 
   explicit Setup(const hoist_host* host) : cluster_(host) {}
 
-  /// The part to keep.
+  /// The handle to keep for later calls. Do not keep the Setup itself.
   Cluster cluster() const { return cluster_; }
 
   /// Paths are such as "spec.containers.image" or "metadata.labels[example.com/key]": see hoist_host.
   void declare_pod_fields(Paths paths) const {
     for (const auto path : paths) host()->declare_pod_field(host(), to_text(path));
   }
-  /// For `on_node`. Cluster has names, labels and resources without this.
+  /// The fields that `on_node` receives. Cluster gives nodes' names, labels and resources without any declaration.
   void declare_node_fields(Paths paths) const {
     for (const auto path : paths) host()->declare_node_field(host(), to_text(path));
   }
-  /// For `on_object`.
+  /// The kind and the fields that `on_object` receives.
   void declare_object_fields(std::string_view api_version, std::string_view kind, Paths paths) const {
     for (const auto path : paths)
       host()->declare_object_field(host(), to_text(api_version), to_text(kind), to_text(path));
@@ -43,14 +43,16 @@ class Setup {
   Argument argument(std::string_view name, std::string_view description) const {
     return {Value(host()->argument(host(), to_text(name), to_text(description))), std::string(name)};
   }
-  /// The file that the user gave under this name ("queues" for --queues). Absent if there is none.
+  /// The file that the user gave under this name ("queues" for --queues). The Argument is absent if there is no such
+  /// file.
   Argument input(std::string_view name) const {
     hoist_text path{};
     const Value content(cluster_.services_->input(host(), to_text(name), &path));
     return {content, std::string(to_view(path))};
   }
 
-  /// A pod whose value is no T stays pending, and its message says so.
+  /// These two read a pod's annotation or label as a T. If the value cannot be parsed as a T, the pod stays pending,
+  /// and its message says why.
   template <class T>
   PodField<T> pod_annotation(std::string_view key) {
     return pod_field<T>("annotations", key);
@@ -59,7 +61,7 @@ class Setup {
   PodField<T> pod_label(std::string_view key) {
     return pod_field<T>("labels", key);
   }
-  /// A node whose value is no T counts as lacking it.
+  /// These two read a node's annotation or label as a T. A value that cannot be parsed as a T counts as absent.
   template <class T>
   NodeField<T> node_annotation(std::string_view key) {
     return node_field<T>("annotations", key);

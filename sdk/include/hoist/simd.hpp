@@ -9,7 +9,7 @@ namespace hoist::simd {
 
 enum class Level { plain, avx2, avx512 };
 
-/// The best that this processor can do. HOIST_SIMD=plain or avx2 in the environment lowers it.
+/// The highest level that this processor supports. HOIST_SIMD=plain or avx2 in the environment lowers the level.
 inline Level detect() noexcept {
 #if defined(__x86_64__)
   const char* setting = std::getenv("HOIST_SIMD");  // NOLINT(concurrency-mt-unsafe): read once, at load
@@ -47,8 +47,8 @@ auto with_avx512(const Loop& loop) {
 }  // namespace detail
 #endif
 
-/// Calls `loop`, with all that it calls inlined into it. Capture pointers by value: the compiler will not vectorise a
-/// loop whose stores might change them.
+/// Calls `loop`, with everything that `loop` calls inlined into it. Capture pointers by value: the compiler will not
+/// vectorise a loop whose stores might change the pointers.
 template <class Loop>
 auto run(const Loop& loop) {
 #if defined(__x86_64__)

@@ -8,7 +8,7 @@
 
 namespace hoist {
 
-/// A request's place in line: highest priority first, then by creation, then by arrival.
+/// A pending pod's sort key: highest priority first, then by creation time, then by arrival.
 struct Request {
   Request() = default;
   explicit Request(PodState pod)
@@ -25,10 +25,11 @@ struct Request {
   PodId id = no_pod;
 };
 
-/// Requests kept in order as they arrive. Appending and taking the first are O(1), and all else O(log n).
+/// Keeps requests sorted as they arrive. Appending and taking the first request are O(1), and all else is O(log n).
 ///
-/// They lie in short sorted runs. A tree finds the run, so it is small enough to stay in the cache, and memory is
-/// allocated by the run and not by the request. The last run is outside the tree, and is all that a short line needs.
+/// The requests are stored in short sorted runs, and a tree finds the run. The tree has one entry for each run, so it
+/// is small enough to stay in the CPU cache, and memory is allocated once for a run and not once for a request. The
+/// last run is kept outside the tree, so a short queue needs no tree at all.
 class SortedRequests {
  public:
   bool empty() const { return size_ == 0; }
@@ -41,14 +42,15 @@ class SortedRequests {
     Run& run = place == runs_.end() ? last_ : place->second;
     run.insert(request);
     if (run.size() < longest_run) return;
-    // Appends leave full runs behind them. Any other order must find room in both parts.
+    // When requests come in order, the lower run will get no more, so it is left full. Otherwise both halves need
+    // space.
     const bool appended = place == runs_.end() && !(request < run.back());
     Run lower = run.split(appended ? run.size() : run.size() / 2);
     const Request bound = lower.back();
     runs_.emplace_hint(place, bound, std::move(lower));
   }
 
-  /// Does nothing if it is not here.
+  /// Does nothing if the request is not in the queue.
   void erase(const Request& request) {
     const auto place = find(request);
     Run& run = place == runs_.end() ? last_ : place->second;
@@ -91,7 +93,7 @@ class SortedRequests {
       return true;
     }
 
-    /// Takes the first `count` out.
+    /// Removes the first `count` requests, and returns them as a run.
     Run split(size_t count) {
       Run lower;
       lower.items_.reserve(longest_run);
@@ -102,13 +104,13 @@ class SortedRequests {
 
    private:
     std::vector<Request> items_;
-    ptrdiff_t taken_ = 0;  ///< from the front
+    ptrdiff_t taken_ = 0;  ///< how many items were popped from the front
   };
 
-  /// By an upper bound on what each holds. None is empty.
+  /// Each run's key is an upper bound on its requests. No run in the tree is empty.
   using Runs = std::map<Request, Run>;
 
-  /// The end stands for the last run.
+  /// The run that the request belongs in. runs_.end() stands for last_.
   Runs::iterator find(const Request& request) {
     if (runs_.empty() || runs_.rbegin()->first < request) return runs_.end();
     return runs_.begin()->first < request ? runs_.lower_bound(request) : runs_.begin();

@@ -25,7 +25,8 @@ inline size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-/// The end of a message about an unknown name: the nearest of `known`, or if none is near, a short list of them.
+/// The end of a message about an unknown name. It suggests the nearest of the `known` names, or lists them all if none
+/// is near and the list is short.
 template <class Names>
 std::string suggest(std::string_view unknown, const Names& known) {
   constexpr size_t most_listed = 20;

@@ -36,11 +36,12 @@ class Taints {
     for_each_untolerated(tolerations, true, nodes, [nodes](NodeId node, int32_t) { nodes.remove(node); });
   }
 
-  /// Calls `visit(node, count)` for each node with hard taints, or PreferNoSchedule ones, that are not tolerated.
+  /// Calls `visit(node, count)` for each node that has untolerated taints. With `hard`, NoSchedule and NoExecute taints
+  /// count. Without it, PreferNoSchedule taints count.
   template <class Visit>
   void for_each_untolerated(Value tolerations, bool hard, Nodes nodes, const Visit& visit) const {
     if (!nodes.intersects(tainted_)) return;
-    // Nodes of one pool share one list, so a few remembered counts serve nearly all.
+    // The nodes of one pool share one list of taints, so caching a few lists' counts serves nearly all nodes.
     std::array<std::pair<Value, int32_t>, 16> recent{};
     scratch_.assign(nodes);
     scratch_.view().keep(tainted_);

@@ -20,7 +20,8 @@
 
 namespace hoist::test {
 
-/// A plugin's failure in an attempt leaves the pod pending, as in hoist. Any other is thrown as a std::exception.
+/// A cluster with one plugin. If the plugin fails during an attempt, the pod stays pending, as it does in hoist. Any
+/// other failure is thrown as a std::exception.
 class Cluster {
  public:
   explicit Cluster(const std::string& library, Settings settings = {})
@@ -39,7 +40,7 @@ class Cluster {
     return *this;
   }
 
-  /// Removes the one of this kind and name. A node takes its pods with it.
+  /// Removes the object of this kind and name. Removing a node also removes its pods.
   Cluster& remove(const Object& object) {
     if (object.is("Node")) {
       for (const hoist_pod_id pod : take_node(known_node(object.body()["metadata"]["name"])))
@@ -52,7 +53,7 @@ class Cluster {
     return *this;
   }
 
-  /// Where the pod would go. The cluster stays as it is.
+  /// A dry run: says where the pod would go, and leaves the cluster as it is.
   Fate judge(const Object& pod) {
     detail::State::Pod& pending = new_pod(pod.body());
     Fate fate = detail::Attempt::judge(host_, pending);
@@ -103,7 +104,7 @@ class Cluster {
     for (const hoist_pod_id pod : pods) attach(state_.pods[pod], node);
   }
 
-  /// Returns the pods that were on it.
+  /// Removes the node, and returns the pods that were on it.
   std::vector<hoist_pod_id> take_node(hoist_node_id node) {
     std::vector<hoist_pod_id> pods = state_.nodes[node].pods;
     for (const hoist_pod_id pod : pods) detach(state_.pods[pod]);

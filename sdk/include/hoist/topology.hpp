@@ -9,7 +9,7 @@
 
 namespace hoist {
 
-/// Nodes grouped into domains by one label, such as the zone. Domain 0 has the nodes that lack it.
+/// Nodes grouped into domains by one label, such as the zone. Domain 0 has the nodes that lack the label.
 class Topology {
  public:
   /// With a null `key`, each node is a domain of its own.
@@ -20,7 +20,7 @@ class Topology {
   const Cluster& cluster() const { return cluster_; }
   uint32_t domain(NodeId node) const { return label_ ? label_->domain(node) : index(node) + 1; }
 
-  /// The whole column, of a topology that has a key.
+  /// The domain of every node, as a column. Null for a topology without a key.
   const uint32_t* domains() const { return label_ ? label_->domains() : nullptr; }
 
   std::span<const NodeId> members(uint32_t domain) {
@@ -50,11 +50,12 @@ class Topology {
     });
   }
 
-  /// Above every domain.
+  /// Greater than every domain.
   size_t domain_end() const { return label_ ? label_->domain_end() : cluster_.capacity() + 1; }
-  /// Few enough for `look_up` to be cheap.
+  /// Whether there are so few domains that `look_up` is cheap.
   bool has_few_domains() const { return label_ && domain_end() <= 1 + cluster_.capacity() / 16; }
-  /// A zero for each domain, to fill in for `look_up`. It holds until this is next called.
+  /// A table with a zero for each domain, to fill in and pass to `look_up`. It is valid until this function is next
+  /// called.
   std::span<int32_t> blank_table() {
     table_.assign(domain_end(), 0);
     return table_;
@@ -92,7 +93,7 @@ class Topology {
   }
 
  private:
-  /// A pass over all nodes beats visiting so many.
+  /// Whether a domain of this size is faster to handle in one pass over all nodes than node by node.
   bool is_large(size_t size) const { return size > cluster_.capacity() / 24; }
 
   void refresh() {
@@ -124,8 +125,8 @@ class Topology {
   Cluster cluster_;
   std::optional<Label> label_;
   std::optional<uint32_t> version_;
-  std::vector<NodeId> members_;   ///< by domain
-  std::vector<uint32_t> starts_;  ///< of each domain in members_
+  std::vector<NodeId> members_;   ///< all nodes, sorted by domain
+  std::vector<uint32_t> starts_;  ///< where each domain starts in members_
   std::map<uint32_t, NodeSet> large_;
   std::vector<uint32_t> small_;
   bool all_single_ = false;

@@ -4,18 +4,19 @@
 
 #include <cstdint>
 
-/// What a plugin may say about itself, in members of these names. Each default is safe, and some are slow.
+/// Static constants with which a plugin describes itself. Each enum's comment names the constant. Leaving a constant
+/// out is always safe, but may be slow.
 namespace hoist {
 
-/// `depends`, or `filter_depends` and `score_depends`: what a result for one shape and node follows from, besides
-/// declared objects. The host caches all but the first.
+/// For `depends`, or separately for `filter_depends` and `score_depends`: what the result for one shape on one node
+/// depends on, besides objects of declared kinds. The host caches results unless they depend on `anything`.
 enum class Depends : uint32_t {
   anything = HOIST_DEPENDS_ON_ANYTHING,
   node = HOIST_DEPENDS_ON_NODE,
   node_and_pods = HOIST_DEPENDS_ON_NODE_AND_PODS,
 };
 
-/// `scale`: how raw scores become 0 to 100. abi/score.h has the formulas.
+/// For `scale`: how raw scores are normalised to the range 0 to 100. abi/score.h has the formulas.
 enum class Scale : uint32_t {
   none = HOIST_SCALE_NONE,
   to_max = HOIST_SCALE_TO_MAX,
@@ -24,7 +25,7 @@ enum class Scale : uint32_t {
   to_range = HOIST_SCALE_TO_RANGE,
 };
 
-/// `sleeps_through`: changes that cannot lift one of the plugin's refusals.
+/// For `sleeps_through`: the changes that cannot make a pod schedulable once this plugin has rejected it.
 enum class Change : uint32_t {
   none = 0,
   node = HOIST_ON_NODE_CHANGE,

@@ -9,7 +9,8 @@
 
 namespace hoist {
 
-/// Asks "what if" of the cluster itself, during PostFilter. The host undoes what is left. See abi/trial.h.
+/// Lets a PostFilter plugin change the cluster tentatively, to see whether the pod would then fit. When `post_filter`
+/// returns, the host undoes whatever changes remain. abi/trial.h has the contracts.
 class Trial {
  public:
   enum class Point : uint32_t {};
@@ -21,9 +22,10 @@ class Trial {
   void roll_back(Point point) const { raw_->roll_back(host_, static_cast<uint32_t>(point)); }
   void remove(PodId pod) const { raw_->remove(host_, index(pod)); }
   void add(PodId pod, NodeId node) const { raw_->add(host_, index(pod), index(node)); }
+  /// Tentatively clears another pod's nomination.
   void unreserve(PodId pod) const { raw_->unreserve(host_, index(pod)); }
 
-  /// The pod of the attempt passes every Filter there, and every Commit plugin would accept it.
+  /// Whether the pod of the attempt passes every Filter on the node, and every Commit plugin would accept it there.
   bool fits(NodeId node) const { return raw_->fits(host_, index(node)) != 0; }
   std::vector<std::string> why_not(NodeId node) const {
     std::vector<std::string> found;
@@ -34,11 +36,12 @@ class Trial {
     raw_->explain(host_, index(node), &reasons);
     return found;
   }
-  /// The nodes where eviction may help. Call it before changing anything.
+  /// The nodes where eviction may help. Call it before the trial changes anything.
   Nodes candidates() const { return Nodes(*raw_->candidates(host_)); }
-  /// 0, or a key under which a trial on a node holds for as long as Cluster::version of that node.
+  /// A key under which the result of a trial on a node may be cached, until Cluster::version of that node changes. 0 if
+  /// results may not be cached.
   uint64_t memo_key() const { return raw_->memo_key(host_); }
-  /// No Commit plugin protects this pod from eviction on grounds of priority.
+  /// Whether no Commit plugin protects this pod from preemption by priority.
   bool may_evict(PodId victim) const { return raw_->may_evict(host_, index(victim)) != 0; }
 
  private:

@@ -25,8 +25,8 @@ std::optional<Number> parse_number(std::string_view text) {
 
 struct Member;
 
-/// An interned JSON value: copying, comparing and hashing it cost as much as for a pointer.
-/// Reading never fails. What is absent, or of another type, reads as null and empty.
+/// An interned JSON value. Copying, comparing and hashing a Value cost as much as they do for a pointer.
+/// Reading never fails: a member that is absent, or a value of another type, reads as null or empty.
 class Value {
  public:
   template <class Item, int Stride>
@@ -39,12 +39,12 @@ class Value {
 
   constexpr explicit operator bool() const { return raw_ != nullptr; }
   bool operator==(const Value&) const = default;
-  /// Some fixed order, for maps. It is not that of the text.
+  /// An arbitrary but fixed order, for use in maps. It is not alphabetical.
   auto operator<=>(const Value& other) const { return id() <=> other.id(); }
   bool operator==(std::string_view other) const { return is_string() && text() == other; }
 
   const hoist_value* raw() const { return raw_; }
-  /// Dense; 0 for null.
+  /// A dense number for the value, or 0 for null.
   uint32_t id() const { return raw_ != nullptr ? raw_->id : 0; }
   uint32_t type() const { return raw_ != nullptr ? raw_->type : 0; }
   bool is_string() const { return type() == HOIST_TYPE_STRING; }
@@ -57,7 +57,7 @@ class Value {
   std::string_view text() const {
     return raw_ != nullptr && raw_->text != nullptr ? std::string_view(raw_->text, raw_->count) : std::string_view();
   }
-  /// The text as a whole number, be it a number or a string.
+  /// The text as a whole number, whether the value is a number or a string.
   std::optional<int64_t> integer() const { return parse_number<int64_t>(text()); }
   bool is_true() const { return is_boolean() && text() == "true"; }
 

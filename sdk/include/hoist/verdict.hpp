@@ -15,7 +15,8 @@ namespace hoist {
 /// Whether evicting pods from a node could lift a refusal.
 enum class Eviction : bool { cannot_help, may_help };
 
-/// A filter's answer for one node. It borrows its reason: a literal, or text that the plugin or the shape keeps.
+/// A filter's answer for one node. `reason` is not copied, so it must be a literal, or text that the plugin or the
+/// shape keeps.
 struct Verdict {
   bool passes = true;
   Eviction eviction = Eviction::cannot_help;
@@ -29,7 +30,7 @@ constexpr Verdict reject(const char* reason, Eviction eviction = Eviction::canno
   return {false, eviction, reason};
 }
 
-/// Takes the reasons for refusals.
+/// Collects the reasons why nodes were rejected.
 class Reasons {
  public:
   explicit Reasons(const hoist_reasons* raw) : raw_(raw) {}
@@ -51,7 +52,7 @@ class Reasons {
   const hoist_reasons* raw_;
 };
 
-/// Calls that the host is to leave out.
+/// The calls that the host should leave out.
 enum class Skip : uint32_t {
   nothing = 0,
   pre_filter = HOIST_SKIP_PRE_FILTER,
@@ -60,22 +61,22 @@ enum class Skip : uint32_t {
   commit = HOIST_SKIP_COMMIT,
   post_filter = HOIST_SKIP_POST_FILTER,
   events = HOIST_SKIP_EVENTS,
-  /// Only from PreFilter: every node passes now, and would after any eviction.
+  /// Only for PreFilter's answer: this plugin would accept the pod on every node, both now and after any eviction.
   idle = HOIST_SKIP_IDLE,
 };
 
 constexpr Skip operator|(Skip a, Skip b) { return Skip(static_cast<uint32_t>(a) | static_cast<uint32_t>(b)); }
 constexpr Skip skip_if(bool condition, Skip skip) { return condition ? skip : Skip::nothing; }
 
-/// PreFilter's answer. The default goes on to the nodes.
+/// PreFilter's answer. The default admits the pod to Filter.
 struct Admission {
   static Admission go_on(Skip skips = Skip::nothing) { return {HOIST_GO_ON, skips}; }
-  /// Only these nodes are considered. They must outlast the call.
+  /// Admits the pod, but only these nodes are considered. The span must stay valid after `pre_filter` returns.
   static Admission only(std::span<const NodeId> nodes) { return {HOIST_GO_ON, Skip::nothing, {}, nodes, true}; }
   static Admission refuse(std::string reason, Eviction eviction = Eviction::cannot_help) {
     return {eviction == Eviction::may_help ? HOIST_REFUSE_UNLESS_EVICTING : HOIST_REFUSE, {}, std::move(reason)};
   }
-  /// The pod is not ready to be tried, and `message` is all that it says.
+  /// The pod is not ready to be tried, as with a scheduling gate. `message` is the pod's whole message.
   static Admission hold(std::string message) { return {HOIST_HOLD, {}, std::move(message)}; }
 
   uint32_t decision = HOIST_GO_ON;

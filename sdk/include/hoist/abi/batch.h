@@ -1,7 +1,8 @@
-/* Extension point: which pending pods are planned together, and on what terms. placement.h plans them.
+/* Extension point: says which pending pods form a batch, and on what terms the batch may start. A batch is a set of
+ * pods that are scheduled together, such as a gang. The algorithm that chooses their nodes is in placement.h.
  *
- * A pod belongs to the batch of the first plugin of its profile that names one. When its turn comes, the host takes
- * every pending pod of that batch. Only `name` and `terms` are required. */
+ * The host asks the Batch plugins of a pod's profile in order, and the first that gives a name decides the pod's
+ * batch. When any pod of a batch is next to be scheduled, the host takes every pending pod of that batch with it. */
 #ifndef HOIST_ABI_BATCH_H
 #define HOIST_ABI_BATCH_H
 
@@ -9,49 +10,60 @@
 
 #define HOIST_BATCH "hoist.batch/1"
 
-/* Members that do not exist yet. The host makes pods for them, with HOIST_POD_PLACEHOLDER, which only hold room. */
+/* A group of alike members that do not exist yet, such as the executors that a Spark driver will create. The host
+ * makes `count` pods with HOIST_POD_PLACEHOLDER for them. A placeholder is nominated to a node, but never bound. */
 typedef struct hoist_placeholders {
-  /* An object with "requests" and perhaps "spec", and with labels and annotations under "metadata". For all other
-   * metadata, and for priority, a placeholder follows the batch's first pod. */
+  /* The placeholder's fields: an object with "requests", and optionally with "spec" and with labels and annotations
+   * under "metadata". All other metadata, and the priority, are copied from the batch's first pod. */
   const hoist_value* fields;
   uint32_t count;
   uint32_t padding;
 } hoist_placeholders;
 
-/* Should the batch not fit now, it may hold room where it will once pods finish. One batch at a time does. */
+/* A flag of hoist_batch_terms. If the batch does not fit now, the host may nominate its pods to nodes where they
+ * will fit once running pods finish. Only one batch at a time waits in this way. */
 #define HOIST_BATCH_MAY_RESERVE 1U
 
-/* Starts as zeros, but for the first three. What it points to must hold until the next call to the instance. */
+/* The host fills in `size`, `count` and `pods`, and zeroes the rest. Whatever the plugin points to must stay valid
+ * until the next call to the instance. */
 typedef struct hoist_batch_terms {
   uint32_t size;
-  /* The pending pods, by priority and then arrival. The plugin may reorder them, and lower `count` to leave the last
-   * ones for a round of their own, once the first have started. */
+  /* The batch's pending pods, by priority and then by arrival. The plugin may reorder them. It may also lower
+   * `count`: the pods that are cut off get a round of their own, once the first `count` have started. */
   uint32_t count;
   hoist_pod_id* pods;
-  /* Unless it is 0, all or nothing: one proposal places at least so many of the pods and holds room for every
-   * placeholder, or nothing happens. With 0, each pod that has a place is committed by itself. */
+  /* Above 0, the batch is all or nothing: either one proposal places at least `least` of the pods and nominates
+   * every placeholder, or nothing happens. With 0, each pod that finds a node is committed by itself. */
   uint32_t least;
   uint32_t flags;
-  hoist_text hold; /* unless empty, the batch is not ready to be tried, and this is its pods' message */
-  /* All that the batch still lacks; those of its last terms that are no longer named give their room to its pods. Read
-   * only with `least`, and where time passes. They end at `placeholders_until`, or with the pod that they follow. */
+  hoist_text hold; /* If not empty, the batch is not ready to be tried, and this text is the message of its pods. */
+  /* The placeholders that the batch still needs. List all of them on every call. When an earlier one is missing from
+   * the list, the host frees its node for the batch's real pods: that is how a Spark executor takes over the node
+   * that was held for it.
+   *
+   * The host reads the list only if `least` is above 0 and time passes (see hoist_services.time_passes).
+   * Placeholders end at `placeholders_until`, or when the pod that their metadata was copied from is removed. */
   const hoist_placeholders* placeholders;
   uint32_t placeholder_count;
   uint32_t padding;
   hoist_time placeholders_until;
 } hoist_batch_terms;
 
+/* `name` and `terms` are required. The other members may be NULL. */
 typedef struct hoist_batch {
   uint32_t size;
-  /* Sets `name`, such as "gang ml/train", or leaves it empty for a pod that goes alone. It must follow from the shape
-   * alone, and hold until the next call to the instance. People read it in messages. */
+  /* Sets `name` to the batch's name, such as "gang ml/train", or leaves it empty for a pod that is scheduled alone.
+   * Users read the name in messages. It must depend on the shape alone, and stay valid until the next call to the
+   * instance. */
   hoist_status (*name)(void* self, void* shape, hoist_text* name);
-  /* Called for each attempt, with the shape of the first pod. The attempt may fail, so change no books here. */
+  /* Called for each attempt to schedule the batch, with the shape of its first pod. The attempt may still fail, so
+   * do not record here that the batch has started. */
   hoist_status (*terms)(void* self, void* shape, hoist_batch_terms* terms);
-  /* Sets `answer` to 1 if part of the batch runs and is useless without the rest, which then goes ahead of the Order.
-   */
+  /* Sets `answer` to 1 if part of the batch is running and is useless without the rest. The pending rest is then
+   * tried ahead of the pods that the Order plugin would give. */
   hoist_status (*urgent)(void* self, void* shape, uint32_t* answer);
-  /* Sets `answer` to 1 if a running pod of this shape never finishes, so that no batch is to wait for its room. */
+  /* Sets `answer` to 1 if a running pod of this shape never finishes, as a DaemonSet's pod does not. No batch then
+   * waits for that pod's resources. */
   hoist_status (*runs_forever)(void* self, void* shape, uint32_t* answer);
 } hoist_batch;
 

@@ -1,7 +1,9 @@
-/* Extension point: every change to the cluster, whichever profile or scheduler made it. Any member may be NULL.
+/* Extension point: tells the plugin of every change to the cluster, whichever profile or scheduler made the change.
+ * Any member of the table may be NULL.
  *
- * The host's columns already show a change when its event comes. A node that changes is removed and added again, and
- * its pods leave before and return after: no pod is ever on a node that the plugin does not know. */
+ * When an event arrives, the host's columns already show the change. An update of a node arrives as four stages: its
+ * pods leave, the node is removed, the node is added again, and its pods return. So a pod is never on a node that
+ * the plugin does not know. */
 #ifndef HOIST_ABI_EVENTS_H
 #define HOIST_ABI_EVENTS_H
 
@@ -10,12 +12,15 @@
 #define HOIST_EVENTS "hoist.events/1"
 
 /* Flags of a `change`. */
-#define HOIST_EVENT_ADDED 1U     /* otherwise removed */
-#define HOIST_EVENT_TENTATIVE 2U /* part of a trial, or of its undoing: count it, but act on nothing */
-/* Removed by a commit. With HOIST_EVENT_TENTATIVE: a victim that a batch plans to evict for one of its members, or the
- * undoing of that. */
+#define HOIST_EVENT_ADDED 1U /* without this flag, the pod or nomination was removed */
+/* The change is part of a trial, or undoes one. Update counts as for a real change, but do nothing else: wake no
+ * pod, for example. */
+#define HOIST_EVENT_TENTATIVE 2U
+/* The pod was evicted by a commit. Together with HOIST_EVENT_TENTATIVE, the pod is a victim that a batch plans to
+ * evict for one of its members, or that plan is being undone. */
 #define HOIST_EVENT_EVICTED 4U
-/* The pod or its node only changed, so it leaves and returns to the same node. Count both, but it has not moved. */
+/* The pod or its node was only updated, so the pod leaves and then returns to the same node. Count both events, but
+ * do not take them for a pod that ended and another that started. */
 #define HOIST_EVENT_UPDATED 8U
 
 typedef struct hoist_object {
@@ -24,20 +29,21 @@ typedef struct hoist_object {
   const hoist_value* kind;
   const hoist_value* name_space; /* NULL if the kind has no namespace */
   const hoist_value* name;
-  const hoist_value* fields; /* the declared ones; NULL if the object was removed */
+  const hoist_value* fields; /* the declared fields; NULL if the object was removed */
 } hoist_object;
 
 typedef struct hoist_events {
   uint32_t size;
-  /* `fields` has the declared fields, or is NULL if the node was removed. */
+  /* A node was added or removed. `fields` has the declared fields, or is NULL if the node was removed. */
   hoist_status (*node)(void* self, hoist_node_id node, const hoist_value* fields);
-  /* A pod came to or left `node`. Removing must undo adding exactly: trials rely on it. */
+  /* A pod came to `node` or left it. Handling a removal must exactly undo handling the addition, because trials are
+   * rolled back that way. */
   hoist_status (*pod)(void* self, const hoist_pod* pod, void* shape, hoist_node_id node, uint32_t change);
-  /* Room on `node` is now held, or no longer held, for a pending pod. */
+  /* A pending pod was nominated to `node`, or that nomination ended. */
   hoist_status (*reservation)(void* self, const hoist_pod* pod, void* shape, hoist_node_id node, uint32_t change);
   /* An object of a declared kind was added, changed or removed. The host drops the plugin's cached results. */
   hoist_status (*object)(void* self, const hoist_object* object);
-  /* See hoist_services.set_timer. */
+  /* A timer is due: see hoist_services.set_timer. */
   hoist_status (*timer)(void* self, hoist_time now);
 } hoist_events;
 

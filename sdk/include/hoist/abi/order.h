@@ -1,4 +1,5 @@
-/* Extension point: which request is tried next. One instance serves all profiles. */
+/* Extension point: says which pending pod is tried next. It stands where kube-scheduler has QueueSort, but the
+ * plugin keeps the queue itself. One instance serves all profiles. */
 #ifndef HOIST_ABI_ORDER_H
 #define HOIST_ABI_ORDER_H
 
@@ -8,11 +9,12 @@
 
 typedef struct hoist_order {
   uint32_t size;
-  /* A request is ready to be tried, for the first time or again. */
+  /* A pod is ready to be tried, for the first time or again. */
   hoist_status (*push)(void* self, const hoist_pod* pod, void* shape);
-  /* A request that was pushed, and not yet popped, is withdrawn. */
+  /* Withdraws a pod that was pushed and has not been popped. */
   hoist_status (*erase)(void* self, const hoist_pod* pod, void* shape);
-  /* Takes the next request out, or gives HOIST_NONE if it holds none. Failing ends the run: no pod is to blame. */
+  /* Removes the next pod from the queue and sets `pod` to it, or to HOIST_NONE if the queue is empty. A failure here
+   * ends the run, because there is no one pod to leave pending. */
   hoist_status (*pop)(void* self, hoist_pod_id* pod);
 } hoist_order;
 

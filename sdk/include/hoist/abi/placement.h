@@ -1,8 +1,10 @@
-/* Extension point: the algorithm that plans a batch of requests together. batch.h says what a batch is.
+/* Extension point: the algorithm that chooses nodes for the pods of a batch together. batch.h says what a batch is.
+ * If a profile lists several Placement plugins, the last is used.
  *
- * The last such plugin of a profile serves it. It places requests tentatively, and the plan is what stands when it
- * returns, in the order in which it was placed. The committer checks each placement on top of the earlier ones. Where
- * it refuses one, the algorithm is called again for what is left, and is no longer offered that node for that kind. */
+ * Each pod of the batch is a request. The algorithm places requests tentatively, and may remove them again. The plan
+ * is the placements that remain when `plan` returns, in the order in which they were made. The committer checks each
+ * placement on top of the earlier ones. If it refuses one, the host calls the algorithm again for the pods that are
+ * left, and no longer offers that node to that pod's replica group. */
 #ifndef HOIST_ABI_PLACEMENT_H
 #define HOIST_ABI_PLACEMENT_H
 
@@ -12,35 +14,41 @@
 
 typedef struct hoist_request {
   hoist_pod_id pod;
-  uint32_t kind; /* dense, from 0; requests of one kind are replicas, alike but for labels that number them */
+  /* The pod's replica group, numbered densely from 0. It is not a Kubernetes kind. The pods of one group are alike,
+   * except for labels that number them, such as a Job's completion index. */
+  uint32_t kind;
 } hoist_request;
 
-/* The host's, until `plan` returns. `request` is an index into `requests`. Every answer takes the tentative placements
- * into account, with all of the profile's plugins. Should one of those fail, answers are empty and the attempt fails.
- */
+/* Belongs to the host, and is valid until `plan` returns. Each `request` argument is an index into `requests`. Every
+ * answer comes from all of the profile's plugins, and takes the tentative placements into account. If one of those
+ * plugins fails, later answers are empty and the attempt fails. */
 typedef struct hoist_planner {
   uint32_t size;
   uint32_t count;
   const hoist_request* requests;
-  uint32_t least;    /* a plan that places fewer is of no use */
-  uint32_t attempts; /* how often a batch is planned before a refusal is final: 3, unless the algorithm changes it */
+  uint32_t least; /* a plan that places fewer requests than this is of no use */
+  /* How many times the batch is planned before a refusal at commit is final: 3, unless the algorithm changes it. */
+  uint32_t attempts;
   void* context;
 
-  /* The nodes that pass every Filter. The caller may remove some. The set holds until this is next called. */
+  /* Returns the nodes that pass every Filter for the request. The caller may remove nodes from the set. The set is
+   * valid until the next call to `candidates` or `exhausted`. */
   hoist_nodes* (*candidates)(void* context, uint32_t request);
-  /* The node of `among`, which are candidates, that scores highest and that Commit would accept; or HOIST_NONE. It may
-   * remove nodes that Commit would not accept. */
+  /* Returns the node of `among` that scores highest and that every Commit plugin would accept, or HOIST_NONE.
+   * `among` must contain only candidates. The function may remove from `among` the nodes that a Commit plugin would
+   * veto. */
   hoist_node_id (*best)(void* context, uint32_t request, hoist_nodes* among);
-  /* 1 if the node is a candidate, and Commit would accept the request there. */
+  /* Returns 1 if the node is a candidate, and every Commit plugin would accept the request there. */
   uint32_t (*fits)(void* context, uint32_t request, hoist_node_id node);
-  /* 1 if no further placement can give the request a candidate: every node fails some Filter that sleeps through
-   * HOIST_ON_POD_ADDED. It overwrites the set of `candidates`. */
+  /* Returns 1 if placing more requests cannot give this request a candidate. That is so when every node fails some
+   * Filter that sleeps through HOIST_ON_POD_ADDED. The function overwrites the set that `candidates` returned. */
   uint32_t (*exhausted)(void* context, uint32_t request);
 
-  /* These two check nothing. Removing is cheapest in the reverse order of placing. */
+  /* `place` and `remove` check nothing. Removing is cheapest in the reverse order of placing. */
   void (*place)(void* context, uint32_t request, hoist_node_id node);
   void (*remove)(void* context, uint32_t request);
-  /* 1 if Commit would still accept a placed request, had it been placed last. */
+  /* For a request that is placed: returns 1 if every Commit plugin would still accept it, had it been placed last.
+   * Use it to learn whether a later placement broke the constraint of an earlier one. */
   uint32_t (*holds)(void* context, uint32_t request);
 } hoist_planner;
 

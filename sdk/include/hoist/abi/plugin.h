@@ -4,23 +4,23 @@
 
 #include <hoist/abi/host.h>
 
-/* The plugin keeps books for the whole cluster: all profiles share one instance, and must give the same arguments.
- * Without this flag they share an instance only where the arguments happen to agree. */
+/* The plugin keeps state for the whole cluster, such as quotas. All profiles then share one instance, and must give
+ * it the same arguments. Without this flag, profiles share an instance only if their arguments happen to be equal. */
 #define HOIST_PLUGIN_SHARED 1U
 
-/* Static data of the library. Its strings end with a zero. */
+/* Describes one plugin. The struct is static data of the library, and its strings end with a zero byte. */
 typedef struct hoist_plugin {
   uint32_t size;
   uint32_t flags;
   const char* name;
   const char* version;
   const char* description;
-  /* Makes an instance, which is `self` in all later calls. The cluster is empty: events then fill it. The host may
-   * replace an instance at any time, so keep nothing that events could not rebuild. */
+  /* Makes an instance, which is `self` in all later calls. The cluster is empty at this point, and events then fill
+   * it. The host may replace an instance at any time, so keep no state that events could not rebuild. */
   hoist_status (*create)(const hoist_host* host, void** self);
   /* Frees the instance and its shapes. It must not call the host. */
   void (*destroy)(void* self);
-  /* The table for an extension point by `name/revision`, or NULL. Called right after create. */
+  /* Returns the table for an extension point by its id, "name/revision", or NULL. Called right after `create`. */
   const void* (*extension)(void* self, const char* id);
 } hoist_plugin;
 

@@ -1,4 +1,5 @@
-/* Extension point: what to do for a pod that no node can take. Plugins are asked in turn until one proposes. */
+/* Extension point: proposes what to do for a pod that no node can take, such as preempting other pods. The host asks
+ * the profile's plugins in order, until one makes a proposal. */
 #ifndef HOIST_ABI_POST_FILTER_H
 #define HOIST_ABI_POST_FILTER_H
 
@@ -6,21 +7,28 @@
 
 #define HOIST_POST_FILTER "hoist.post_filter/1"
 
-/* Starts as zeros, but for the first two. What it points to must hold until the next call to the instance. */
+/* The host fills in `size` and `wants_note`, and zeroes the rest. Whatever the plugin points to must stay valid
+ * until the next call to the instance. */
 typedef struct hoist_post_filter_result {
   uint32_t size;
-  uint32_t wants_note; /* 1 if a person will read the outcome */
+  uint32_t wants_note; /* 1 if the host is writing the pod's message, and so will read `note` */
   uint32_t step_count;
-  /* The proposal. If it places or reserves the pod, the host adds the release of its own reservation. If no plugin
-   * proposes anything, that ends too: to keep it, reserve the same node again. A proposal that
-   * reserves anew for a pod that PreFilter refused is dropped. */
+  /* The proposal: see commit.h. These rules apply to the pod of the attempt:
+   *  - If the proposal places or nominates the pod, the host itself clears the pod's earlier nomination.
+   *  - If no plugin proposes anything, the pod's nomination ends too. To keep it, nominate the same node again.
+   *  - If PreFilter refused the pod, the host drops a proposal that makes a new nomination.
+   *
+   * A proposal may also place or nominate another pod. The committer then runs that pod's PreFilter too, with the
+   * proposal's evictions in place. It refuses the whole proposal if PreFilter does not admit that pod, or if that
+   * pod belongs to a batch. */
   const hoist_step* steps;
-  hoist_text note; /* why there is none; it ends the pod's message */
+  hoist_text note; /* why there is no proposal; the host appends it to the pod's message */
 } hoist_post_filter_result;
 
 typedef struct hoist_post_filter {
   uint32_t size;
-  /* May run trials: see trial.h. A proposal is not always used, so change no books here. */
+  /* May run trials: see trial.h. The host does not use every proposal, so do not record here that anything happened.
+   * Wait for the events. */
   hoist_status (*post_filter)(void* self, const hoist_pod* pod, void* shape, hoist_post_filter_result* result);
 } hoist_post_filter;
 

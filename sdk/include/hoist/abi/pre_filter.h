@@ -1,4 +1,5 @@
-/* Extension point: judges a request once per attempt, before any node is looked at. Preemption does not repeat it. */
+/* Extension point: admits or refuses a pod once in each attempt, before any node is looked at. Preemption does not
+ * run PreFilter again. */
 #ifndef HOIST_ABI_PRE_FILTER_H
 #define HOIST_ABI_PRE_FILTER_H
 
@@ -7,31 +8,38 @@
 
 #define HOIST_PRE_FILTER "hoist.pre_filter/1"
 
-/* Decisions. */
+/* The values of `decision`:
+ *  - GO_ON admits the pod to Filter.
+ *  - REFUSE leaves the pod pending.
+ *  - REFUSE_UNLESS_EVICTING skips Filter and runs PostFilter, because evicting other pods could lift the refusal.
+ *  - HOLD leaves pending a pod that is not ready to be tried, as a scheduling gate does. `reason` is then the whole
+ *    message, with no count of nodes before it. */
 #define HOIST_GO_ON 0U
 #define HOIST_REFUSE 1U
-#define HOIST_REFUSE_UNLESS_EVICTING 2U /* PostFilter runs next */
-#define HOIST_HOLD 3U                   /* refuse a pod that is not ready to be tried; `reason` is the whole message */
+#define HOIST_REFUSE_UNLESS_EVICTING 2U
+#define HOIST_HOLD 3U
 
-/* For `skips`: Filter and Commit would pass every node now, and after any eviction. The host may then ask less. */
+/* A flag for `skips`: this plugin's Filter and Commit would accept the pod on every node, both now and after any
+ * eviction. The host may then leave out some calls to them. */
 #define HOIST_SKIP_IDLE 256U
 
-/* Starts as zeros, but for `size`. What it points to must hold until the next call to the instance. */
+/* The host fills in `size`, and zeroes the rest. Whatever the plugin points to must stay valid until the next call
+ * to the instance. */
 typedef struct hoist_pre_filter_result {
   uint32_t size;
   uint32_t decision;
-  /* For this attempt: HOIST_SKIP_FILTER, which must hold whatever other pods come or go, HOIST_SKIP_IDLE and
-   * HOIST_SKIP_SCORE. */
+  /* The calls to leave out in this attempt: any of HOIST_SKIP_FILTER, HOIST_SKIP_IDLE and HOIST_SKIP_SCORE. Give
+   * HOIST_SKIP_FILTER only if the filter would pass every node whichever other pods come or go. */
   uint32_t skips;
   uint32_t node_count;
   const hoist_node_id* nodes; /* unless NULL, only these nodes are considered */
-  hoist_text reason;          /* of a refusal */
+  hoist_text reason;          /* why the pod was refused or held */
 } hoist_pre_filter_result;
 
 typedef struct hoist_pre_filter {
   uint32_t size;
-  uint32_t sleeps_through; /* HOIST_ON_ flags: changes that cannot lift a refusal */
-  /* Leave nothing behind for Filter or Score: their results are shared between attempts. */
+  uint32_t sleeps_through; /* HOIST_ON_ flags: the changes that cannot lift a refusal */
+  /* Do not store anything here for Filter or Score to read: the host reuses their results in other attempts. */
   hoist_status (*pre_filter)(void* self, const hoist_pod* pod, void* shape, hoist_pre_filter_result* result);
 } hoist_pre_filter;
 

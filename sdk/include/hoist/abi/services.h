@@ -1,4 +1,4 @@
-/* Host extension: time, waking pods, and input files. For plugins that keep books of their own. */
+/* Host extension: the clock, retrying pods, input files and parsing. For plugins that keep state of their own. */
 #ifndef HOIST_ABI_SERVICES_H
 #define HOIST_ABI_SERVICES_H
 
@@ -8,18 +8,18 @@
 
 typedef struct hoist_services {
   uint32_t size;
-  /* 1 where pods come and go. 0 in a run that places what it has at one instant: there every delay counts as over,
-   * and no reservation is accepted. */
+  /* Returns 1 where pods come and go, as in `hoist serve` and `hoist replay`. Returns 0 in a run that places all its
+   * pods at one instant, as `hoist schedule` does. There, every delay counts as over, and no nomination is accepted. */
   uint32_t (*time_passes)(const hoist_host* host);
   hoist_time (*now)(const hoist_host* host);
-  /* Has a refused pod tried again once the clock reaches `when`; 0 is as soon as may be. */
+  /* Retries a refused pod once the clock reaches `when`. 0 means as soon as possible. */
   void (*wake)(const hoist_host* host, hoist_pod_id pod, hoist_time when);
-  /* Has hoist_events.timer called once the clock reaches `when`. */
+  /* Asks for a call to hoist_events.timer once the clock reaches `when`. */
   void (*set_timer)(const hoist_host* host, hoist_time when);
-  /* Only during create. The file that the user gave under this name ("queues" for --queues), or NULL. Sets `path`,
-   * which outlives the instance, for messages. */
+  /* Only during `create`. Returns the parsed file that the user gave under this name ("queues" for --queues), or
+   * NULL. Sets `path` to the file's path, for messages. The path outlives the instance. */
   const hoist_value* (*input)(const hoist_host* host, hoist_text name, hoist_text* path);
-  /* Reads one JSON or YAML document. On failure, sets `error`, which holds until the next call. */
+  /* Parses one JSON or YAML document. On failure it sets `error`, which is valid until the next call. */
   hoist_status (*parse)(const hoist_host* host, hoist_text document, const hoist_value** result, hoist_text* error);
 } hoist_services;
 

@@ -1,7 +1,8 @@
-/* Host extension: asking "what if" during PostFilter.
+/* Host extension: lets a PostFilter plugin ask "would the pod fit if these pods were gone?"
  *
- * A trial changes the cluster itself, with tentative events to every plugin, the caller included. So no plugin copies
- * state, and none goes stale. The host undoes whatever is left when the call returns. */
+ * A trial changes the worker's cluster itself, and sends tentative events to every plugin, the caller included. So
+ * no plugin has to copy its state, and no copy can go stale. When `post_filter` returns, the host undoes whatever
+ * changes remain. */
 #ifndef HOIST_ABI_TRIAL_H
 #define HOIST_ABI_TRIAL_H
 
@@ -12,26 +13,32 @@
 
 typedef struct hoist_trial {
   uint32_t size;
-  /* `roll_back` undoes all changes since the `mark` that gave `point`. */
+  /* `mark` returns a point in the trial, and `roll_back` undoes every change that was made since that point. */
   uint32_t (*mark)(const hoist_host* host);
   void (*roll_back)(const hoist_host* host, uint32_t point);
   void (*remove)(const hoist_host* host, hoist_pod_id pod);
   void (*add)(const hoist_host* host, hoist_pod_id pod, hoist_node_id node);
 
-  /* The rest concern the pod of the attempt. Should another plugin fail in one, the attempt fails as a whole. */
+  /* The remaining functions are about the pod of the attempt: the pod that `post_filter` was called for. If another
+   * plugin fails inside one of them, the whole attempt fails. */
 
-  /* 1 if it passes every Filter on `node`, and every Commit plugin would accept it there. */
+  /* Returns 1 if the pod passes every Filter on `node`, and every Commit plugin would accept it there. */
   uint32_t (*fits)(const hoist_host* host, hoist_node_id node);
-  /* Why it does not. */
+  /* Gives the reasons why the pod does not fit on `node`. */
   void (*explain)(const hoist_host* host, hoist_node_id node, const hoist_reasons* reasons);
-  /* The nodes where eviction may help. Call it before changing anything; it holds until PostFilter returns. */
+  /* Returns the nodes where eviction may help. Call it before the trial changes anything. The set is valid until
+   * `post_filter` returns. */
   const hoist_nodes* (*candidates)(const hoist_host* host);
-  /* 0, or a key for remembering trials. While it and hoist_cluster.versions[n] stay the same, so does `fits` on n for
-   * any pod of the same priority, whichever of the pods on n are removed. */
+  /* Returns a key under which the results of trials may be cached, or 0 if they may not be.
+   *
+   * Suppose that a later attempt, for any pod of the same priority, has the same key, and that
+   * hoist_cluster.versions[n] has not changed. Then `fits` on node n gives the same answer as before, for any choice
+   * of pods removed from n. So the second replica of a Deployment can reuse the victims that were found for the
+   * first, on every node that has not changed since. */
   uint64_t (*memo_key)(const hoist_host* host);
-  /* 0 if a Commit plugin protects `victim` from eviction on grounds of priority. */
+  /* Returns 0 if a Commit plugin protects `victim` from preemption by priority: see hoist_commit.protects. */
   uint32_t (*may_evict)(const hoist_host* host, hoist_pod_id victim);
-  /* Takes away the room that is held for another pod. Only `roll_back` returns it. */
+  /* Tentatively clears another pod's nomination. Only `roll_back` restores it. */
   void (*unreserve)(const hoist_host* host, hoist_pod_id pod);
 } hoist_trial;
 

@@ -11,18 +11,20 @@
 #define HOIST_TYPE_ARRAY 4U
 #define HOIST_TYPE_OBJECT 5U
 
-/* A JSON value. NULL stands for null and for absent alike.
+/* A JSON value. NULL stands both for JSON's null and for an absent member.
  *
- * Values are interned: equal values have one address and one `id`. The host owns them, and they outlive the instance
- * that was given them, so it may keep them. */
+ * Values are interned: equal values have the same address and the same `id`. The host owns them. They outlive the
+ * instance that received them, so the instance may keep them. */
 typedef struct hoist_value {
   uint32_t type;
   uint32_t id;        /* dense, from 1 */
   uint32_t count;     /* bytes of `text`, elements of an array, or members of an object */
   uint32_t host_data; /* means nothing to a plugin */
-  /* A scalar as JSON spells it, without quotes or escapes, ended by a zero. NULL for the others. */
+  /* A scalar as JSON spells it, but without quotes or escapes, and ended by a zero byte. NULL for an array or an
+   * object. */
   const char* text;
-  /* An array's elements. For an object, key and value in turn, in byte order of the keys. NULL for scalars. */
+  /* An array's elements. For an object, keys and values alternate, sorted by the bytes of the keys. NULL for a
+   * scalar. */
   const struct hoist_value* const* items;
 } hoist_value;
 

@@ -61,15 +61,15 @@ class Adapter {
     for (const auto& read : setup_.pod_readers_) read(pod);
     return shapes_.emplace_back(compile_shape(plugin_, pod));
   }
-  /// Keeps a reason alive until the next call.
+  /// Stores text that is returned to the host, so that it stays valid until the next call.
   hoist_text keep(std::string text) { return to_text(kept_ = std::move(text)); }
-  /// An empty one, which lives until the next.
+  /// An empty proposal, which is valid until this function is next called.
   Proposal& new_proposal() {
     proposal_.steps.clear();
     proposal_.note.clear();
     return proposal_;
   }
-  /// The default ones, which live until the next.
+  /// Default terms for `pods`, which are valid until this function is next called.
   BatchTerms& new_terms(std::span<PodId> pods) { return terms_ = {pods}; }
 
  private:

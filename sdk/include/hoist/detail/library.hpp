@@ -2,8 +2,8 @@
 
 #include <array>
 #include <hoist/detail/batch_tables.hpp>
-#include <hoist/detail/book_tables.hpp>
 #include <hoist/detail/cycle_tables.hpp>
+#include <hoist/detail/state_tables.hpp>
 
 // The version of a plugin that states none. hoist_add_plugin sets it to the project's.
 #ifndef HOIST_PLUGIN_VERSION
@@ -71,7 +71,7 @@ struct Names {
     for (size_t i = 0; i < Size; ++i) text[i] = list[i] == ',' || list[i] == ' ' ? '\0' : list[i];
   }
 
-  /// Without its namespace.
+  /// The class name at this position in the list, without its namespace.
   constexpr const char* at(size_t wanted) const {
     size_t start = 0;
     for (size_t i = 0; i < Size; ++i) {

@@ -8,8 +8,8 @@
 
 namespace hoist::detail {
 
-/// Numbers by key, without the zeros. Unlike a standard map, its entries lie side by side and an update allocates
-/// nothing: trials make millions.
+/// A map from keys to counts that stores no zeros. Unlike in a standard map, the entries are contiguous and an update
+/// usually allocates nothing. That matters because trials make millions of updates.
 class SparseCounts {
  public:
   struct Entry {
@@ -25,7 +25,7 @@ class SparseCounts {
     return position == vacant ? 0 : entries_[position].count;
   }
 
-  /// Returns the new number.
+  /// Returns the new count.
   int32_t add(uint32_t key, int32_t amount) {
     if (2 * entries_.size() >= slots_.size()) grow();
     const size_t slot = find(key);

@@ -16,14 +16,14 @@ namespace hoist::test {
 
 /// What a profile and the command line would say.
 struct Settings {
-  std::string plugin{};                         ///< which of the library's; by default its first
+  std::string plugin{};                         ///< the plugin's name; by default the library's first
   std::string args = "{}";                      ///< JSON
   std::map<std::string, std::string> inputs{};  ///< JSON by name, such as "queues"
 };
 
 namespace detail {
 
-/// One instance of a plugin, and the host's side of the ABI for it. It caches nothing.
+/// One instance of a plugin, and the host's side of the ABI for that instance. No result is cached.
 class Host {
  public:
   struct Shape {
@@ -46,7 +46,7 @@ class Host {
   std::string name() const { return plugin_.name; }
   void* self() const { return self_.get(); }
 
-  /// All zero if the plugin lacks it.
+  /// The plugin's table for an extension point, or all zeros if the plugin lacks the table.
   template <class Table>
   Table table(const char* id) const {
     Table ours{};

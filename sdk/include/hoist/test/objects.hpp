@@ -6,7 +6,7 @@
 namespace hoist::test {
 
 /// A Kubernetes object for a test: node("a").cpu("2").label("zone", "east"), pod("p").cpu("500m").on("a").
-/// It holds what it is given, and nothing is defaulted.
+/// The object has only the fields that the test sets. The API server's defaults are not applied.
 class Object {
  public:
   /// `name` is "namespace/name" for a kind that has namespaces.
@@ -53,7 +53,7 @@ class Object {
   Value body_;
 };
 
-/// With 4 cpus, 8Gi and room for 110 pods.
+/// A node with 4 cpus, 8Gi of memory and a limit of 110 pods.
 inline Object node(std::string_view name) {
   return Object("v1", "Node", name)
       .label("kubernetes.io/hostname", name)
@@ -62,7 +62,7 @@ inline Object node(std::string_view name) {
       .resource("pods", "110");
 }
 
-/// It asks for nothing. Its namespace is "default", unless `name` is "namespace/name".
+/// A pod that requests no cpu or memory. Its namespace is "default", unless `name` is "namespace/name".
 inline Object pod(const std::string& name) {
   return Object("v1", "Pod", name.find('/') == name.npos ? "default/" + name : name).resource("pods", "1");
 }

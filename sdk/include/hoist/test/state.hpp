@@ -12,11 +12,11 @@ namespace hoist::test::detail {
 class State {
  public:
   struct Node {
-    Value body;  ///< null once it is removed
+    Value body;  ///< null once the node is removed
     std::vector<hoist_pod_id> pods;
   };
   struct Pod {
-    Value body;  ///< likewise
+    Value body;  ///< null once the pod is removed
     hoist_pod abi;
   };
 
