@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-/// YuniKorn's description of a gang.
+/// YuniKorn's task groups: annotations on a pod that describe the gang which the pod belongs to.
 namespace hoist::gang {
 
 inline constexpr std::string_view task_groups_key = "yunikorn.apache.org/task-groups";
@@ -27,7 +27,7 @@ struct TaskGroups {
   bool hard = false;
 };
 
-/// As JSON.
+/// The value as JSON text.
 inline std::string to_json(Value value) {  // NOLINT(misc-no-recursion): the host bounds the depth of what it parses
   if (!value) return "null";
   if (value.is_number() || value.is_boolean()) return std::string(value.text());
@@ -65,13 +65,14 @@ inline Value make_placeholder(const Cluster& cluster, const Argument& group) {
   for (const char* key : {"nodeSelector", "tolerations", "affinity", "topologySpreadConstraints"}) {
     spec.append(",\"").append(key).append("\":").append(to_json(group.value()[key]));
   }
-  // A placeholder has the rest of its metadata from a real member, whose tags and constraint are that member's alone.
-  std::map<Value, Value> notes{{cluster.string("hoist.dev/tags"), cluster.string("")},
-                               {cluster.string("hoist.dev/placement"), cluster.string("")}};
-  for (const auto [key, value] : group.value()["annotations"].members()) notes[key] = value;
-  notes[cluster.string(group_name_key)] = group["name"].value();
+  // The host copies a placeholder's other annotations from a real member. That member's tags and placement constraint
+  // apply to it alone, so they are blanked here.
+  std::map<Value, Value> merged{{cluster.string("hoist.dev/tags"), cluster.string("")},
+                                {cluster.string("hoist.dev/placement"), cluster.string("")}};
+  for (const auto [key, value] : group.value()["annotations"].members()) merged[key] = value;
+  merged[cluster.string(group_name_key)] = group["name"].value();
   std::string annotations;
-  for (const auto& [key, value] : notes)
+  for (const auto& [key, value] : merged)
     annotations.append(annotations.empty() ? "" : ",").append(to_json(key) + ":" + to_json(value));
   return cluster.parse(R"({"metadata":{"labels":)" + to_json(group.value()["labels"]) + R"(,"annotations":{)" +
                        annotations + R"(}},"spec":{)" + spec + R"(},"requests":{)" + requests + "}}");

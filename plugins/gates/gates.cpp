@@ -1,38 +1,4 @@
-#include <hoist/plugin.hpp>
-
-namespace hoist::gates {
-
-struct SchedulingGates {
-  static constexpr auto description = "Holds a pod back until its scheduling gates are removed.";
-  static constexpr auto sleeps_through = Change::all;
-
-  explicit SchedulingGates(Setup& setup) { setup.declare_pod_fields({"spec.schedulingGates"}); }
-
-  static Skip skips(Pod pod) { return skip_if(pod["spec"]["schedulingGates"].empty(), Skip::pre_filter); }
-
-  static Admission pre_filter(PodState /*state*/, Pod pod) {
-    std::string names;
-    for (const Value gate : pod["spec"]["schedulingGates"].items()) {
-      names.append(names.empty() ? "" : " ").append(gate["name"].text());
-    }
-    return Admission::hold("waiting for scheduling gates: [" + names + "]");
-  }
-};
-
-/// Placing such a pod without allocating its devices would leave it unable to start.
-struct DynamicResources {
-  static constexpr auto description = "Keeps a pod with resourceClaims pending, since hoist allocates no devices.";
-  static constexpr auto sleeps_through = Change::all;
-
-  explicit DynamicResources(Setup& setup) { setup.declare_pod_fields({"spec.resourceClaims.name"}); }
-
-  static Skip skips(Pod pod) { return skip_if(pod["spec"]["resourceClaims"].empty(), Skip::pre_filter); }
-
-  static Admission pre_filter(PodState /*state*/, Pod /*pod*/) {
-    return Admission::refuse("pod has resourceClaims, and hoist does not support dynamic resource allocation");
-  }
-};
-
-}  // namespace hoist::gates
+#include "dynamic_resources.hpp"
+#include "scheduling_gates.hpp"
 
 HOIST_PLUGINS(hoist::gates::SchedulingGates, hoist::gates::DynamicResources)

@@ -7,7 +7,7 @@
 
 namespace hoist::headroom {
 
-/// Numbers resources densely, in the order in which they are met.
+/// Gives each resource name a dense number, in the order in which the names are first seen.
 class ResourceNames {
  public:
   uint32_t number(Value name) {
@@ -28,7 +28,7 @@ struct Amount {
   int64_t amount;
 };
 
-/// A request, a guarantee or a limit. A resource that is not listed is not asked for, promised or limited.
+/// A pod's requests, a guarantee or a limit. A resource that is not listed is not requested, guaranteed or limited.
 using Amounts = std::vector<Amount>;
 
 inline const Amount* find(const Amounts& amounts, uint32_t resource) {
@@ -48,7 +48,7 @@ inline Amounts read_amounts(Value by_name, ResourceNames& names) {
   return amounts;
 }
 
-/// Too wide to overflow, so that subtracting always undoes adding.
+/// A sum of amounts. It is too wide to overflow, so subtracting a pod always undoes adding it.
 __extension__ using Total = __int128;
 
 inline int64_t clamped(Total total) { return static_cast<int64_t>(std::clamp<Total>(total, 0, max_amount)); }
@@ -57,7 +57,7 @@ inline int64_t clamped(Total total) { return static_cast<int64_t>(std::clamp<Tot
 class Totals {
  public:
   Total operator[](uint32_t resource) const { return resource < sums_.size() ? sums_[resource] : 0; }
-  /// Above every resource that has a sum.
+  /// Greater than the number of every resource that has a sum.
   uint32_t size() const { return static_cast<uint32_t>(sums_.size()); }
   bool operator==(const Totals&) const = default;
   bool any() const {

@@ -9,12 +9,12 @@
 
 #include "amounts.hpp"
 
-/// What a queues.yaml says.
+/// A queue tree as configured, in the terms of YuniKorn's queues.yaml.
 namespace hoist::headroom {
 
-/// A queue's properties, with what it inherits filled in.
+/// A queue's properties, including those that it inherits.
 struct Policy {
-  /// What a child has before its own properties are read.
+  /// The policy that a child queue starts from, before its own properties are read.
   Policy inherited() const {
     return {.fair = fair, .priority_first = priority_first, .never_victim = never_victim, .delay = delay};
   }
@@ -25,10 +25,10 @@ struct Policy {
   int32_t priority_offset = 0;
   bool preemption_fence = false;
   bool never_victim = false;
-  Time delay = 30 * second;  ///< before a request may preempt
+  Time delay = 30 * second;  ///< how long a pod waits before it may preempt
 };
 
-/// All that a child template can set.
+/// The settings of a queue that a child template can also give.
 struct Settings {
   Amounts guaranteed;
   Amounts max;
@@ -45,22 +45,22 @@ struct Limit {
 
 struct QueueConfig {
   std::string path;
-  size_t parent = 0;  ///< root is its own
+  size_t parent = 0;  ///< an index into Config::queues; root is its own parent
   bool is_parent = false;
   Settings settings;
-  std::shared_ptr<const Settings> child_template;  ///< the nearest upward, if any
+  std::shared_ptr<const Settings> child_template;  ///< its own, or else the nearest ancestor's; may be null
   std::vector<Limit> limits;
 };
 
 struct Rule {
-  enum class Kind { provided, user, fixed, tag };
+  enum class Type { provided, user, fixed, tag };
   using Matcher = std::function<bool(const std::string&)>;
 
-  Kind kind = Kind::provided;
+  Type type = Type::provided;
   bool create = false;
   std::string value;
   std::shared_ptr<const Rule> parent;
-  /// The filter. A matcher is empty if its list is.
+  /// The rule's filter. A matcher is empty if the filter lists no users, or no groups.
   bool denies = false;
   Matcher users;
   Matcher groups;
@@ -72,7 +72,7 @@ struct Config {
     return found == by_path.end() ? nullptr : &queues[found->second];
   }
 
-  std::vector<QueueConfig> queues;  ///< root first, and each before its children
+  std::vector<QueueConfig> queues;  ///< root first, and every parent before its children
   std::unordered_map<std::string, size_t> by_path;
   std::vector<Rule> rules;
   bool preemption = true;
@@ -81,17 +81,17 @@ struct Config {
 /// Queue names ignore case.
 std::string lower_case(std::string_view text);
 inline bool is_qualified(std::string_view name) { return name == "root" || name.starts_with("root."); }
-/// The path of the queue that a name means, where no rule gives it a parent.
+/// The full path that a queue name stands for, when no placement rule gives it a parent.
 inline std::string path_of(std::string_view name) {
   const std::string lower = lower_case(name);
   return is_qualified(lower) ? lower : "root." + lower;
 }
-/// For one part of a path.
+/// Whether `name` is valid as one part of a queue's path.
 bool is_queue_name(std::string_view name);
 
 /// Throws std::invalid_argument, with the place and the cause. Adds a warning for each setting that is not enforced.
 Config read_config(Value document, Cluster cluster, ResourceNames& names, std::vector<std::string>& warnings);
-/// Throws likewise if the tree contradicts itself.
+/// Throws std::invalid_argument if the tree contradicts itself, such as with a guarantee above a max.
 void check_config(const Config& config, const ResourceNames& names);
 
 }  // namespace hoist::headroom

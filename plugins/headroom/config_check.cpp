@@ -40,7 +40,7 @@ class Checker {
     }
   }
 
-  /// Against the max of the queue and of each ancestor.
+  /// Checks `amounts` against the max of the queue and of each ancestor.
   void require_below_max(const QueueConfig& queue, const std::string& what, const Amounts& amounts) const {
     for (const QueueConfig* above = &queue; !amounts.empty() && above != config_.queues.data();
          above = &config_.queues[above->parent]) {
@@ -61,14 +61,15 @@ class Checker {
 
   void check_settings(const QueueConfig& queue, const Settings& settings, const std::string& prefix) const {
     require_within(queue, prefix + "guaranteed", settings.guaranteed, "its max", settings.max);
-    // A template may come from further up, and a queue's own max then simply binds first.
+    // A template may be inherited from an ancestor and exceed this queue's max. That is harmless: the max still
+    // applies.
     if (!prefix.empty()) return;
     require_below_max(queue, "guaranteed", settings.guaranteed);
     require_below_max(queue, "max", settings.max);
     require_few_applications(queue, "", settings.max_applications);
   }
 
-  /// Against the limits that ancestors give the same user or group.
+  /// Checks a limit against the limits that ancestors give the same user or group.
   void require_below_own_limits(const QueueConfig& queue, const Limit& limit, const std::string& word,
                                 std::vector<std::string> Limit::*members, const std::string& name) const {
     for (const QueueConfig* above = &queue; above != config_.queues.data();) {
@@ -101,7 +102,8 @@ class Checker {
     }
   }
 
-  /// From the leaves up. Where a queue has no guarantee of its own, it passes on that of its children.
+  /// Checks, from the leaves up, that no queue's children are guaranteed more than the queue. A queue with no guarantee
+  /// for a resource passes the sum of its children's guarantees up to its parent.
   void check_guarantees() const {
     std::vector<Totals> below(config_.queues.size());
     for (size_t number = config_.queues.size() - 1; number > 0; --number) {
@@ -120,7 +122,7 @@ class Checker {
   }
 
   void check_rule(const Rule& rule) const {
-    if (rule.kind != Rule::Kind::fixed || rule.parent) return;
+    if (rule.type != Rule::Type::fixed || rule.parent) return;
     const std::string path = path_of(rule.value);
     const QueueConfig* queue = config_.find(path);
     if (queue != nullptr ? !queue->is_parent : rule.create) return;

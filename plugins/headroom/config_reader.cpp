@@ -28,7 +28,7 @@ size_t choice_of(const Argument& setting, std::initializer_list<std::string_view
   return found != choices.end() ? found - choices.begin() : setting.choice(choices);
 }
 
-/// As Go writes them: "30s", "1m30s", "1.5h".
+/// Parses a duration as Go writes it: "30s", "1m30s", "1.5h".
 Time duration_of(const Argument& setting) {
   constexpr std::array<std::pair<std::string_view, double>, 6> units{
       {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}}};
@@ -153,7 +153,7 @@ class Reader {
             field("maxapplications").integer(0, 0, max_amount), read_policy(field("properties"), above.inherited())};
   }
 
-  /// A list of nothing but zeros counts as no list.
+  /// As in YuniKorn, a list in which every amount is zero counts as absent.
   Amounts read_resources(const Argument& list) {
     if (!list.value().is_object()) list.only({});
     Amounts amounts;
@@ -218,12 +218,12 @@ class Reader {
 
   Rule read_rule(const Argument& entry) {
     entry.only({"name", "create", "value", "parent", "filter"});
-    Rule rule{Rule::Kind(choice_of(entry["name"].required(), {"provided", "user", "fixed", "tag"})),
+    Rule rule{Rule::Type(choice_of(entry["name"].required(), {"provided", "user", "fixed", "tag"})),
               entry["create"].boolean(false), text_of(entry["value"])};
-    if (rule.value.empty() && (rule.kind == Rule::Kind::fixed || rule.kind == Rule::Kind::tag)) {
+    if (rule.value.empty() && (rule.type == Rule::Type::fixed || rule.type == Rule::Type::tag)) {
       entry["value"].fail("is missing");
     }
-    if (rule.kind == Rule::Kind::tag && rule.value.starts_with("namespace.")) {
+    if (rule.type == Rule::Type::tag && rule.value.starts_with("namespace.")) {
       not_enforced(entry, ": the tag " + rule.value + " comes from a namespace's annotations, which are not read");
     }
     if (entry["parent"]) rule.parent = std::make_shared<Rule>(read_rule(entry["parent"]));

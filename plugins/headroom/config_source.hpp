@@ -8,7 +8,7 @@
 
 namespace hoist::headroom {
 
-/// Says which tree is in force: that of --queues, or else the ConfigMap's, or else a lone unlimited root.default.
+/// Decides which tree is in force: that of --queues, or else the ConfigMap's, or else a single unlimited root.default.
 class ConfigSource {
  public:
   ConfigSource(Setup& setup, ResourceNames& names)

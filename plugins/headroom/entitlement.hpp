@@ -1,77 +1,81 @@
 #pragma once
 
-#include "books.hpp"
+#include "quota_usage.hpp"
 
 namespace hoist::headroom {
 
-/// The laws of preemption between queues: what one request may take, and from whom.
+/// The rules of preemption between queues: which pods one preemptor may evict, and how much.
 ///
-/// An eviction moves resources only between the two branches below the queue where the asker's and the victim's paths
-/// meet. So only guarantees and priority offsets on those branches have a say.
+/// An eviction moves resources only between the two branches below the lowest common ancestor of the preemptor's queue
+/// and the victim's. So only the guarantees and priority offsets on those two branches matter. For example, if a pod of
+/// root.ml.train evicts a pod of root.ml.serve, the guarantees of train and serve count. That of root.ml does not,
+/// because its usage stays the same.
 class Entitlement {
  public:
-  /// What the asker brings to one of its ancestors.
-  struct Standing {
+  /// The preemptor's branch of the tree, from its leaf up to just below `ancestor`.
+  struct Branch {
     const Queue* ancestor;
-    Amounts unused;  ///< the least that is left of any guarantee on the way
-    bool entitled;   ///< some guarantee covers the request, and it overdraws none
+    Amounts unused;  ///< by resource, the least that any queue of the branch has left of its guarantee
+    bool entitled;   ///< a guarantee of the branch covers the pod's requests, and the pod exceeds none
     int32_t priority;
   };
 
-  Entitlement(PodState pod, const Shape& shape) : demands_(shape.demands) {
-    standings_ = Books::without(pod, shape, [&] { return climb(shape.seat.leaf(), pod.priority()); });
+  Entitlement(PodState pod, const Shape& shape) : requests_(shape.requests) {
+    branches_ = QuotaUsage::without(pod, shape, [&] { return climb(shape.assignment.leaf(), pod.priority()); });
   }
 
-  bool under_guarantee() const { return std::ranges::any_of(standings_, &Standing::entitled); }
-  /// The queue that all victims lie within. There is one if the request is under its guarantee.
-  const Queue& fence() const { return *standings_.back().ancestor; }
-  /// Room is held for others within the fence.
-  bool finds_reservations() const { return fence().reserved.any(); }
+  bool under_guarantee() const { return std::ranges::any_of(branches_, &Branch::entitled); }
+  /// The queue that all victims must be under. Call it only if `under_guarantee()`.
+  const Queue& fence() const { return *branches_.back().ancestor; }
+  /// Whether any pod under the fence is nominated.
+  bool finds_nominations() const { return fence().nominated.any(); }
 
-  /// False if no queue within the fence has more than its guarantee, which saves looking at any node.
+  /// False if no queue under the fence uses more than its guarantee. No node then needs to be looked at.
   bool finds_surplus() const {
     const Queue* own_branch = leaf_;
-    for (const Standing& standing : standings_) {
+    for (const Branch& branch : branches_) {
       const auto gives = [&](const Queue* other) { return other != own_branch && has_surplus(*other); };
-      if (standing.entitled && std::ranges::any_of(standing.ancestor->children, gives)) return true;
-      own_branch = standing.ancestor;
+      if (branch.entitled && std::ranges::any_of(branch.ancestor->children, gives)) return true;
+      own_branch = branch.ancestor;
     }
     return false;
   }
 
-  /// Null if the request has no claim on a pod of this leaf and priority.
-  const Standing* against(const Queue& leaf, int32_t priority) const {
+  /// The preemptor's branch below the lowest ancestor that it shares with `leaf`. Null if the preemptor may not evict a
+  /// pod of that leaf and priority.
+  const Branch* against(const Queue& leaf, int32_t priority) const {
     if (leaf.policy.never_victim) return nullptr;
     for (const Queue* queue = &leaf; queue != nullptr && queue != leaf_; queue = queue->parent) {
-      if (queue->depth < leaf_->depth && leaf_->depth - queue->depth <= standings_.size()) {
-        const Standing& standing = standings_[leaf_->depth - queue->depth - 1];
-        if (standing.ancestor == queue) return standing.entitled && priority <= standing.priority ? &standing : nullptr;
+      if (queue->depth < leaf_->depth && leaf_->depth - queue->depth <= branches_.size()) {
+        const Branch& branch = branches_[leaf_->depth - queue->depth - 1];
+        if (branch.ancestor == queue) return branch.entitled && priority <= branch.priority ? &branch : nullptr;
       }
-      priority = queue->outward(priority);
+      priority = queue->priority_for_parent(priority);
     }
     return nullptr;
   }
 
-  /// Whether the victim may go, after those that add up to `taken` and have left the books. `scarce` are the resources
-  /// that the request lacks.
-  static bool may_take(const Standing& standing, const Shape& victim, const Totals& taken, const Amounts& scarce) {
-    for (const auto [resource, amount] : victim.demands) {
-      const Amount* unused = find(standing.unused, resource);
+  /// Whether the victim may be evicted too. `taken` is the sum of the victims chosen so far, which the usage must no
+  /// longer include. `scarce` lists the resources that the preemptor lacks.
+  static bool may_take(const Branch& branch, const Shape& victim, const Totals& taken, const Amounts& scarce) {
+    for (const auto [resource, amount] : victim.requests) {
+      const Amount* unused = find(branch.unused, resource);
       if (unused != nullptr && taken[resource] + amount > unused->amount) return false;
     }
-    for (const Queue* queue = &victim.seat.leaf(); queue != standing.ancestor; queue = queue->parent) {
-      if (!can_spare(*queue, victim.demands, scarce)) return false;
+    for (const Queue* queue = &victim.assignment.leaf(); queue != branch.ancestor; queue = queue->parent) {
+      if (!can_spare(*queue, victim.requests, scarce)) return false;
     }
     return true;
   }
 
-  /// Whether room that is held for this pod must yield: each guarantee on its branch is overdrawn with it.
-  static bool may_displace(const Standing& standing, const Shape& holder) {
-    for (const Queue* queue = &holder.seat.leaf(); queue != standing.ancestor; queue = queue->parent) {
+  /// Whether another pod's nomination may be cleared for the preemptor. It may if, counting the nominated pod, every
+  /// queue of its branch that has a guarantee for what it requests is over that guarantee.
+  static bool may_displace(const Branch& branch, const Shape& nominee) {
+    for (const Queue* queue = &nominee.assignment.leaf(); queue != branch.ancestor; queue = queue->parent) {
       bool covered = false;
       bool overdrawn = false;
       for (const auto [resource, promised] : queue->guaranteed) {
-        if (find(holder.demands, resource) == nullptr) continue;
+        if (find(nominee.requests, resource) == nullptr) continue;
         covered = true;
         overdrawn = overdrawn || queue->quota.used[resource] > promised;
       }
@@ -81,17 +85,18 @@ class Entitlement {
   }
 
  private:
-  std::vector<Standing> climb(const Queue& leaf, int32_t priority) {
+  std::vector<Branch> climb(const Queue& leaf, int32_t priority) {
     leaf_ = &leaf;
-    std::vector<Standing> standings;
+    std::vector<Branch> branches;
     Amounts unused;
-    // Room that is merely awaited does not use up a guarantee, or two requests that hold some would stop each other
-    // from reclaiming it. Room that victims are leaving does.
-    const bool counts_reserved = leaf.root().preempted > 0;
+    // A nomination that only waits for pods to finish does not use up a guarantee. If it did, two nominated pods of one
+    // queue would stop each other from reclaiming. While victims are terminating, nominations do count, because the
+    // preemptor is about to get those resources.
+    const bool counts_nominated = leaf.root().preempted > 0;
     for (const Queue* queue = &leaf; queue->parent != nullptr && !is_fence(*queue); queue = queue->parent) {
       for (const auto [resource, amount] : queue->guaranteed) {
         const int64_t left =
-            clamped(amount - queue->quota.used[resource] + (counts_reserved ? 0 : queue->reserved[resource]));
+            clamped(amount - queue->quota.used[resource] + (counts_nominated ? 0 : queue->nominated[resource]));
         const auto known = std::ranges::find(unused, resource, &Amount::resource);
         if (known == unused.end()) {
           unused.push_back({resource, left});
@@ -99,22 +104,22 @@ class Entitlement {
           known->amount = std::min(known->amount, left);
         }
       }
-      priority = queue->outward(priority);
-      standings.push_back({queue->parent, unused, covers(unused), priority});
+      priority = queue->priority_for_parent(priority);
+      branches.push_back({queue->parent, unused, covers(unused), priority});
     }
-    return standings;
+    return branches;
   }
 
   bool is_fence(const Queue& queue) const {
     return queue.policy.preemption_fence || std::ranges::any_of(queue.quota.max, [&](const Amount& most) {
-             const Amount* asked = find(demands_, most.resource);
+             const Amount* asked = find(requests_, most.resource);
              return asked != nullptr && queue.quota.used[most.resource] + asked->amount > most.amount;
            });
   }
 
   bool covers(const Amounts& unused) const {
     bool any = false;
-    for (const auto [resource, amount] : demands_) {
+    for (const auto [resource, amount] : requests_) {
       const Amount* left = find(unused, resource);
       if (left != nullptr && amount > left->amount) return false;
       any = any || left != nullptr;
@@ -126,22 +131,26 @@ class Entitlement {
     bool any = false;
     for (uint32_t resource = 0; resource < queue.quota.used.size() && !any; ++resource) {
       const Amount* promised = find(queue.guaranteed, resource);
-      any = queue.firm(resource) > (promised != nullptr ? promised->amount : 0);
+      any = queue.running_use(resource) > (promised != nullptr ? promised->amount : 0);
     }
     if (!any || queue.policy.never_victim) return false;
     return !queue.applications.empty() ||
            std::ranges::any_of(queue.children, [](const Queue* child) { return has_surplus(*child); });
   }
 
-  /// A queue seldom fills its guarantee in every resource. One that it underuses anyway is no obstacle, unless it is
-  /// what the asker lacks, or the queue is over its guarantee in nothing that the victim holds.
+  /// Whether the queue can lose a pod that requests `held`, and keep its guarantee.
+  ///
+  /// A queue seldom fills its guarantee in every resource. Take one that is guaranteed 8 GPUs and 1Ti of memory, and
+  /// uses 16 GPUs and 100Gi: its pods must be evictable for GPUs, though it is far below in memory. So a resource in
+  /// which the queue is already below its guarantee is no obstacle, with two exceptions: the preemptor lacks that very
+  /// resource, or the queue is over its guarantee in nothing that the victim requests.
   static bool can_spare(const Queue& queue, const Amounts& held, const Amounts& scarce) {
     bool over = false;
     bool under = false;
     for (const auto [resource, promised] : queue.guaranteed) {
       const Amount* lost = find(held, resource);
       if (lost == nullptr) continue;
-      const Total before = queue.firm(resource);
+      const Total before = queue.running_use(resource);
       const bool stays_above = before - lost->amount >= promised;
       if (!stays_above && (before >= promised || find(scarce, resource) != nullptr)) return false;
       (stays_above ? over : under) = true;
@@ -149,9 +158,9 @@ class Entitlement {
     return over || !under;
   }
 
-  const Amounts& demands_;
+  const Amounts& requests_;
   const Queue* leaf_ = nullptr;
-  std::vector<Standing> standings_;  ///< from the leaf's parent up to the fence
+  std::vector<Branch> branches_;  ///< one for each ancestor, from the leaf's parent up to the fence
 };
 
 }  // namespace hoist::headroom

@@ -12,7 +12,7 @@ double ratio(Total used, Total whole) {
   return used > 0 ? 1 : 0;
 }
 
-/// Its dominant share of the leaf's guarantee, or its raw use if there is none.
+/// The application's dominant share of its leaf's guarantee, or the sum of its usage if the leaf has no guarantee.
 double share_of_leaf(const Application& application) {
   double share = 0;
   const Amounts& guaranteed = application.parent->guaranteed;
@@ -33,18 +33,18 @@ Rank rank_of(const Application& application) {
   return policy.priority_first ? Rank{urgency, share, created, arrival} : Rank{share, urgency, created, arrival};
 }
 
-void enter(Contender& contender, const Rank& rank) {
-  Queue& parent = *contender.parent;
-  parent.line.set(contender, rank);
-  if (!parent.policy.priority_first) parent.by_priority.set(contender, {-static_cast<double>(contender.priority)});
+void enter(TreeEntry& entry, const Rank& rank) {
+  Queue& parent = *entry.parent;
+  parent.ordered.set(entry, rank);
+  if (!parent.policy.priority_first) parent.by_priority.set(entry, {-static_cast<double>(entry.priority)});
 }
 
-void withdraw(Contender& contender) {
-  contender.parent->line.remove(contender);
-  contender.parent->by_priority.remove(contender);
+void withdraw(TreeEntry& entry) {
+  entry.parent->ordered.remove(entry);
+  entry.parent->by_priority.remove(entry);
 }
 
-/// An application dates from its oldest pod since it last had none.
+/// An application's submission time is that of its oldest pod since the application last had no pods.
 void note_submission(Application& application, PodState pod) {
   const std::pair time(pod.created(), pod.arrival());
   const bool idle = application.running == 0 && application.requests.empty();
@@ -56,30 +56,30 @@ void note_submission(Application& application, PodState pod) {
 void FairOrder::push(PodState pod, Shape& shape) {
   if (shapes_.size() <= index(pod.id())) shapes_.resize(index(pod.id()) + 1);
   shapes_[index(pod.id())] = &shape;
-  Application* application = shape.seat.application;
+  Application* application = shape.assignment.application;
   if (application == nullptr || pod.reserved() != no_node) {
     ahead_.emplace(pod);
     return;
   }
   note_submission(*application, pod);
   application->requests.insert(Request(pod));
-  application->pending_change += shape.bulk;
+  application->pending_change += shape.request_sum;
   touch(*application);
 }
 
 void FairOrder::erase(PodState pod, const Shape& shape) {
   shapes_[index(pod.id())] = nullptr;
   if (ahead_.erase(Request(pod)) > 0) return;
-  Application& application = *shape.seat.application;
+  Application& application = *shape.assignment.application;
   application.requests.erase(Request(pod));
-  application.pending_change -= shape.bulk;
+  application.pending_change -= shape.request_sum;
   touch(application);
 }
 
 PodId FairOrder::pop(Tree& tree) {
   refresh(tree);
-  Contender* next = tree.root().line.empty() ? nullptr : &tree.root();
-  while (next != nullptr && !next->is_application) next = &static_cast<Queue*>(next)->line.first();
+  TreeEntry* next = tree.root().ordered.empty() ? nullptr : &tree.root();
+  while (next != nullptr && !next->is_application) next = &static_cast<Queue*>(next)->ordered.first();
   auto* application = static_cast<Application*>(next);
 
   if (!ahead_.empty() && (application == nullptr || ahead_.begin()->priority >= application->priority)) {
@@ -90,7 +90,7 @@ PodId FairOrder::pop(Tree& tree) {
   if (application == nullptr) return no_pod;
   const PodId pod = application->requests.front().id;
   application->requests.pop_front();
-  application->pending_change -= std::exchange(shapes_[index(pod)], nullptr)->bulk;
+  application->pending_change -= std::exchange(shapes_[index(pod)], nullptr)->request_sum;
   touch(*application);
   return pod;
 }
@@ -118,11 +118,11 @@ void FairOrder::touch(Application& application) {
 void FairOrder::refresh(Tree& tree) {
   for (Application* application : stale_) rank_path(*application);
   stale_.clear();
-  // A node that changes leaves and returns, and mostly with the capacity that it had.
+  // An updated node is removed and added again, usually with the same capacity. The ranks then still hold.
   if (!std::exchange(capacity_changed_, false) || capacity_ == ranked_capacity_) return;
   ranked_capacity_ = capacity_;
   for (Queue& queue : tree.queues()) {
-    if (queue.place != unranked) rank(queue);
+    if (queue.position != unranked) rank(queue);
   }
 }
 
@@ -137,20 +137,21 @@ void FairOrder::rank_path(Application& application) {
   const Total change = std::exchange(application.pending_change, 0);
   for (Queue* queue = application.parent; queue->parent != nullptr; queue = queue->parent) {
     queue->pending += change;
-    queue->line.empty() ? withdraw(*queue) : rank(*queue);
+    queue->ordered.empty() ? withdraw(*queue) : rank(*queue);
   }
 }
 
 void FairOrder::rank(Queue& queue) {
-  const Contender& most_urgent = queue.policy.priority_first ? queue.line.first() : queue.by_priority.first();
-  queue.priority = queue.outward(most_urgent.priority);
+  const TreeEntry& most_urgent = queue.policy.priority_first ? queue.ordered.first() : queue.by_priority.first();
+  queue.priority = queue.priority_for_parent(most_urgent.priority);
   Rank rank{-static_cast<double>(queue.priority), share_of(queue), -to_double(queue.pending),
             static_cast<double>(queue.number)};
   if (!queue.parent->policy.priority_first) std::swap(rank[0], rank[1]);
   enter(queue, rank);
 }
 
-/// The largest part that it uses of its guarantee, or where it has none, of the nearest max upward.
+/// The queue's dominant share. Each resource's usage is divided by the queue's guarantee, or without one by the nearest
+/// max upward, or without that by the cluster's capacity.
 double FairOrder::share_of(const Queue& queue) const {
   double share = 0;
   for (uint32_t resource = 0; resource < queue.quota.used.size(); ++resource) {

@@ -7,21 +7,21 @@
 
 namespace hoist::headroom {
 
-/// Chooses the next request by walking down the tree. Each queue keeps those below it that have requests in a heap, and
-/// a change moves only the path from its application to the root, when the next request is wanted.
+/// Chooses the next pod by walking down the tree. Each queue keeps a heap of its child queues or applications that have
+/// pending pods. A change re-ranks only the path from one application to the root, and not until the next `pop`.
 class FairOrder {
  public:
-  /// `capacity` is the whole cluster's, and stays current.
+  /// `capacity` is the whole cluster's, and the caller keeps it current.
   explicit FairOrder(const Totals& capacity) : capacity_(capacity) {}
 
   void push(PodState pod, Shape& shape);
   void erase(PodState pod, const Shape& shape);
   PodId pop(Tree& tree);
 
-  /// A pod of the application came to a node or left one, for good. Call it before the books change.
+  /// A pod of the application came to a node or left one, and not in a trial. Call it before QuotaUsage gets the event.
   void on_use(const PodEvent& event, Application& application);
   void on_capacity() { capacity_changed_ = true; }
-  /// Forgets the tree, and gives back the requests that it held.
+  /// Forgets the tree, and returns the pods that were queued.
   std::vector<std::pair<PodId, Shape*>> take_all();
 
  private:
@@ -35,9 +35,10 @@ class FairOrder {
   Totals ranked_capacity_;
   bool capacity_changed_ = false;
   std::vector<Application*> stale_;
-  /// Outside the tree: requests with room held, whose turn has come before, and those that have no queue.
+  /// Pods that are queued outside the tree: nominated pods, which have already had their turn, and pods without a
+  /// queue.
   std::set<Request> ahead_;
-  std::vector<Shape*> shapes_;  ///< by pod; null for one that is not here
+  std::vector<Shape*> shapes_;  ///< by pod id; null for a pod that is not queued
 };
 
 }  // namespace hoist::headroom

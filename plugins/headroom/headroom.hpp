@@ -11,19 +11,20 @@
 
 namespace hoist::headroom {
 
-/// Joins the parts to the host, so that order, admission, commit and preemption all see one tree.
+/// The plugin. It passes the host's calls on to the parts, so that ordering, admission, commit and preemption all see
+/// one tree.
 class Headroom {
  public:
   static constexpr auto description = "Shares the cluster by a tree of queues: limits, fair order and guarantees.";
   static constexpr bool shared = true;
-  /// The books wake just those pods whose own quota has freed something.
+  /// QuotaUsage itself wakes exactly those pods whose quota has freed something.
   static constexpr auto sleeps_through = Change::pods;
 
   explicit Headroom(Setup& setup)
       : cluster_(setup.cluster()),
         source_(setup, names_),
         tree_(std::make_unique<Tree>(source_.current())),
-        books_(cluster_),
+        usage_(cluster_),
         order_(capacity_),
         reclaimer_(setup, names_) {
     Identity::declare(setup);
@@ -33,57 +34,57 @@ class Headroom {
 
   Shape compile(Pod pod) {
     Shape shape{pod, Identity(pod, cluster_), read_amounts(pod["requests"], names_)};
-    for (const Amount& demand : shape.demands) shape.bulk += demand.amount;
+    for (const Amount& request : shape.requests) shape.request_sum += request.amount;
     return shape;
   }
 
   void push(PodState pod, Shape& shape) {
-    seat(shape);
+    assign(shape);
     order_.push(pod, shape);
   }
   void erase(PodState pod, const Shape& shape) { order_.erase(pod, shape); }
   PodId pop() { return order_.pop(*tree_); }
 
   Admission pre_filter(PodState pod, Shape& shape) {
-    if (!seat(shape) || !shape.identity.fault.empty()) return Admission::refuse(why_unwelcome(shape));
-    const auto lacking = Books::shortfall(pod, shape);
+    if (!assign(shape) || !shape.identity.fault.empty()) return Admission::refuse(why_refused(shape));
+    const auto lacking = QuotaUsage::shortfall(pod, shape);
     if (!lacking) return Admission::go_on(Skip::idle);
-    books_.await_relief(pod.id(), shape, *lacking);
+    usage_.wake_when_freed(pod.id(), shape, *lacking);
     const Queue* full = lacking->asked != nullptr ? lacking->quota->queue : nullptr;
-    const bool may_reclaim = full != nullptr && full != &shape.seat.leaf() && tree_->config().preemption &&
+    const bool may_reclaim = full != nullptr && full != &shape.assignment.leaf() && tree_->config().preemption &&
                              Entitlement(pod, shape).under_guarantee();
-    return Admission::refuse(Books::describe(*lacking, names_),
+    return Admission::refuse(QuotaUsage::describe(*lacking, names_),
                              may_reclaim ? Eviction::may_help : Eviction::cannot_help);
   }
 
   void post_filter(PodState pod, Shape& shape, Trial trial, Proposal& proposal) {
-    if (seat(shape) && tree_->config().preemption) reclaimer_.post_filter(pod, shape, trial, proposal);
+    if (assign(shape) && tree_->config().preemption) reclaimer_.post_filter(pod, shape, trial, proposal);
   }
 
   Veto accept(PodState pod, Shape& shape, Destination /*destination*/) {
-    if (!seat(shape) || !shape.identity.fault.empty()) return why_unwelcome(shape);
-    const auto lacking = reclaimer_.waives_headroom() ? std::nullopt : Books::shortfall(pod, shape);
-    return lacking ? Veto(Books::describe(*lacking, names_)) : std::nullopt;
+    if (!assign(shape) || !shape.identity.fault.empty()) return why_refused(shape);
+    const auto lacking = reclaimer_.waives_headroom() ? std::nullopt : QuotaUsage::shortfall(pod, shape);
+    return lacking ? Veto(QuotaUsage::describe(*lacking, names_)) : std::nullopt;
   }
 
-  /// Priority alone evicts only within a leaf. Between queues, guarantees decide.
-  bool protects(PodState /*victim*/, Shape& shape, PodState /*asker*/, Shape& asker) {
-    if (!tree_->config().preemption || !seat(shape) || !seat(asker)) return true;
-    return &shape.seat.leaf() != &asker.seat.leaf() || shape.seat.leaf().policy.never_victim;
+  /// Preemption by priority works only within one leaf. Between queues, guarantees decide.
+  bool protects(PodState /*victim*/, Shape& shape, PodState /*preemptor*/, Shape& preemptor) {
+    if (!tree_->config().preemption || !assign(shape) || !assign(preemptor)) return true;
+    return &shape.assignment.leaf() != &preemptor.assignment.leaf() || shape.assignment.leaf().policy.never_victim;
   }
 
   void on_pod(const PodEvent& event, Shape& shape) {
-    const bool seated = seat(shape);
+    const bool has_queue = assign(shape);
     reclaimer_.on_pod(event, shape);
-    if (!seated) return;
-    if (!event.tentative()) order_.on_use(event, *shape.seat.application);
-    books_.on_pod(event, shape);
+    if (!has_queue) return;
+    if (!event.tentative()) order_.on_use(event, *shape.assignment.application);
+    usage_.on_pod(event, shape);
   }
 
   void on_reservation(const PodEvent& event, Shape& shape) {
-    if (!seat(shape)) return;
-    if (!event.tentative()) order_.on_use(event, *shape.seat.application);
-    books_.on_reservation(event, shape);
+    if (!assign(shape)) return;
+    if (!event.tentative()) order_.on_use(event, *shape.assignment.application);
+    usage_.on_reservation(event, shape);
   }
 
   void on_node(NodeId node, Value fields) {
@@ -101,32 +102,33 @@ class Headroom {
   }
 
   void measure(Measures measures) const { UsageReport(measures, names_).write(tree_->root(), capacity_); }
-  std::string account(PodState /*pod*/, Shape& shape) { return seat(shape) ? shape.seat.leaf().path : ""; }
+  std::string account(PodState /*pod*/, Shape& shape) { return assign(shape) ? shape.assignment.leaf().path : ""; }
 
  private:
-  /// Brings the shape's seat up to date. False if it has none.
-  bool seat(Shape& shape) {
+  /// Assigns the shape to its queue in the current tree, unless that is done. Returns false if the pod has no queue.
+  bool assign(Shape& shape) {
     if (shape.tree_version != tree_version_) {
-      shape.seat = tree_->seat(shape.identity);
+      shape.assignment = tree_->assign(shape.identity);
       shape.tree_version = tree_version_;
     }
-    return shape.seat.application != nullptr;
+    return shape.assignment.application != nullptr;
   }
 
-  std::string why_unwelcome(const Shape& shape) const {
+  std::string why_refused(const Shape& shape) const {
     return shape.identity.fault.empty() ? why_no_queue(tree_->config(), shape.identity) : shape.identity.fault;
   }
 
-  /// Any pod may belong elsewhere now, so the books start again from the cluster.
+  /// In the new tree any pod may belong to another queue, so all usage is counted again from the cluster.
   void replace_tree() {
     const auto requests = order_.take_all();
-    books_.forget_refused();
+    usage_.forget_refused();
     tree_ = std::make_unique<Tree>(source_.current());
     ++tree_version_;
-    const auto replay = [&](std::span<const PodId> pods, NodeId node, void (Headroom::*hear)(const PodEvent&, Shape&)) {
+    const auto replay = [&](std::span<const PodId> pods, NodeId node,
+                            void (Headroom::*handler)(const PodEvent&, Shape&)) {
       for (const PodId pod : pods) {
         if (auto* shape = cluster_.shape<Shape>(pod))
-          (this->*hear)({cluster_.pod(pod), node, HOIST_EVENT_ADDED}, *shape);
+          (this->*handler)({cluster_.pod(pod), node, HOIST_EVENT_ADDED}, *shape);
       }
     };
     cluster_.nodes().for_each([&](NodeId node) {
@@ -145,7 +147,7 @@ class Headroom {
   ConfigSource source_;
   std::unique_ptr<Tree> tree_;
   uint64_t tree_version_ = 1;
-  Books books_;
+  QuotaUsage usage_;
   FairOrder order_;
   Reclaimer reclaimer_;
 };

@@ -7,7 +7,7 @@
 
 namespace hoist::headroom {
 
-/// Who a pod belongs to, by YuniKorn's labels and annotations.
+/// The application, user, groups and requested queue of a pod, from YuniKorn's labels and annotations.
 struct Identity {
   static void declare(Setup& setup) {
     read_application(setup);
@@ -17,11 +17,11 @@ struct Identity {
   }
 
   Identity(Pod pod, Cluster cluster) : space(pod["metadata"]["namespace"].text()), labels(pod["metadata"]["labels"]) {
-    const Value notes = pod["metadata"]["annotations"];
+    const Value annotations = pod["metadata"]["annotations"];
     queue = queue_wish_of(pod);
     application = application_of(pod);
 
-    const Value info = read_user_info(notes["yunikorn.apache.org/user.info"].text(), cluster);
+    const Value info = read_user_info(annotations["yunikorn.apache.org/user.info"].text(), cluster);
     user = first_of({info["user"], labels["yunikorn.apache.org/username"]});
     if (user.empty()) user = "nobody";
     for (const Value group : info["groups"].items()) groups.emplace_back(group.text());
@@ -29,11 +29,11 @@ struct Identity {
 
   std::string_view space;
   Value labels;
-  std::string_view queue;  ///< the one that it asks for, if any
+  std::string_view queue;  ///< the queue that the pod asks for; may be empty
   std::string application;
   std::string user;
   std::vector<std::string> groups;
-  /// Why it may not be placed. If it runs already, it still counts against its queue.
+  /// If not empty, why the pod may not be placed. A pod that already runs still counts against its queue.
   std::string fault;
 
  private:

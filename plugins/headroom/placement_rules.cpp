@@ -18,21 +18,21 @@ bool passes_filter(const Rule& rule, const Identity& pod) {
 }
 
 std::string name_from(const Rule& rule, const Identity& pod) {
-  switch (rule.kind) {
-    case Rule::Kind::provided:
+  switch (rule.type) {
+    case Rule::Type::provided:
       return lower_case(pod.queue);
-    case Rule::Kind::user:
+    case Rule::Type::user:
       return without_dots(lower_case(pod.user));
-    case Rule::Kind::fixed:
+    case Rule::Type::fixed:
       return lower_case(rule.value);
-    case Rule::Kind::tag:
+    case Rule::Type::tag:
       break;
   }
   const std::string tag = lower_case(lower_case(rule.value) == "namespace" ? pod.space : pod.labels[rule.value].text());
   return tag.starts_with("root.") ? tag : without_dots(tag);
 }
 
-/// The missing parts must be good names, and hang below a parent.
+/// A queue can be created if the missing parts of its path are valid names, and the part that exists is a parent queue.
 bool can_create(const Config& config, std::string path) {
   if (std::ranges::count(path, '.') > deepest_created) return false;
   while (config.find(path) == nullptr) {
@@ -46,7 +46,7 @@ bool can_create(const Config& config, std::string path) {
 std::string apply(const Config& config, const Rule& rule, const Identity& pod, bool wants_parent) {
   std::string path = passes_filter(rule, pod) ? name_from(rule, pod) : "";
   if (path.empty()) return {};
-  const bool named_by_user = rule.kind == Rule::Kind::user || rule.kind == Rule::Kind::tag;
+  const bool named_by_user = rule.type == Rule::Type::user || rule.type == Rule::Type::tag;
   if (!is_qualified(path) || (named_by_user && path == "root")) {
     const std::string parent = rule.parent ? apply(config, *rule.parent, pod, true) : "root";
     if (parent.empty()) return {};
@@ -68,14 +68,14 @@ std::string choose_queue(const Config& config, const Identity& pod) {
 }
 
 std::string why_no_queue(const Config& config, const Identity& pod) {
-  std::string wish = "it names no queue";
+  std::string asked = "it names no queue";
   if (!pod.queue.empty()) {
     const QueueConfig* queue = config.find(path_of(pod.queue));
-    wish = "it asks for queue " + std::string(pod.queue);
+    asked = "it asks for queue " + std::string(pod.queue);
     if (queue == nullptr || queue->is_parent)
-      wish += queue == nullptr ? ", which does not exist" : ", which is no leaf";
+      asked += queue == nullptr ? ", which does not exist" : ", which is no leaf";
   }
-  return "no placement rule accepts the pod: " + wish + ", and there is no leaf root.default";
+  return "no placement rule accepts the pod: " + asked + ", and there is no leaf root.default";
 }
 
 }  // namespace hoist::headroom

@@ -12,11 +12,11 @@ constexpr std::string_view allow_preemption = "yunikorn.apache.org/allow-preempt
 constexpr std::string_view pinning_path =
     "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.matchFields";
 constexpr Time pause_after_failure = 15 * second;
-/// For each victim of the best node so far.
+/// How many nodes are compared for each victim that the best node so far needs.
 constexpr size_t nodes_compared = 32;
 
 struct Victim {
-  /// The first to go is the least.
+  /// The victim that sorts first is evicted first.
   bool operator<(const Victim& other) const {
     return std::tie(breaks_budget, opted_out, originator, other.age) <
            std::tie(other.breaks_budget, other.opted_out, other.originator, age);
@@ -25,7 +25,7 @@ struct Victim {
   PodId id;
   NodeId node;
   const Shape* shape;
-  const Entitlement::Standing* standing;
+  const Entitlement::Branch* branch;
   Age age;
   bool opted_out;
   bool originator;
@@ -34,7 +34,7 @@ struct Victim {
 
 using Victims = std::vector<Victim>;
 
-/// For sorted victims. Less is better.
+/// Whether evicting `a` is better than evicting `b`. Both must be sorted.
 bool costs_less(const Victims& a, const Victims& b) {
   const auto counts = [](const Victims& victims) {
     return std::tuple(std::ranges::count(victims, true, &Victim::breaks_budget),
@@ -58,7 +58,7 @@ bool is_pinned(Value pod) { return is_daemon(pod) || pinned_names(RequiredNodes:
 
 }  // namespace
 
-/// One request's search. Each node is tried in a trial, and left as it was.
+/// The search for one preemptor's victims. Each node is tried in a trial, which is then rolled back.
 class Reclaimer::Search {
  public:
   Search(Reclaimer& owner, PodId pod, const Shape& shape, const Entitlement& entitlement, Trial trial)
@@ -69,8 +69,8 @@ class Reclaimer::Search {
     const bool lacked_headroom = shortfall().has_value();
     const auto [node, victims] = cheapest();
     if (node == no_node) return false;
-    for (const auto& [holder, held] : displaced_) {
-      if (held == node || lacked_headroom) proposal.unreserve(holder, held);
+    for (const auto& [nominee, held] : displaced_) {
+      if (held == node || lacked_headroom) proposal.unreserve(nominee, held);
     }
     for (const Victim& victim : victims) proposal.evict(victim.id, victim.node);
     proposal.place(pod_, node);
@@ -83,7 +83,7 @@ class Reclaimer::Search {
     const Nodes candidates = trial_.candidates();
     owner_.waives_headroom_ = false;
     std::pair<NodeId, Victims> best(no_node, {});
-    if (entitlement_.finds_reservations()) displace_reservations();
+    if (entitlement_.finds_nominations()) displace_nominations();
     start_ = trial_.mark();
     if (shortfall()) {
       cluster_.nodes().for_each([&](NodeId node) { collect(node, anywhere_); });
@@ -106,23 +106,24 @@ class Reclaimer::Search {
     return best;
   }
 
-  /// A queue that is over its guarantee cannot hold room against this request, unless it has evicted for it.
-  void displace_reservations() {
+  /// A nomination of a queue that is over its guarantee yields to the preemptor, unless pods were already evicted for
+  /// it.
+  void displace_nominations() {
     cluster_.nodes().for_each([&](NodeId node) {
       if (cluster_.reservations_on(node).empty() || has_victims_leaving(cluster_, node)) return;
-      const std::vector<PodId> holders(cluster_.reservations_on(node).rbegin(), cluster_.reservations_on(node).rend());
-      for (const PodId holder : holders) {
-        const Shape* shape = cluster_.shape<Shape>(holder);
-        if (shape == nullptr || shape->seat.application == nullptr) continue;
-        const auto* standing = entitlement_.against(shape->seat.leaf(), cluster_.pod(holder).priority());
-        if (standing == nullptr || !Entitlement::may_displace(*standing, *shape)) continue;
-        trial_.unreserve(holder);
-        displaced_.emplace_back(holder, node);
+      const std::vector<PodId> nominees(cluster_.reservations_on(node).rbegin(), cluster_.reservations_on(node).rend());
+      for (const PodId nominee : nominees) {
+        const Shape* shape = cluster_.shape<Shape>(nominee);
+        if (shape == nullptr || shape->assignment.application == nullptr) continue;
+        const auto* branch = entitlement_.against(shape->assignment.leaf(), cluster_.pod(nominee).priority());
+        if (branch == nullptr || !Entitlement::may_displace(*branch, *shape)) continue;
+        trial_.unreserve(nominee);
+        displaced_.emplace_back(nominee, node);
       }
     });
   }
 
-  std::optional<Shortfall> shortfall() const { return Books::shortfall(cluster_.pod(pod_), shape_); }
+  std::optional<Shortfall> shortfall() const { return QuotaUsage::shortfall(cluster_.pod(pod_), shape_); }
 
   void start_over() {
     trial_.roll_back(start_);
@@ -131,8 +132,8 @@ class Reclaimer::Search {
   }
 
   bool shares_resource(const Shape& other) const {
-    return std::ranges::any_of(other.demands, [&](const Amount& held) {
-      return find(shape_.demands, held.resource) != nullptr && owner_.names_[held.resource] != "pods";
+    return std::ranges::any_of(other.requests, [&](const Amount& held) {
+      return find(shape_.requests, held.resource) != nullptr && owner_.names_[held.resource] != "pods";
     });
   }
 
@@ -140,17 +141,17 @@ class Reclaimer::Search {
     for (const PodId id : cluster_.pods_on(node)) {
       const PodState pod = cluster_.pod(id);
       const Shape* shape = cluster_.shape<Shape>(id);
-      if (shape == nullptr || shape->seat.application == nullptr) continue;
-      const auto* standing = entitlement_.against(shape->seat.leaf(), pod.priority());
-      if (standing == nullptr || pod.terminating() || pod.reserved() != no_node) continue;
-      if (!Entitlement::may_take(*standing, *shape, sum_, scarce_)) continue;
+      if (shape == nullptr || shape->assignment.application == nullptr) continue;
+      const auto* branch = entitlement_.against(shape->assignment.leaf(), pod.priority());
+      if (branch == nullptr || pod.terminating() || pod.reserved() != no_node) continue;
+      if (!Entitlement::may_take(*branch, *shape, sum_, scarce_)) continue;
       if (!shares_resource(*shape) || is_pinned(shape->fields)) continue;
-      const bool originator = std::get<2>(shape->seat.application->originator) == pod.arrival();
-      victims.push_back({id, node, shape, standing, age_of(pod), owner_.opted_out(*shape), originator});
+      const bool originator = std::get<2>(shape->assignment.application->originator) == pod.arrival();
+      victims.push_back({id, node, shape, branch, age_of(pod), owner_.opted_out(*shape), originator});
     }
   }
 
-  /// Budgets are spent in the order of going, and those that come too late for theirs then move to the end.
+  /// Disruption budgets are spent in the order of eviction. Victims that would violate a budget then move to the end.
   void sort(Victims& victims) const {
     for (Victim& victim : victims) victim.breaks_budget = false;
     std::sort(victims.begin(), victims.end());
@@ -162,17 +163,17 @@ class Reclaimer::Search {
     std::stable_partition(victims.begin(), victims.end(), [](const Victim& each) { return !each.breaks_budget; });
   }
 
-  /// Evicts it in the trial, if the laws still allow that.
+  /// Evicts the victim in the trial, if Entitlement still allows that.
   bool take(const Victim& victim) {
-    if (!Entitlement::may_take(*victim.standing, *victim.shape, sum_, scarce_)) return false;
+    if (!Entitlement::may_take(*victim.branch, *victim.shape, sum_, scarce_)) return false;
     trial_.remove(victim.id);
     taken_.push_back(victim);
-    sum_.add(victim.shape->demands, 1);
+    sum_.add(victim.shape->requests, 1);
     return true;
   }
 
-  /// Puts back each of these sorted victims that the request can do without, the dearest first. True if there was one:
-  /// its return to another zone may then even out a spread, and save another.
+  /// Puts back each of the sorted victims that the preemptor fits without evicting, the most valuable first. Returns
+  /// true if any was put back: its return to another zone may even out a spread, so another pass may spare one more.
   bool reprieve(Victims& victims, NodeId node) const {
     const size_t before = victims.size();
     for (size_t i = victims.size(); i-- > 0;) {
@@ -189,7 +190,7 @@ class Reclaimer::Search {
 
   bool free_node(NodeId node) {
     scarce_.clear();
-    for (const Amount& asked : shape_.demands) {
+    for (const Amount& asked : shape_.requests) {
       if (cluster_.resource(owner_.names_[asked.resource]).free(node) < asked.amount) scarce_.push_back(asked);
     }
     Victims local;
@@ -202,8 +203,8 @@ class Reclaimer::Search {
     return freed;
   }
 
-  /// First finds the pods that are really in the way, lest others use up what their queues can spare. If those cannot
-  /// all go, it takes whichever can, in order.
+  /// First finds the pods that are really in the way, so that other pods do not use up what their queues can spare. If
+  /// those cannot all be evicted, it evicts whichever pods it may, in order.
   bool choose_among(const Victims& local, NodeId node) {
     if (scarce_.empty() && trial_.fits(node)) return true;
     for (const Victim& victim : local) trial_.remove(victim.id);
@@ -216,12 +217,12 @@ class Reclaimer::Search {
     return std::ranges::any_of(local, [&](const Victim& victim) { return take(victim) && trial_.fits(node); });
   }
 
-  /// An ancestor's max is relieved by pods on any node.
+  /// Evicts pods until the preemptor is within every ancestor's max. Those pods may be on any node.
   bool free_headroom() {
     auto lacking = shortfall();
     for (auto next = anywhere_.begin(); lacking && lacking->asked != nullptr && next != anywhere_.end(); ++next) {
       if (find(scarce_, lacking->asked->resource) == nullptr) scarce_.push_back(*lacking->asked);
-      const bool helps = find(next->shape->demands, lacking->asked->resource) != nullptr;
+      const bool helps = find(next->shape->requests, lacking->asked->resource) != nullptr;
       if (helps && cluster_.pod(next->id).node() != no_node && take(*next)) lacking = shortfall();
     }
     return !lacking;
@@ -235,10 +236,10 @@ class Reclaimer::Search {
   Trial trial_;
   Trial::Point start_{};
   std::vector<std::pair<PodId, NodeId>> displaced_;
-  Victims anywhere_;  ///< empty unless headroom is short
+  Victims anywhere_;  ///< possible victims on all nodes; empty unless a quota is exceeded
   Amounts scarce_;
   Victims taken_;
-  Totals sum_;  ///< of those
+  Totals sum_;  ///< the requests of taken_
 };
 
 Reclaimer::Reclaimer(Setup& setup, const ResourceNames& names)
@@ -258,12 +259,12 @@ void Reclaimer::on_object(const ObjectEvent& object) {
   }
 }
 
-/// A pod that comes to a queue with a guarantee can make others of that queue expendable.
+/// A new pod can take a queue over its guarantee, which makes that queue's pods possible victims.
 void Reclaimer::on_pod(const PodEvent& event, const Shape& shape) {
   if (event.evicted()) budgets_.on_pod(event, budgets_.group_of(shape.fields));
-  if (thwarted_.empty() || event.tentative() || !event.added()) return;
-  if (shape.seat.application == nullptr || !has_guarantee(shape.seat.leaf())) return;
-  for (const PodId pod : std::exchange(thwarted_, {})) cluster_.wake(pod);
+  if (without_victims_.empty() || event.tentative() || !event.added()) return;
+  if (shape.assignment.application == nullptr || !has_guarantee(shape.assignment.leaf())) return;
+  for (const PodId pod : std::exchange(without_victims_, {})) cluster_.wake(pod);
 }
 
 bool Reclaimer::opted_out(const Shape& shape) const {
@@ -273,14 +274,14 @@ bool Reclaimer::opted_out(const Shape& shape) const {
 
 bool Reclaimer::awaits_victims(PodState pod, const Shape& shape) const {
   if (pod.reserved() == no_node) return false;
-  if (const auto lacking = Books::shortfall(pod, shape)) {
+  if (const auto lacking = QuotaUsage::shortfall(pod, shape)) {
     return lacking->quota->queue != nullptr && lacking->quota->queue->preempted > 0;
   }
   return has_victims_leaving(cluster_, pod.reserved());
 }
 
 Time Reclaimer::earliest_search(PodState pod, const Shape& shape) const {
-  const Time delay = shape.seat.leaf().policy.delay;
+  const Time delay = shape.assignment.leaf().policy.delay;
   const bool dated = pod.created() < max_amount - delay;
   const size_t id = index(pod.id());
   // A gang may try its members in several orders, all at one instant.
@@ -294,14 +295,15 @@ void Reclaimer::post_filter(PodState pod, const Shape& shape, Trial trial, Propo
   if (!entitlement.under_guarantee()) return;
   const PodId id = pod.id();
   const auto explain = [&](const char* why) {
-    if (proposal.wants_note) proposal.note = "queue " + shape.seat.leaf().path + " is under its guarantee, " + why;
+    if (proposal.wants_note)
+      proposal.note = "queue " + shape.assignment.leaf().path + " is under its guarantee, " + why;
   };
   if (awaits_victims(pod, shape)) {
     proposal.reserve(id, pod.reserved());
     return explain("and waits for its victims to leave.");
   }
-  if (!proposal.wants_note) thwarted_.insert(id);
-  if (!entitlement.finds_surplus() && !entitlement.finds_reservations())
+  if (!proposal.wants_note) without_victims_.insert(id);
+  if (!entitlement.finds_surplus() && !entitlement.finds_nominations())
     return explain("but no queue that it may take from is over its own.");
   if (const Time earliest = earliest_search(pod, shape); cluster_.time_passes() && cluster_.now() < earliest) {
     cluster_.wake(id, earliest);

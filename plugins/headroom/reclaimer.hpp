@@ -9,7 +9,7 @@
 
 namespace hoist::headroom {
 
-/// Finds the victims with which a queue below its guarantee gets it back.
+/// Finds the pods to evict so that a queue below its guarantee gets the guaranteed resources back.
 class Reclaimer {
  public:
   Reclaimer(Setup& setup, const ResourceNames& names);
@@ -17,15 +17,15 @@ class Reclaimer {
   void on_object(const ObjectEvent& object);
   void on_pod(const PodEvent& event, const Shape& shape);
 
-  /// Takes a pod that has a seat.
+  /// Call it only for a pod that is assigned to a queue.
   void post_filter(PodState pod, const Shape& shape, Trial trial, Proposal& proposal);
-  /// The search is asking about the node alone, so Commit is to pass whatever the headroom.
+  /// True while the search asks only whether the pod fits a node. Commit must then ignore quotas.
   bool waives_headroom() const { return waives_headroom_; }
 
  private:
   class Search;
 
-  /// A request's last failed search.
+  /// A pod's last failed search.
   struct Pause {
     uint64_t arrival = 0;
     Time since = 0;
@@ -39,8 +39,8 @@ class Reclaimer {
   const ResourceNames& names_;
   DisruptionBudgets budgets_;
   std::set<Value> opted_out_classes_;
-  std::vector<Pause> pauses_;  ///< by pod
-  std::set<PodId> thwarted_;   ///< entitled, but without victims
+  std::vector<Pause> pauses_;        ///< by pod
+  std::set<PodId> without_victims_;  ///< pods that are under their guarantee, but found no victims
   bool waives_headroom_ = false;
 };
 

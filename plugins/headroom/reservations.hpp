@@ -11,9 +11,12 @@
 
 namespace hoist::headroom {
 
-/// Held room stands idle, so this holds as little as will do: on the node that is nearest to fitting the pod, on few
-/// nodes at a time, and only while pods keep leaving that node. It begins when part of the room is free, which smaller
-/// pods could take, or when one has overtaken the pod. A pod that has lost its room must be overtaken first.
+/// Nominates a large pod to a node, so that the resources which free up there are kept for that pod.
+///
+/// Those resources stand idle meanwhile, so the plugin nominates sparingly: to the node that is closest to fitting the
+/// pod, on few nodes at a time, and only while pods keep leaving that node. A nomination begins when part of what the
+/// pod needs is free, so that smaller pods could take it, or when a younger, smaller pod has overtaken the pod. A pod
+/// that has lost its nomination gets another only after it is overtaken.
 class Reservations {
  public:
   static constexpr auto description = "Holds room on a node for a large pod, so that small ones cannot starve it.";
@@ -22,7 +25,8 @@ class Reservations {
     std::vector<std::pair<Value, int64_t>> amounts;
     Value requests;
     bool daemon;
-    /// When no node was worth holding for it, without and with being overtaken. It saves its replicas the search.
+    /// The version_ at which no node was worth a nomination, for a pod that was not overtaken and for one that was. It
+    /// saves the pod's replicas the same search.
     std::array<uint64_t, 2> fruitless_at{};
   };
 
@@ -57,8 +61,8 @@ class Reservations {
       recent_[arrivals_ % recent_.size()] = {arrivals_, seniority(event.pod), event.pod.priority(), needs.requests};
       return;
     }
-    for (const PodId holder : cluster_.reservations_on(event.node))
-      hold_of(cluster_.pod(holder)).progress = cluster_.now();
+    for (const PodId nominee : cluster_.reservations_on(event.node))
+      hold_of(cluster_.pod(nominee)).progress = cluster_.now();
   }
 
   void on_reservation(const PodEvent& event, const Needs& /*needs*/) {
@@ -72,7 +76,7 @@ class Reservations {
       return;
     }
     const bool expired = hold.node != no_node && hold.ended >= deadline(hold);
-    // Updating the pod or the node ends the reservation and makes it again.
+    // Updating the pod or the node ends the nomination and makes it again.
     if (!expired && hold.node == event.node && hold.ended == cluster_.now()) return;
     hold = {hold.arrival, event.node, cluster_.now(), hold.expiries + (expired ? 1 : 0)};
   }
@@ -111,14 +115,14 @@ class Reservations {
     Value requests;
   };
 
-  /// A pod's present or last reservation.
+  /// A pod's current or last nomination.
   struct Hold {
-    uint64_t arrival = 0;  ///< tells it from an earlier pod with the same id
+    uint64_t arrival = 0;  ///< tells the pod from an earlier one with the same id
     NodeId node = no_node;
-    Time progress = 0;  ///< when it began, or a pod last left the node
+    Time progress = 0;  ///< when the nomination began, or a pod last left the node
     int expiries = 0;
     Time ended = 0;
-    uint64_t arrivals_before = 0;  ///< its end
+    uint64_t arrivals_before = 0;  ///< arrivals_ when the nomination ended
   };
 
   static Seniority seniority(PodState pod) { return {pod.created(), pod.arrival()}; }
@@ -130,7 +134,7 @@ class Reservations {
     return hold;
   }
 
-  /// Patience doubles each time that it runs out, so that in the end it outlasts any pod that finishes.
+  /// The patience doubles each time that it runs out, so that in the end it outlasts any pod that finishes.
   Time deadline(const Hold& hold) const {
     constexpr int most_doublings = 12;
     return hold.progress + (patience_ << std::min(hold.expiries, most_doublings));
@@ -146,7 +150,8 @@ class Reservations {
     });
   }
 
-  /// The part of its request that the node lacks, in the worst resource. 0 if it lacks nothing, or is too small.
+  /// The fraction of the request that the node lacks, in the worst resource. 0 if the node lacks nothing, or could
+  /// never fit the pod.
   static double lack_on(NodeId node, std::span<const std::pair<Resource, int64_t>> asked) {
     double worst = 0;
     for (const auto& [resource, amount] : asked) {
@@ -157,7 +162,7 @@ class Reservations {
     return worst;
   }
 
-  /// The node where its patience last ran out comes last.
+  /// The node that is closest to fitting the pod. The node of the pod's last nomination is tried last.
   NodeId nearest_node(Needs& needs, const Hold& hold, bool overtaken, Trial trial) const {
     constexpr size_t most_trials = 16;
     uint64_t& fruitless_at = needs.fruitless_at.at(overtaken ? 1 : 0);

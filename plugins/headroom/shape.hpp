@@ -7,11 +7,11 @@ namespace hoist::headroom {
 struct Shape {
   Pod fields;
   Identity identity;
-  Amounts demands;
-  Total bulk = 0;  ///< the sum of its demands
+  Amounts requests;
+  Total request_sum = 0;  ///< the sum of `requests` over all resources
 
-  Seat seat{};
-  uint64_t tree_version = 0;  ///< of the tree that `seat` points into
+  Assignment assignment{};
+  uint64_t tree_version = 0;  ///< of the tree that `assignment` points into
 };
 
 }  // namespace hoist::headroom

@@ -13,7 +13,7 @@ const Limit* limit_naming(const Queue& queue, std::vector<std::string> Limit::*l
   return nullptr;
 }
 
-/// A pod counts toward one group: the first of its own that a limit names, from the leaf up, or else "*".
+/// A pod counts toward one group only: the first of its groups that a limit names, from the leaf up, or else "*".
 std::string group_of(const Queue& leaf, const Identity& pod) {
   for (const Queue* queue = &leaf; queue != nullptr; queue = queue->parent) {
     if (queue->config == nullptr) continue;
@@ -65,7 +65,7 @@ Queue& Tree::find_or_create(const std::string& path, bool is_leaf) {
   return *(created_[path] = &queue);
 }
 
-Seat Tree::seat(const Identity& pod) {
+Assignment Tree::assign(const Identity& pod) {
   const std::string path = choose_queue(*config_, pod);
   if (path.empty()) return {};
   Queue& leaf = find_or_create(path, true);
@@ -73,10 +73,11 @@ Seat Tree::seat(const Identity& pod) {
   application.parent = &leaf;
   application.is_application = true;
 
-  Seat seat{&application};
-  seat.charges.reserve(leaf.depth + 1);
+  Assignment assignment{&application};
+  assignment.charges.reserve(leaf.depth + 1);
   const auto charge = [&](Quota& quota) {
-    seat.charges.push_back({&quota, quota.max_applications > 0 ? &quota.pods_by_application[&application] : nullptr});
+    assignment.charges.push_back(
+        {&quota, quota.max_applications > 0 ? &quota.pods_by_application[&application] : nullptr});
   };
   const std::string group = group_of(leaf, pod);
   for (Queue* queue = &leaf; queue != nullptr; queue = queue->parent) {
@@ -88,7 +89,7 @@ Seat Tree::seat(const Identity& pod) {
     }
   }
   for (Queue* queue = &leaf; queue != nullptr; queue = queue->parent) charge(queue->quota);
-  return seat;
+  return assignment;
 }
 
 }  // namespace hoist::headroom

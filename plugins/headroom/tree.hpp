@@ -7,87 +7,90 @@
 
 #include "config.hpp"
 #include "identity.hpp"
-#include "standings.hpp"
+#include "indexed_heap.hpp"
 
 namespace hoist::headroom {
 
 struct Application;
 struct Queue;
 
-/// What a queue uses, or a user or group within one, and the most that it may.
+/// The usage and the limits of a queue, or of a user or group within a queue.
 struct Quota {
-  std::string owner;             ///< as messages name it
+  std::string owner;             ///< as messages name it, such as "queue root.ml"
   const Queue* queue = nullptr;  ///< null for a user or group
   Amounts max;
   int64_t max_applications = 0;
 
   Totals used;
-  /// These two are kept only where there is a limit on applications.
+  /// `applications` and `pods_by_application` are counted only if max_applications is set.
   int64_t applications = 0;
   std::map<const Application*, int64_t> pods_by_application;
-  std::vector<PodId> refused;  ///< to wake when it frees something
+  std::vector<PodId> refused;  ///< pods to wake when this quota frees something
 };
 
-/// An application or a queue, as it competes with its siblings. FairOrder keeps all but the first two members.
-struct Contender {
+/// An application or a queue, as it is ranked among its siblings. FairOrder maintains `priority` and the positions.
+struct TreeEntry {
   Queue* parent = nullptr;
   bool is_application = false;
   int32_t priority = 0;  ///< as its parent sees it
-  uint32_t place = unranked;
-  uint32_t place_by_priority = unranked;
+  uint32_t position = unranked;
+  uint32_t position_by_priority = unranked;
 };
 
-/// Creation, start and arrival: lower is older.
+/// A pod's creation time, start time and arrival. Lower is older.
 using Age = std::tuple<Time, Time, uint64_t>;
 
 inline Age age_of(PodState pod) { return {pod.created(), pod.started(), pod.arrival()}; }
 
-struct Application : Contender {
+struct Application : TreeEntry {
   Totals used;
-  int64_t running = 0;           ///< pods on nodes, whatever trials do
-  Age originator;                ///< the oldest of those since there were none
-  std::vector<PodId> held_back;  ///< by a limit on applications; to wake when it runs
+  int64_t running = 0;           ///< pods on nodes; trials do not change the count
+  Age originator;                ///< the oldest pod that has run since `running` was last 0
+  std::vector<PodId> held_back;  ///< pods refused for maxapplications, to wake when the application starts
 
   SortedRequests requests;
   std::pair<Time, uint64_t> submitted;
-  Total pending_change = 0;  ///< that its queues have yet to hear of
+  Total pending_change = 0;  ///< the change that is not yet added to its queues' `pending`
   bool stale = false;
 };
 
-struct Queue : Contender {
-  /// A priority from below, as the parent sees it.
-  int32_t outward(int32_t inner) const {
+struct Queue : TreeEntry {
+  /// The priority of a pod or child of this queue, as the parent sees it: after the fence and the offset.
+  int32_t priority_for_parent(int32_t inner) const {
     const int64_t sum = int64_t{policy.priority_fence ? 0 : inner} + policy.priority_offset;
     return static_cast<int32_t>(std::clamp<int64_t>(sum, INT32_MIN, INT32_MAX));
   }
   const Queue& root() const { return parent == nullptr ? *this : parent->root(); }
-  /// What its pods hold that run, and will go on running.
-  Total firm(uint32_t resource) const { return quota.used[resource] - reserved[resource] - terminating[resource]; }
+  /// The usage of the queue's pods that are running and not terminating.
+  Total running_use(uint32_t resource) const {
+    return quota.used[resource] - nominated[resource] - terminating[resource];
+  }
 
-  Standings<Contender, &Contender::place> line;
-  Standings<Contender, &Contender::place_by_priority> by_priority;  ///< only if `line` is not by priority first
-  Total pending = 0;  ///< the sum of all that the requests below it ask for
+  IndexedHeap<TreeEntry, &TreeEntry::position> ordered;
+  /// Kept only if `ordered` does not sort by priority first.
+  IndexedHeap<TreeEntry, &TreeEntry::position_by_priority> by_priority;
+  Total pending = 0;  ///< the sum of the requests of all queued pods below this queue
   uint32_t number = 0;
   Policy policy;
   Amounts guaranteed;
   Quota quota;
-  Totals reserved;        ///< a part of its use
-  Totals terminating;     ///< another
-  int64_t preempted = 0;  ///< victims that have yet to leave
+  Totals nominated;       ///< the part of quota.used that is for nominated pods
+  Totals terminating;     ///< the part of quota.used that is for terminating pods
+  int64_t preempted = 0;  ///< how many victims are still terminating
 
   std::string path;
   size_t depth = 0;
   const QueueConfig* config = nullptr;  ///< null if a placement rule created it
   std::vector<Queue*> children;
   std::map<std::string, Application> applications;
-  std::map<std::string, Quota> limits;  ///< by owner
+  std::map<std::string, Quota> limits;  ///< the quotas of users and groups, by owner
 };
 
-/// Where a pod counts.
-struct Seat {
+/// The application, the leaf queue and the quotas that a pod is charged to.
+struct Assignment {
   struct Charge {
     Quota* quota;
-    int64_t* pods;  ///< the application's, if the quota counts applications
+    int64_t* pods;  ///< the application's pods in this quota; null unless the quota limits applications
   };
 
   Queue& leaf() const { return *application->parent; }
@@ -96,7 +99,7 @@ struct Seat {
   std::vector<Charge> charges;         ///< users and groups, and then queues from the leaf up
 };
 
-/// The queues of one configuration, with those that placement rules create.
+/// The queues of one configuration, together with those that its placement rules create.
 class Tree {
  public:
   explicit Tree(std::shared_ptr<const Config> config);
@@ -107,7 +110,7 @@ class Tree {
   std::deque<Queue>& queues() { return queues_; }
 
   /// Creates the pod's queue, application and quotas as needed.
-  Seat seat(const Identity& pod);
+  Assignment assign(const Identity& pod);
 
  private:
   Queue& add(const std::string& path, Queue* parent, const Settings& settings);

@@ -6,12 +6,12 @@
 
 namespace hoist::headroom {
 
-/// Gives each queue's use against its guarantee and max, parents before their children.
+/// Reports each queue's usage, guarantee and max, with parents before their children.
 class UsageReport {
  public:
   UsageReport(Measures measures, const ResourceNames& names) : measures_(measures), names_(names) {}
 
-  /// Root's max is the cluster's capacity, and its guarantee is all that is promised below it.
+  /// Root's max is the cluster's capacity, and root's guarantee is the sum of the guarantees below it.
   void write(const Queue& root, const Totals& capacity) const {
     for (uint32_t resource = 0; resource < names_.size(); ++resource) {
       const Total promised = guaranteed_within(root, resource);

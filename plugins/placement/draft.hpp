@@ -18,7 +18,7 @@ struct Move {
   NodeId node;
 };
 
-/// The plan as it stands, which both algorithms keep in step with the host's.
+/// The plan so far. Both algorithms change the host's plan only through a Draft, so the two always agree.
 class Draft {
  public:
   explicit Draft(Planner planner) : planner_(planner), placed_(planner.size()) {}

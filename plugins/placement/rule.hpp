@@ -11,7 +11,7 @@ namespace hoist::placement {
 /// What an expression's words refer to.
 struct Context {
   Cluster cluster;
-  TagBook& book;
+  TagCounts& tag_counts;
   Value application;
   Value rack_label;
   std::unordered_set<Value>& scopes;  ///< the labels that earlier expressions used as one
@@ -96,7 +96,7 @@ class Rule {
     }
     Value owner;
     if (target.whose != Whose::all) owner = target.owner.empty() ? context.application : cluster.string(target.owner);
-    return context.book.counter(cluster.string(target.tag), target.whose, owner, key);
+    return context.tag_counts.counter(cluster.string(target.tag), target.whose, owner, key);
   }
 
   Form form_;

@@ -9,26 +9,28 @@
 namespace hoist::placement {
 
 /// Looks for the plan that places the most requests, in stages that end as soon as there is nothing left to gain:
-///  1. Dives, each request on its best node. Kinds that were left over go first in the next dive.
+///  1. Dives, each request on its best node. Replica groups that were left over go first in the next dive.
 ///  2. Dives that start on a node which no dive has used, since the first choice often fixes the rack or the zone.
-///  3. Backtracking, the kind with the fewest nodes first, which gives up a branch once some kind is out of nodes.
+///  3. Backtracking, the replica group with the fewest nodes first, which gives up a branch once some replica group is
+///  out of nodes.
 ///  4. Backtracking that goes on regardless, since a later placement may bring nodes back, and a part has its worth.
 /// A step is one look at the nodes for one request. The first two dives are made whatever they cost.
 class Search {
  public:
   Search(Planner planner, int64_t steps) : planner_(planner), draft_(planner), steps_(steps), ceiling_(planner.size()) {
     for (uint32_t request = 0; request < planner.size(); ++request) {
-      if (kinds_.size() <= planner.kind(request)) kinds_.resize(planner.kind(request) + 1);
-      Kind& kind = kinds_[planner.kind(request)];
-      kind.requests.push_back(request);
-      ++kind.most;
+      if (replica_groups_.size() <= planner.kind(request)) replica_groups_.resize(planner.kind(request) + 1);
+      ReplicaGroup& replica_group = replica_groups_[planner.kind(request)];
+      replica_group.requests.push_back(request);
+      ++replica_group.most;
     }
   }
 
   void run() {
-    for (Kind& kind : kinds_) {
-      kind.starts_with_nodes = !planner_.candidates(kind.requests.front()).empty();
-      if (!kind.starts_with_nodes && planner_.exhausted(kind.requests.front())) limit(kind, 0);
+    for (ReplicaGroup& replica_group : replica_groups_) {
+      replica_group.starts_with_nodes = !planner_.candidates(replica_group.requests.front()).empty();
+      if (!replica_group.starts_with_nodes && planner_.exhausted(replica_group.requests.front()))
+        limit(replica_group, 0);
     }
     dive_in_several_orders(steps_ * 3 / 4);
     dive_from_other_nodes(steps_ * 3 / 4);
@@ -42,7 +44,7 @@ class Search {
  private:
   using Order = std::vector<uint32_t>;
 
-  struct Kind {
+  struct ReplicaGroup {
     std::vector<uint32_t> requests;
     size_t most = 0;                 ///< no plan places more of them
     bool starts_with_nodes = false;  ///< it needs no other request to be there first
@@ -58,8 +60,8 @@ class Search {
   /// A gang that can start is worth other orders for its further members, but not the dearer stages.
   bool settled() const { return unbeatable() || (planner_.least() > 0 && best_.size() >= planner_.least()); }
 
-  void limit(Kind& kind, size_t most) {
-    if (most < kind.most) ceiling_ -= std::exchange(kind.most, most) - most;
+  void limit(ReplicaGroup& replica_group, size_t most) {
+    if (most < replica_group.most) ceiling_ -= std::exchange(replica_group.most, most) - most;
   }
 
   /// False if the draft is no better than an earlier one.
@@ -70,19 +72,22 @@ class Search {
   }
 
   void dive_in_several_orders(int64_t steps_to_keep) {
-    Order order(kinds_.size());
+    Order order(replica_groups_.size());
     std::iota(order.begin(), order.end(), 0);
     for (std::set<Order> seen; seen.insert(order).second;) {
       draft_.clear();
       dive(order);
       if (unbeatable() || (seen.size() > 1 && steps_ <= steps_to_keep)) return;
-      std::ranges::stable_partition(order, [this](uint32_t kind) { return was_crowded_out(kinds_[kind]); });
+      std::ranges::stable_partition(
+          order, [this](uint32_t replica_group) { return was_crowded_out(replica_groups_[replica_group]); });
     }
   }
 
-  bool was_crowded_out(const Kind& kind) const {
-    const auto placed = std::ranges::count_if(kind.requests, [this](uint32_t request) { return draft_.has(request); });
-    return (kind.starts_with_nodes || kind.was_placed) && static_cast<size_t>(placed) < kind.most;
+  bool was_crowded_out(const ReplicaGroup& replica_group) const {
+    const auto placed =
+        std::ranges::count_if(replica_group.requests, [this](uint32_t request) { return draft_.has(request); });
+    return (replica_group.starts_with_nodes || replica_group.was_placed) &&
+           static_cast<size_t>(placed) < replica_group.most;
   }
 
   void dive_from_other_nodes(int64_t steps_to_keep) {
@@ -113,20 +118,20 @@ class Search {
     if (remember()) best_order_ = order;
   }
 
-  /// Goes over the kinds again for as long as that places more, since one may need another to be there first.
+  /// Goes over the replica groups again for as long as that places more, since one may need another to be there first.
   void fill(const Order& order) {
     for (size_t before = SIZE_MAX; before != draft_.moves().size() && draft_.moves().size() < ceiling_;) {
       before = draft_.moves().size();
-      for (const uint32_t kind : order) fill(kinds_[kind]);
+      for (const uint32_t replica_group : order) fill(replica_groups_[replica_group]);
     }
   }
 
-  /// A kind that has the cluster to itself, and whose every placement tells only on its own node, shows how many of it
-  /// fit at best. That spares a batch which merely lacks room all further search.
-  void fill(Kind& kind) {
+  /// A replica group that has the cluster to itself, and whose every placement tells only on its own node, shows how
+  /// many of it fit at best. That spares a batch which merely lacks capacity all further search.
+  void fill(ReplicaGroup& replica_group) {
     bool shows_its_limit = draft_.moves().empty();
     size_t offered = 0;
-    for (const uint32_t request : kind.requests) {
+    for (const uint32_t request : replica_group.requests) {
       if (draft_.has(request)) continue;
       --steps_;
       const Nodes nodes = planner_.candidates(request);
@@ -137,11 +142,12 @@ class Search {
       }
       const NodeId node = planner_.best(request, nodes);
       if (node == no_node) {
-        if (shows_its_limit && (kinds_.size() == 1 || planner_.exhausted(request))) limit(kind, draft_.moves().size());
+        if (shows_its_limit && (replica_groups_.size() == 1 || planner_.exhausted(request)))
+          limit(replica_group, draft_.moves().size());
         return;
       }
       push({request, node});
-      kind.was_placed = true;
+      replica_group.was_placed = true;
     }
   }
 
@@ -156,22 +162,22 @@ class Search {
         static_cast<int64_t>(best_.size() + best_.size() * best_.size() / 2 / checks_per_step);
     if (settled() || steps_ - steps_to_keep <= steps_to_draw_level) return;
     draft_.clear();
-    for (Kind& kind : kinds_) {
-      kind.placed = 0;
-      kind.tried.clear();
+    for (ReplicaGroup& replica_group : replica_groups_) {
+      replica_group.placed = 0;
+      replica_group.tried.clear();
     }
     std::vector<std::vector<Move>> path(1);  // the moves that were tried at each depth
     while (!path.empty() && steps_ > steps_to_keep && !settled()) {
       const Move move = next_move(strict);
       if (move.node == no_node) {
-        for (const Move tried : path.back()) kind_of(tried).tried.remove(tried.node);
+        for (const Move tried : path.back()) replica_group_of(tried).tried.remove(tried.node);
         path.pop_back();
         if (!path.empty()) retract();
         continue;
       }
       path.back().push_back(move);
       draft_.push(move);
-      ++kind_of(move).placed;
+      ++replica_group_of(move).placed;
       steps_ -= static_cast<int64_t>(draft_.moves().size() / checks_per_step);
       if (draft_.holds()) {
         remember();
@@ -182,20 +188,20 @@ class Search {
     }
   }
 
-  /// The best untried node of the kind that has the fewest, or no_node. If `strict`, a kind that starts with nodes is
-  /// taken never to gain any.
+  /// The best untried node of the replica group that has the fewest, or no_node. If `strict`, a replica group that
+  /// starts with nodes is taken never to gain any.
   Move next_move(bool strict) {
-    Kind* chosen = nullptr;
+    ReplicaGroup* chosen = nullptr;
     size_t fewest = SIZE_MAX;
-    for (Kind& kind : kinds_) {
-      if (kind.placed == kind.most) continue;
+    for (ReplicaGroup& replica_group : replica_groups_) {
+      if (replica_group.placed == replica_group.most) continue;
       --steps_;
-      const Nodes nodes = planner_.candidates(kind.requests[kind.placed]);
-      nodes.remove(kind.tried);
+      const Nodes nodes = planner_.candidates(replica_group.requests[replica_group.placed]);
+      nodes.remove(replica_group.tried);
       const size_t count = nodes.count();
-      if (count == 0 && strict && kind.starts_with_nodes) return {0, no_node};
+      if (count == 0 && strict && replica_group.starts_with_nodes) return {0, no_node};
       if (count == 0 || count >= fewest) continue;
-      chosen = &kind;
+      chosen = &replica_group;
       fewest = count;
       nodes_.assign(nodes);
     }
@@ -208,45 +214,22 @@ class Search {
   void retract() {
     const Move move = draft_.moves().back();
     draft_.pop();
-    --kind_of(move).placed;
-    kind_of(move).tried.add(move.node);
+    --replica_group_of(move).placed;
+    replica_group_of(move).tried.add(move.node);
   }
 
-  Kind& kind_of(Move move) { return kinds_[planner_.kind(move.request)]; }
+  ReplicaGroup& replica_group_of(Move move) { return replica_groups_[planner_.kind(move.request)]; }
 
   Planner planner_;
   Draft draft_;
   int64_t steps_;
-  size_t ceiling_;  ///< the sum of the kinds' `most`
-  std::vector<Kind> kinds_;
+  size_t ceiling_;  ///< the sum of the replica groups' `most`
+  std::vector<ReplicaGroup> replica_groups_;
   std::vector<Move> best_;
   Order best_order_;
   bool has_broken_ = false;  ///< in some dive, a placement broke an earlier one
   NodeSet used_;             ///< by some dive
   NodeSet nodes_;
-};
-
-class BacktrackingPlacement {
- public:
-  static constexpr auto description =
-      "Plans a batch by the profile's scores, and backtracks where that leaves pods out.";
-
-  explicit BacktrackingPlacement(Setup& setup)
-      : cluster_(setup.cluster()),
-        attempts_(read_attempts(setup)),
-        steps_(setup.argument("steps", "The budget of a search, in looks at up to 512 nodes; 20,000 by default.")
-                   .integer(20'000, 0, INT32_MAX)) {}
-
-  void plan(Planner planner) const {
-    constexpr size_t nodes_per_step = 512;
-    planner.set_attempts(attempts_);
-    Search(planner, steps_ / static_cast<int64_t>(cluster_.node_count() / nodes_per_step + 1)).run();
-  }
-
- private:
-  Cluster cluster_;
-  uint32_t attempts_;
-  int64_t steps_;
 };
 
 }  // namespace hoist::placement

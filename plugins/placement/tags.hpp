@@ -30,74 +30,74 @@ inline std::vector<Value> split_tags(const Cluster& cluster, std::string_view li
 }
 
 /// The pods of one application that have the same tags.
-struct Bearers {
+struct TaggedPods {
   Value application;
   std::vector<Value> application_tags;
-  std::vector<DomainCounts*> counters{};  ///< that count them
+  std::vector<DomainCounts*> counters{};  ///< the counters that include these pods
   std::unordered_map<NodeId, int32_t> by_node{};
 };
 
 /// Live counts of tagged pods, for each tag, namespace and scope that some constraint names.
-class TagBook {
+class TagCounts {
  public:
-  explicit TagBook(Cluster cluster) : topologies_(cluster) {}
+  explicit TagCounts(Cluster cluster) : topologies_(cluster) {}
 
-  /// The results of these two keep their addresses.
-  Bearers& add_bearers(Value application, std::vector<Value> application_tags, const std::vector<Value>& tags) {
-    Bearers& bearers = bearers_.emplace_back(Bearers{application, std::move(application_tags)});
+  /// The results of `add_tagged` and `counter` keep their addresses.
+  TaggedPods& add_tagged(Value application, std::vector<Value> application_tags, const std::vector<Value>& tags) {
+    TaggedPods& tagged = tagged_.emplace_back(TaggedPods{application, std::move(application_tags)});
     for (const Value tag : tags) {
-      Page& page = pages_[tag];
-      page.bearers.push_back(&bearers);
-      for (auto& [key, counts] : page.counters) {
-        if (matches(key, bearers)) bearers.counters.push_back(&counts);
+      PerTag& per_tag = by_tag_[tag];
+      per_tag.tagged.push_back(&tagged);
+      for (auto& [key, counts] : per_tag.counters) {
+        if (matches(key, tagged)) tagged.counters.push_back(&counts);
       }
     }
-    return bearers;
+    return tagged;
   }
 
   /// `owner` is the application, or the application tag, that `whose` refers to. A null `scope` is the node.
   DomainCounts& counter(Value tag, Whose whose, Value owner, Value scope) {
-    Page& page = pages_[tag];
-    const auto [entry, is_new] = page.counters.try_emplace({whose, owner, scope}, topologies_[scope]);
+    PerTag& per_tag = by_tag_[tag];
+    const auto [entry, is_new] = per_tag.counters.try_emplace({whose, owner, scope}, topologies_[scope]);
     if (!is_new) return entry->second;
-    for (Bearers* bearers : page.bearers) {
-      if (!matches(entry->first, *bearers)) continue;
-      bearers->counters.push_back(&entry->second);
-      for (const auto& [node, count] : bearers->by_node) entry->second.add(node, count);
+    for (TaggedPods* tagged : per_tag.tagged) {
+      if (!matches(entry->first, *tagged)) continue;
+      tagged->counters.push_back(&entry->second);
+      for (const auto& [node, count] : tagged->by_node) entry->second.add(node, count);
     }
     return entry->second;
   }
 
-  static void count(const PodEvent& event, Bearers& bearers) {
+  static void count(const PodEvent& event, TaggedPods& tagged) {
     // A counter may be made in the middle of a trial, so this list follows trials too.
-    if ((bearers.by_node[event.node] += event.delta()) == 0) bearers.by_node.erase(event.node);
-    for (DomainCounts* counts : bearers.counters) counts->add(event.node, event.delta());
+    if ((tagged.by_node[event.node] += event.delta()) == 0) tagged.by_node.erase(event.node);
+    for (DomainCounts* counts : tagged.counters) counts->add(event.node, event.delta());
   }
 
  private:
   using Key = std::tuple<Whose, Value, Value>;
-  struct Page {
-    std::vector<Bearers*> bearers;
+  struct PerTag {
+    std::vector<TaggedPods*> tagged;
     std::map<Key, DomainCounts> counters;
   };
 
-  static bool matches(const Key& key, const Bearers& bearers) {
+  static bool matches(const Key& key, const TaggedPods& tagged) {
     const Value owner = std::get<1>(key);
     switch (std::get<0>(key)) {
       case Whose::all:
         return true;
       case Whose::not_self:
-        return bearers.application != owner;
+        return tagged.application != owner;
       case Whose::app_tag:
-        return std::binary_search(bearers.application_tags.begin(), bearers.application_tags.end(), owner);
+        return std::binary_search(tagged.application_tags.begin(), tagged.application_tags.end(), owner);
       default:
-        return bearers.application == owner;
+        return tagged.application == owner;
     }
   }
 
   Topologies topologies_;
-  std::deque<Bearers> bearers_;
-  std::map<Value, Page> pages_;
+  std::deque<TaggedPods> tagged_;
+  std::map<Value, PerTag> by_tag_;
 };
 
 }  // namespace hoist::placement

@@ -13,7 +13,7 @@ struct Shape {
   bool may_preempt;
 };
 
-/// What making room on one node would cost.
+/// What evicting the victims on one node would cost.
 struct Cost {
   /// kube-scheduler's criteria, in its order. Of equals, it spares the pods that have run longest.
   bool operator<(const Cost& other) const {

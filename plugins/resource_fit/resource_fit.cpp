@@ -1,4 +1,4 @@
-#include "balanced.hpp"
-#include "fit.hpp"
+#include "node_resources_balanced_allocation.hpp"
+#include "node_resources_fit.hpp"
 
 HOIST_PLUGINS(hoist::resource_fit::NodeResourcesFit, hoist::resource_fit::NodeResourcesBalancedAllocation)

@@ -71,7 +71,7 @@ class Attachables {
   }
 
  private:
-  /// A kind of volume that was built into Kubernetes, and the CSI driver that now serves it.
+  /// A type of volume that was built into Kubernetes, and the CSI driver that now serves it.
   struct Migration {
     std::string_view source;
     std::string_view handle;

@@ -4,7 +4,7 @@
 
 #include "stock.hpp"
 
-/// Choices as text: the annotation that the books are kept from, and the writes that make them real.
+/// Choices as text: the pod annotation from which events rebuild the Stock, and the API writes that carry them out.
 namespace hoist::volumes {
 
 inline constexpr std::string_view choices_key = "hoist.dev/volumes";

@@ -6,7 +6,7 @@
 
 namespace hoist::volumes {
 
-enum class Outcome { met, no_volume, no_room };
+enum class Outcome { met, no_volume, no_capacity };
 
 /// Finds storage for the delayed claims of one pod, node by node. It holds until the stock changes.
 class Matcher {
@@ -106,8 +106,9 @@ class Matcher {
     if (storage.tracks_capacity == nullptr || !storage.allowed.contains(choice.node)) return Outcome::no_volume;
     if (!*storage.tracks_capacity || claim.size == 0) return Outcome::met;
     const auto& pools = storage.by_node[index(choice.node)].pools;
-    const auto found = std::find_if(pools.begin(), pools.end(), [&](Pool* pool) { return pool->has_room(claim.size); });
-    if (found == pools.end()) return Outcome::no_room;
+    const auto found =
+        std::find_if(pools.begin(), pools.end(), [&](Pool* pool) { return pool->has_capacity(claim.size); });
+    if (found == pools.end()) return Outcome::no_capacity;
     choice.pool = *found;
     return Outcome::met;
   }
@@ -123,11 +124,11 @@ class OutcomeCache {
   struct Outcomes {
     NodeSet known;
     NodeSet no_volume;
-    NodeSet no_room;
+    NodeSet no_capacity;
   };
 
   /// The result covers at least `nodes`, and holds until the next call.
-  const Outcomes& judge(Matcher& matcher, Nodes nodes, uint64_t layout) {
+  const Outcomes& evaluate(Matcher& matcher, Nodes nodes, uint64_t layout) {
     if (std::exchange(layout_, layout) != layout || by_demand_.size() > most_demands) by_demand_.clear();
     const auto demand = matcher.demand();
     Outcomes& outcomes = demand ? by_demand_[*demand] : uncached_;
@@ -136,10 +137,11 @@ class OutcomeCache {
     unknown_.view().remove(outcomes.known);
     outcomes.known.add(unknown_);
     outcomes.no_volume.view().remove(unknown_);
-    outcomes.no_room.view().remove(unknown_);
+    outcomes.no_capacity.view().remove(unknown_);
     unknown_.view().for_each([&](NodeId node) {
       const Outcome outcome = matcher.match(node);
-      if (outcome != Outcome::met) (outcome == Outcome::no_room ? outcomes.no_room : outcomes.no_volume).add(node);
+      if (outcome != Outcome::met)
+        (outcome == Outcome::no_capacity ? outcomes.no_capacity : outcomes.no_volume).add(node);
     });
     return outcomes;
   }

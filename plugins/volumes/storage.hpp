@@ -27,7 +27,7 @@ struct Volume {
 /// A CSIStorageCapacity.
 struct Pool {
   /// Until a placed pod has drawn on it, this is kube-scheduler's rule.
-  bool has_room(Milli size) const {
+  bool has_capacity(Milli size) const {
     const std::optional<Milli> limit = largest ? largest : total;
     return limit && size <= *limit && (held == 0 || !total || held + size <= *total);
   }

@@ -1,7 +1,7 @@
-#include "binding.hpp"
-#include "limits.hpp"
-#include "restrictions.hpp"
-#include "zone.hpp"
+#include "node_volume_limits.hpp"
+#include "volume_binding.hpp"
+#include "volume_restrictions.hpp"
+#include "volume_zone.hpp"
 
 HOIST_PLUGINS(hoist::volumes::VolumeRestrictions, hoist::volumes::NodeVolumeLimits, hoist::volumes::VolumeBinding,
               hoist::volumes::VolumeZone)

@@ -6,31 +6,31 @@
 
 namespace hoist::headroom {
 
-/// Sort keys, the weightiest first. The lowest rank goes first.
+/// Sort keys, the most significant first. The lowest rank goes first.
 using Rank = std::array<double, 4>;
 
 inline constexpr uint32_t unranked = UINT32_MAX;
 
-/// A binary heap whose members know their place in it, so that one can move or leave in O(log n).
-template <class Member, uint32_t Member::*place>
-class Standings {
+/// A binary heap whose members store their position in it, so that a member can be moved or removed in O(log n).
+template <class Member, uint32_t Member::*position>
+class IndexedHeap {
  public:
   bool empty() const { return entries_.empty(); }
   Member& first() const { return *entries_.front().member; }
 
-  /// Adds or moves it.
+  /// Adds the member, or moves it to its new rank.
   void set(Member& member, const Rank& rank) {
-    if (member.*place == unranked) {
-      member.*place = static_cast<uint32_t>(entries_.size());
+    if (member.*position == unranked) {
+      member.*position = static_cast<uint32_t>(entries_.size());
       entries_.emplace_back();
     }
-    settle(member.*place, {rank, &member});
+    settle(member.*position, {rank, &member});
   }
 
   void remove(Member& member) {
-    const uint32_t hole = member.*place;
+    const uint32_t hole = member.*position;
     if (hole == unranked) return;
-    member.*place = unranked;
+    member.*position = unranked;
     const Entry last = entries_.back();
     entries_.pop_back();
     if (hole < entries_.size()) settle(hole, last);
@@ -66,7 +66,7 @@ class Standings {
 
   void put(size_t at, const Entry& entry) {
     entries_[at] = entry;
-    entry.member->*place = static_cast<uint32_t>(at);
+    entry.member->*position = static_cast<uint32_t>(at);
   }
 
   std::vector<Entry> entries_;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "estimates.hpp"
-#include "room.hpp"
+#include "free_capacity.hpp"
 #include "strategy.hpp"
 #include "vector_scores.hpp"
 
@@ -42,7 +42,7 @@ class NodeResourcesFit {
 
   struct Need {
     Value name;
-    Room* room;
+    FreeCapacity* capacity;
     int64_t amount;
   };
   struct Shape {
@@ -61,7 +61,7 @@ class NodeResourcesFit {
     Shape shape;
     shape.needs.reserve(pod["requests"].size());
     for (const auto [name, amount] : pod["requests"].members()) {
-      if (is_checked(name.text())) shape.needs.push_back({name, &room_for(name), amount.integer().value_or(0)});
+      if (is_checked(name.text())) shape.needs.push_back({name, &capacity_for(name), amount.integer().value_or(0)});
     }
     const Value spec = pod["spec"];
     shape.asks.reserve(usages_.size());
@@ -77,16 +77,16 @@ class NodeResourcesFit {
 
   void on_node(NodeId node, Value fields) {
     for (Usage& usage : usages_) usage.on_node(node, bool(fields));
-    for (auto& [name, room] : rooms_) room.note_change(node);
+    for (auto& [name, capacity] : capacities_) capacity.note_change(node);
   }
 
   void on_pod(const PodEvent& event, const Shape& shape) {
     for (size_t i = 0; i < usages_.size(); ++i) usages_[i].add(event.node, event.delta() * shape.holds[i]);
-    for (const Need& need : shape.needs) need.room->note_change(event.node);
+    for (const Need& need : shape.needs) need.capacity->note_change(event.node);
   }
 
   static void filter(const Shape& shape, Nodes nodes) {
-    for (const Need& need : shape.needs) need.room->keep_with(need.amount, nodes);
+    for (const Need& need : shape.needs) need.capacity->keep_with(need.amount, nodes);
   }
 
   static void explain(const Shape& shape, Nodes nodes, Reasons reasons) {
@@ -97,12 +97,13 @@ class NodeResourcesFit {
       failed.assign(nodes);
       if (!counts_pods) {
         reasons.blame(reason, failed, Eviction::cannot_help, [&](Nodes rest) {
-          rest.keep_where([amount = need.amount, totals = need.room->resource().allocatable()](size_t n) {
+          rest.keep_where([amount = need.amount, totals = need.capacity->resource().allocatable()](size_t n) {
             return amount <= totals[n];
           });
         });
       }
-      reasons.blame(reason, failed, Eviction::may_help, [&](Nodes rest) { need.room->keep_with(need.amount, rest); });
+      reasons.blame(reason, failed, Eviction::may_help,
+                    [&](Nodes rest) { need.capacity->keep_with(need.amount, rest); });
     }
   }
 
@@ -147,9 +148,10 @@ class NodeResourcesFit {
     return !extended || !(lists(ignored_, name) || lists(ignored_groups_, name.substr(0, slash)));
   }
 
-  Room& room_for(Value name) {
-    const auto known = rooms_.find(name);
-    return known != rooms_.end() ? known->second : rooms_.emplace(name, cluster_.resource(name)).first->second;
+  FreeCapacity& capacity_for(Value name) {
+    const auto known = capacities_.find(name);
+    return known != capacities_.end() ? known->second
+                                      : capacities_.emplace(name, cluster_.resource(name)).first->second;
   }
 
   template <bool Most>
@@ -161,7 +163,7 @@ class NodeResourcesFit {
   Cluster cluster_;
   Strategy strategy_;
   std::vector<Usage> usages_;
-  std::map<Value, Room> rooms_;
+  std::map<Value, FreeCapacity> capacities_;
   std::vector<std::string_view> ignored_;
   std::vector<std::string_view> ignored_groups_;
 };

@@ -67,12 +67,12 @@ class VolumeBinding {
     if (!keep_near_bound(shape, nodes)) return nodes.clear();
     Matcher matcher(cluster_, stock_, shape.claims);
     if (matcher.empty()) return;
-    const auto& outcomes = outcomes_.judge(matcher, nodes, stock_.layout());
+    const auto& outcomes = outcomes_.evaluate(matcher, nodes, stock_.layout());
     nodes.remove(outcomes.no_volume);
-    nodes.remove(outcomes.no_room);
+    nodes.remove(outcomes.no_capacity);
   }
 
-  /// Bound and delayed claims are judged apart, so a node may have a reason from each.
+  /// Bound and delayed claims are checked separately, so a node may have a reason from each.
   void explain(const Shape& shape, Nodes nodes, Reasons reasons) {
     const NodeSet near(nodes);
     bool volumes_exist = true;
@@ -84,9 +84,9 @@ class VolumeBinding {
       reasons.add(reason, both, Eviction::cannot_help);
     };
     Matcher matcher(cluster_, stock_, shape.claims);
-    const auto& outcomes = outcomes_.judge(matcher, nodes, stock_.layout());
+    const auto& outcomes = outcomes_.evaluate(matcher, nodes, stock_.layout());
     add("node(s) didn't find available persistent volumes to bind", outcomes.no_volume);
-    add("node(s) did not have enough free storage", outcomes.no_room);
+    add("node(s) did not have enough free storage", outcomes.no_capacity);
     if (!volumes_exist) add("node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)", near);
   }
 

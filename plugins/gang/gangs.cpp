@@ -13,7 +13,7 @@ constexpr std::string_view volcano_api = "scheduling.volcano.sh/v1beta1";
 constexpr Time never = INT64_MAX;
 
 struct Gang {
-  /// What its task group still lacks, of running members.
+  /// How many more members of this task group must run before the group has its minMember.
   uint32_t lacks(const TaskGroup& group) const {
     const auto found = running_by_group.find(group.name);
     return group.min_member - std::min(group.min_member, found != running_by_group.end() ? found->second : 0);
@@ -21,12 +21,13 @@ struct Gang {
 
   std::string name;
   bool by_pod_group = false;
-  std::optional<uint32_t> min_member{};  ///< its PodGroup's
+  std::optional<uint32_t> min_member{};  ///< the PodGroup's spec.minMember; unset while there is no PodGroup
   uint32_t running = 0;
-  /// For a PodGroup: when members ended, unevicted, since it last ran whole. By their arrival.
+  /// For a PodGroup: when each member ended, keyed by the member's arrival. Evicted members are left out, and the map
+  /// is cleared whenever minMember members run.
   std::map<uint64_t, Time> ended{};
 
-  // For task groups. The last three hold while some member runs.
+  // The rest is for task groups. `groups`, `started` and `was_whole` are reset once no member runs.
   std::map<Value, uint32_t> running_by_group{};
   const TaskGroups* groups = nullptr;
   Time started = never;
@@ -36,7 +37,7 @@ struct Gang {
 struct Shape {
   Gang* gang = nullptr;
   Value group{};
-  const TaskGroups* groups = nullptr;  ///< if this pod describes them
+  const TaskGroups* groups = nullptr;  ///< null unless this pod has the task-groups annotation
   bool runs_forever = false;
 };
 
@@ -148,12 +149,13 @@ class Gangs {
     } else if (gang.running >= gang.min_member.value_or(0)) {
       gang.ended.clear();
     } else {
-      gang.ended.erase(event.pod.arrival());  // it or its node was only updated
+      gang.ended.erase(event.pod.arrival());  // the pod did not end: it or its node was only updated
     }
   }
 
-  /// The members that ended while this pod existed. A pod that was made to replace one of them is younger than that,
-  /// though its time of creation is rounded down to the second.
+  /// How many members ended while `pod` already existed. Those have finished, and nothing will replace them, so `pod`
+  /// must not wait for them. A pod that was created as a replacement is younger than the end of the member that it
+  /// replaces, and so counts none. The extra second is there because creationTimestamp is rounded down to a second.
   uint32_t outlived(const Gang& gang, PodId pod) const {
     const Time created = cluster_.pod(pod).created();
     return static_cast<uint32_t>(
@@ -170,12 +172,12 @@ class Gangs {
       terms.hold = gang.name + " waits for its PodGroup to be created.";
       return;
     }
-    // Without a PodGroup, what a file holds of a gang is all of it.
+    // A file may have a gang's pods without their PodGroup. The pods in the file are then the whole gang.
     const uint32_t wanted = gang.min_member.value_or(gang.running + pending);
     if (gang.running + pending >= wanted) {
       terms.least = wanted - std::min(wanted, gang.running);
     } else if (gang.running + pending + outlived(gang, terms.pods.front()) >= wanted) {
-      terms.least = pending;  // the others have finished, and none will come in their place
+      terms.least = pending;  // the other members have finished, and will not be replaced
     } else {
       terms.hold = gang.name + " cannot start: only " + std::to_string(gang.running + pending) + " of the " +
                    std::to_string(wanted) + " members that it needs exist.";
@@ -195,7 +197,7 @@ class Gangs {
     std::vector<PodId> others;
     for (const PodId pod : terms.pods) {
       const auto group = lacking.find(shape_of(pod).group);
-      // A pod of no group may be the one that creates the others, so it starts with them.
+      // A pod in no task group may be the one that creates the members, as a Spark driver is. So it starts with them.
       const bool is_needed = group == lacking.end() ? gang.running == 0 : group->second > 0;
       if (is_needed && group != lacking.end()) --group->second;
       (is_needed ? needed : others).push_back(pod);

@@ -7,45 +7,47 @@
 
 namespace hoist::headroom {
 
-/// The first quota that a request would overdraw.
+/// The first quota that a pod would exceed.
 struct Shortfall {
   Quota* quota;
-  const Amount* asked;  ///< null if it has too many applications
+  const Amount* asked;  ///< the pod's request that does not fit; null if the quota is at its maxapplications
   int64_t left;
 };
 
-/// What each application, user, group and queue uses. A pod counts, once, while it is on a node or has room held.
-class Books {
+/// Tracks what each application, user, group and queue uses. A pod counts while it is on a node or nominated to one. In
+/// a trial it may be both, and still counts once.
+class QuotaUsage {
  public:
-  explicit Books(Cluster cluster) : cluster_(cluster) {}
+  explicit QuotaUsage(Cluster cluster) : cluster_(cluster) {}
 
-  /// These take a pod that has a seat.
+  /// `on_pod` and `on_reservation` must be called only for a pod that is assigned to a queue.
   void on_pod(const PodEvent& event, const Shape& shape) {
     if (event.pod.reserved() == no_node) charge(shape, event.delta());
     if (event.pod.terminating()) count_terminating(shape, event.delta(), event.pod.preempted());
     if (event.tentative()) return;
-    Application& application = *shape.seat.application;
+    Application& application = *shape.assignment.application;
     if (event.added() && (application.running == 0 || age_of(event.pod) < application.originator)) {
       application.originator = age_of(event.pod);
     }
     application.running += event.delta();
-    wake_refused(shape.seat, event.added());
+    wake_refused(shape.assignment, event.added());
   }
 
   void on_reservation(const PodEvent& event, const Shape& shape) {
     if (event.pod.node() == no_node) charge(shape, event.delta());
-    count_reserved(shape, event.delta());
-    if (!event.tentative()) wake_refused(shape.seat, event.added());
+    count_nominated(shape, event.delta());
+    if (!event.tentative()) wake_refused(shape.assignment, event.added());
   }
 
-  /// Runs `read()` on the books as they would be without this pod, so that its reservation is not held against it.
+  /// Runs `read()` with this pod taken out of the usage, so that a nominated pod is not refused for the quota that its
+  /// own nomination uses.
   template <class Read>
   static auto without(PodState pod, const Shape& shape, const Read& read) {
-    const bool reserved = pod.reserved() != no_node;
-    if (!reserved && pod.node() == no_node) return read();
+    const bool nominated = pod.reserved() != no_node;
+    if (!nominated && pod.node() == no_node) return read();
     const auto count = [&](int sign) {
       charge(shape, sign);
-      if (reserved) count_reserved(shape, sign);
+      if (nominated) count_nominated(shape, sign);
     };
     count(-1);
     auto result = read();
@@ -53,16 +55,17 @@ class Books {
     return result;
   }
 
-  /// Limits that no eviction from another queue could lift come first.
+  /// The first quota that the pod would exceed, if any. Limits on applications, users and groups are checked before
+  /// queues' maximums, because evicting pods of another queue cannot help with them.
   static std::optional<Shortfall> shortfall(PodState pod, const Shape& shape) {
     return without(pod, shape, [&]() -> std::optional<Shortfall> {
-      for (const auto [quota, pods] : shape.seat.charges) {
+      for (const auto [quota, pods] : shape.assignment.charges) {
         if (pods != nullptr && *pods == 0 && quota->applications >= quota->max_applications)
           return {{quota, nullptr, 0}};
       }
-      for (const auto [quota, pods] : shape.seat.charges) {
+      for (const auto [quota, pods] : shape.assignment.charges) {
         for (const auto [resource, most] : quota->max) {
-          const Amount* asked = find(shape.demands, resource);
+          const Amount* asked = find(shape.requests, resource);
           const Total left = most - quota->used[resource];
           if (asked != nullptr && asked->amount > left) return {{quota, asked, clamped(left)}};
         }
@@ -86,32 +89,33 @@ class Books {
     return text;
   }
 
-  /// Has the pod tried again when the quota next frees something, or when a limit on applications ceases to bind it.
-  void await_relief(PodId pod, const Shape& shape, const Shortfall& shortfall) {
+  /// Retries the pod when the quota next frees something. If the pod was refused for maxapplications, it is also
+  /// retried when another pod of its application starts, since the application then already counts.
+  void wake_when_freed(PodId pod, const Shape& shape, const Shortfall& shortfall) {
     if (awaited_.size() <= index(pod)) awaited_.resize(index(pod) + 1);
     Awaited& awaited = awaited_[index(pod)];
     Quota& quota = *shortfall.quota;
     if (std::exchange(awaited.release, &quota) != &quota) quota.refused.push_back(pod);
-    Application* application = shape.seat.application;
+    Application* application = shape.assignment.application;
     if (shortfall.asked == nullptr && std::exchange(awaited.start, application) != application) {
       application->held_back.push_back(pod);
     }
   }
 
-  /// For a new tree. The host wakes every refused pod when an object changes.
+  /// Call it when the tree is replaced. No pod is lost: the host retries every refused pod when an object changes.
   void forget_refused() { awaited_.clear(); }
 
  private:
-  /// The lists that a refused pod is on.
+  /// The wake-up lists that a refused pod is on. An entry in any other list is stale, and is ignored.
   struct Awaited {
     Quota* release = nullptr;
     Application* start = nullptr;
   };
 
   static void charge(const Shape& shape, int sign) {
-    shape.seat.application->used.add(shape.demands, sign);
-    for (const auto [quota, pods] : shape.seat.charges) {
-      quota->used.add(shape.demands, sign);
+    shape.assignment.application->used.add(shape.requests, sign);
+    for (const auto [quota, pods] : shape.assignment.charges) {
+      quota->used.add(shape.requests, sign);
       if (pods == nullptr) continue;
       quota->applications -= *pods > 0 ? 1 : 0;
       *pods += sign;
@@ -119,28 +123,28 @@ class Books {
     }
   }
 
-  static void count_reserved(const Shape& shape, int sign) {
-    for (Queue* queue = &shape.seat.leaf(); queue != nullptr; queue = queue->parent)
-      queue->reserved.add(shape.demands, sign);
+  static void count_nominated(const Shape& shape, int sign) {
+    for (Queue* queue = &shape.assignment.leaf(); queue != nullptr; queue = queue->parent)
+      queue->nominated.add(shape.requests, sign);
   }
 
   static void count_terminating(const Shape& shape, int sign, bool preempted) {
-    for (Queue* queue = &shape.seat.leaf(); queue != nullptr; queue = queue->parent) {
-      queue->terminating.add(shape.demands, sign);
+    for (Queue* queue = &shape.assignment.leaf(); queue != nullptr; queue = queue->parent) {
+      queue->terminating.add(shape.requests, sign);
       queue->preempted += preempted ? sign : 0;
     }
   }
 
-  void wake_refused(const Seat& seat, bool added) {
-    if (added) return wake(seat.application->held_back, &Awaited::start, seat.application);
-    for (const Seat::Charge& each : seat.charges) wake(each.quota->refused, &Awaited::release, each.quota);
+  void wake_refused(const Assignment& assignment, bool added) {
+    if (added) return wake(assignment.application->held_back, &Awaited::start, assignment.application);
+    for (const Assignment::Charge& each : assignment.charges) wake(each.quota->refused, &Awaited::release, each.quota);
   }
 
   template <class Cause>
-  void wake(std::vector<PodId>& pods, Cause* Awaited::*kind, Cause* cause) {
+  void wake(std::vector<PodId>& pods, Cause* Awaited::*list, Cause* cause) {
     for (const PodId pod : pods) {
-      if (awaited_[index(pod)].*kind != cause) continue;
-      awaited_[index(pod)].*kind = nullptr;
+      if (awaited_[index(pod)].*list != cause) continue;
+      awaited_[index(pod)].*list = nullptr;
       cluster_.wake(pod);
     }
     pods.clear();

@@ -45,16 +45,16 @@ class GreedyPlacement {
   static void walk(Draft& draft, const std::vector<uint32_t>& order) {
     const Planner planner = draft.planner();
     uint32_t stuck = HOIST_NONE;
-    uint32_t last_kind = HOIST_NONE;
+    uint32_t last_replica_group = HOIST_NONE;
     uint32_t last_node = 0;
     for (const uint32_t request : order) {
-      const uint32_t kind = planner.kind(request);
-      if (draft.has(request) || kind == stuck) continue;
-      const NodeId node = next_fit(planner, request, last_node + (kind == last_kind ? 1 : 0));
-      stuck = node == no_node ? kind : HOIST_NONE;
+      const uint32_t replica_group = planner.kind(request);
+      if (draft.has(request) || replica_group == stuck) continue;
+      const NodeId node = next_fit(planner, request, last_node + (replica_group == last_replica_group ? 1 : 0));
+      stuck = node == no_node ? replica_group : HOIST_NONE;
       if (node == no_node) continue;
       draft.push({request, node});
-      last_kind = kind;
+      last_replica_group = replica_group;
       last_node = index(node);
     }
   }
@@ -69,20 +69,21 @@ class GreedyPlacement {
     return no_node;
   }
 
-  /// A request, to YARN, is all the pods of one kind. It is as popular as the tag of its own that most requests have.
+  /// What YARN calls a request is a whole replica group. A group's popularity is that of its most popular tag: the
+  /// number of groups that have the tag.
   void sort_by_popularity(Planner planner, std::vector<uint32_t>& order) const {
-    std::map<uint32_t, const std::vector<Value>*> tags_by_kind;
+    std::map<uint32_t, const std::vector<Value>*> tags_by_replica_group;
     for (const uint32_t request : order) {
       if (const auto* tags = cluster_.shape<std::vector<Value>>(planner.pod(request)))
-        tags_by_kind[planner.kind(request)] = tags;
+        tags_by_replica_group[planner.kind(request)] = tags;
     }
     std::map<Value, uint32_t> requests_with;
-    for (const auto& [kind, tags] : tags_by_kind) {
+    for (const auto& [replica_group, tags] : tags_by_replica_group) {
       for (const Value tag : *tags) ++requests_with[tag];
     }
     std::vector<uint32_t> popularity(planner.size());
-    for (const auto& [kind, tags] : tags_by_kind) {
-      for (const Value tag : *tags) popularity[kind] = std::max(popularity[kind], requests_with[tag]);
+    for (const auto& [replica_group, tags] : tags_by_replica_group) {
+      for (const Value tag : *tags) popularity[replica_group] = std::max(popularity[replica_group], requests_with[tag]);
     }
     std::ranges::stable_sort(order, std::greater(),
                              [&](uint32_t request) { return popularity[planner.kind(request)]; });

@@ -7,9 +7,9 @@ namespace hoist::resource_fit {
 
 /// Finds the nodes with enough of one resource. It knows the least that any node of each block has free, so a small
 /// request passes a whole block with one comparison.
-class Room {
+class FreeCapacity {
  public:
-  explicit Room(Resource resource) : resource_(resource) {}
+  explicit FreeCapacity(Resource resource) : resource_(resource) {}
 
   Resource resource() const { return resource_; }
 

@@ -35,7 +35,7 @@ class NodeVolumeLimits {
 
   void on_node(NodeId node, Value fields) {
     by_node_.resize(cluster_.capacity());
-    sure_room_.resize(cluster_.capacity());
+    least_free_.resize(cluster_.capacity());
     Host*& host = by_node_[index(node)];
     if (fields) host = &hosts_(cluster_.name(node));
     host->node = fields ? node : no_node;
@@ -65,13 +65,13 @@ class NodeVolumeLimits {
 
   void filter(const Shape& shape, Nodes nodes) {
     tight_.assign(nodes);
-    tight_.view().keep_where([room = sure_room_.data(), wanted = shape.size()](size_t n) { return room[n] < wanted; });
+    tight_.view().keep_where([free = least_free_.data(), wanted = shape.size()](size_t n) { return free[n] < wanted; });
     if (tight_.view().empty()) return;
     wanted_.clear();
     collect(shape, wanted_);
     make_distinct(wanted_);
     tight_.view().for_each([&](NodeId node) {
-      if (!has_room(*by_node_[index(node)])) nodes.remove(node);
+      if (!has_capacity(*by_node_[index(node)])) nodes.remove(node);
     });
   }
 
@@ -129,7 +129,7 @@ class NodeVolumeLimits {
     if (host.node == no_node) return;
     int64_t least = INT32_MAX;
     for (const Limit& limit : host.limits) least = std::clamp<int64_t>(limit.most, 0, least);
-    sure_room_[index(host.node)] = static_cast<int32_t>(least) - host.mentions;
+    least_free_[index(host.node)] = static_cast<int32_t>(least) - host.mentions;
   }
 
   void collect(const Shape& shape, std::vector<Attachable>& list) {
@@ -150,7 +150,7 @@ class NodeVolumeLimits {
     }
   }
 
-  bool has_room(Host& host) {
+  bool has_capacity(Host& host) {
     if (host.counted_at != objects_version_) count(host);
     return std::all_of(host.limits.begin(), host.limits.end(), [&](const Limit& limit) {
       const int64_t gained = std::count_if(wanted_.begin(), wanted_.end(), [&](const Attachable& each) {
@@ -167,7 +167,7 @@ class NodeVolumeLimits {
   Directory<Value> attachments_;  ///< their specs
   std::vector<Host*> by_node_;
   /// Volumes that fit even if all are distinct and of the strictest driver. It spares most nodes an exact count.
-  Column<int32_t> sure_room_;
+  Column<int32_t> least_free_;
   NodeSet tight_;
   std::vector<Attachable> wanted_;
 };

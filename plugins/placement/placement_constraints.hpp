@@ -14,16 +14,17 @@ class PlacementConstraints {
   struct Shape {
     Value application;
     std::string batch;
-    Bearers* bearers = nullptr;
+    TaggedPods* tagged = nullptr;
     std::optional<Rule> rule{};
     std::string reason{};
-    /// Kept, not thrown: a running pod's tags count even if its constraint is malformed.
+    /// A syntax error is stored here and not thrown, because a running pod's tags count even if its constraint is
+    /// malformed.
     std::string fault{};
   };
 
   explicit PlacementConstraints(Setup& setup)
       : cluster_(setup.cluster()),
-        book_(cluster_),
+        tag_counts_(cluster_),
         rack_label_(cluster_.string(
             setup.argument("rackLabel", "The label that the scope RACK means; topology.kubernetes.io/rack by default.")
                 .string("topology.kubernetes.io/rack"))) {
@@ -42,12 +43,12 @@ class PlacementConstraints {
 
     Shape shape{cluster_.string(application_of(pod)), batch_of(pod)};
     if (!tags.empty()) {
-      shape.bearers =
-          &book_.add_bearers(shape.application, split_tags(cluster_, annotations["hoist.dev/app-tags"].text()), tags);
+      shape.tagged = &tag_counts_.add_tagged(shape.application,
+                                             split_tags(cluster_, annotations["hoist.dev/app-tags"].text()), tags);
     }
     if (start == std::string_view::npos) return shape;
     try {
-      shape.rule.emplace(Parser::parse(text), Context{cluster_, book_, shape.application, rack_label_, scopes_});
+      shape.rule.emplace(Parser::parse(text), Context{cluster_, tag_counts_, shape.application, rack_label_, scopes_});
       shape.reason = "node(s) didn't satisfy the placement constraint ";
       shape.reason += text.substr(start, text.find_last_not_of(" \t\r\n") + 1 - start);
     } catch (const SyntaxError& error) {
@@ -58,14 +59,14 @@ class PlacementConstraints {
 
   static Skip skips(const Shape& shape) {
     return skip_if(shape.fault.empty(), Skip::pre_filter) | skip_if(!shape.rule, Skip::filter | Skip::commit) |
-           skip_if(shape.bearers == nullptr, Skip::events);
+           skip_if(shape.tagged == nullptr, Skip::events);
   }
 
   static std::string batch(const Shape& shape) { return shape.batch; }
 
   static Admission pre_filter(PodState /*pod*/, const Shape& shape) { throw std::invalid_argument(shape.fault); }
 
-  static void on_pod(const PodEvent& event, const Shape& shape) { TagBook::count(event, *shape.bearers); }
+  static void on_pod(const PodEvent& event, const Shape& shape) { TagCounts::count(event, *shape.tagged); }
 
   static void filter(Shape& shape, Nodes nodes) {
     if (shape.rule) shape.rule->filter(nodes);
@@ -86,7 +87,8 @@ class PlacementConstraints {
   }
 
  private:
-  /// A batch takes one turn for all its pods, so those that are due at other turns stay out of it.
+  /// A batch is scheduled in one turn. Pods of another queue or priority class are due at another turn, so they form a
+  /// batch of their own.
   static std::string batch_of(Pod pod) {
     std::string name = "application " + application_of(pod);
     if (const std::string_view queue = queue_wish_of(pod); !queue.empty()) name.append(" in queue ").append(queue);
@@ -97,7 +99,7 @@ class PlacementConstraints {
   }
 
   Cluster cluster_;
-  TagBook book_;
+  TagCounts tag_counts_;
   Value rack_label_;
   std::unordered_set<Value> scopes_;
 };
