@@ -42,7 +42,10 @@ std::vector<loader::Profile> ProfileFlags::load(bool private_copies) const {
 }
 
 void ProfileFlags::read_inputs(model::ValuePool& pool, engine::Options& options) const {
-  if (!queues.empty()) options.inputs["queues"] = {queues, document::read(pool, queues)};
+  if (queues.empty()) return;
+  const std::string text = document::read_text(queues);
+  options.inputs["queues"] = {queues, document::parse(pool, text, queues == "-" ? "standard input" : queues),
+                              pool.string(text)};
 }
 
 void EngineFlags::describe(Options& options) {

@@ -33,6 +33,8 @@ class Sink {
   virtual void document(Value document) = 0;
   /// An object has `key` twice, and the later one stands. `outermost` says that the object is a document.
   virtual void repeated_key(Value /*key*/, bool /*outermost*/) {}
+  /// If true, numbers and booleans arrive as strings, and those of YAML are spelt as in the source.
+  virtual bool wants_scalars_as_written() const { return false; }
 };
 
 /// Reads all of `source`. Throws InputError, with its origin and the line, if it is malformed or past a limit.

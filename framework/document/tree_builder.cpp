@@ -19,7 +19,7 @@ void TreeBuilder::scalar(uint32_t type, std::string_view text, uint32_t line, st
   spelt_ += size;
   hoist_value* made = nullptr;
   if (type != 0) {
-    made = make(type, text.size(), line, text.size() + 1);
+    made = make(as_written_ ? HOIST_TYPE_STRING : type, text.size(), line, text.size() + 1);
     auto* tail = reinterpret_cast<char*>(made + 1);
     *std::copy(text.begin(), text.end(), tail) = '\0';
     made->text = tail;

@@ -15,7 +15,8 @@ namespace hoist::document {
 /// In an object, keys and values come in turn. A value that ends outside any container is a document.
 class TreeBuilder {
  public:
-  TreeBuilder(Source& source, Sink& sink) : source_(source), sink_(sink) {}
+  TreeBuilder(Source& source, Sink& sink)
+      : source_(source), sink_(sink), as_written_(sink.wants_scalars_as_written()) {}
 
   /// `type` is 0 for null.
   void scalar(uint32_t type, std::string_view text, uint32_t line, std::string_view anchor = {});
@@ -25,6 +26,7 @@ class TreeBuilder {
   /// YAML's `<<`, in the place of a key.
   void merge_key(uint32_t line);
 
+  bool keeps_scalars_as_written() const { return as_written_; }
   bool expects_key() const {
     return !frames_.empty() && frames_.back().type == HOIST_TYPE_OBJECT &&
            (stack_.size() - frames_.back().first) % 2 == 0;
@@ -62,6 +64,7 @@ class TreeBuilder {
 
   Source& source_;
   Sink& sink_;
+  bool as_written_;
   Arena arena_;
   std::vector<Value> stack_;
   std::vector<Frame> frames_;

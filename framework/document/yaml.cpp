@@ -94,7 +94,8 @@ class YamlParser {
     if (builder_.expects_key() && is_plain && text == "<<") return builder_.merge_key(line);
     const Scalar resolved =
         is_plain && !builder_.expects_key() ? resolve_plain(text, spelling_) : Scalar{HOIST_TYPE_STRING, text};
-    builder_.scalar(resolved.type, resolved.text, line, view(scalar.anchor));
+    const bool as_written = builder_.keeps_scalars_as_written();
+    builder_.scalar(resolved.type, as_written ? text : resolved.text, line, view(scalar.anchor));
   }
 
   [[noreturn]] void fail() const {

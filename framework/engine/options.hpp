@@ -11,6 +11,7 @@ namespace hoist::engine {
 struct Input {
   std::string path;
   Value content;
+  Value text;  ///< the file before parsing, as a string
 };
 
 enum class Mode {

@@ -34,7 +34,7 @@ Rig::Rig(Setting setting) : live_(setting.options.mode == engine::Mode::live) {
   if (setting.profiles.empty()) setting.profiles.push_back(profile());
   if (live_) setting.profiles.front().scheduler_name = "default-scheduler";
   for (const auto& [name, text] : setting.inputs) {
-    setting.options.inputs[name] = {name + ".yaml", document::parse(pool_, text, name)};
+    setting.options.inputs[name] = {name + ".yaml", document::parse(pool_, text, name), pool_.string(text)};
   }
   scheduler_ = std::make_unique<engine::Scheduler>(pool_, setting.profiles, setting.options);
 }

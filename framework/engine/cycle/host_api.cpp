@@ -96,20 +96,22 @@ struct HostApi {
     view(host).set_timer(Instance::of(host), when);
   }
 
+  template <Value Input::*Form>
   static const hoist_value* input(const hoist_host* host, hoist_text name, hoist_text* path) noexcept {
     Instance::of(host).declarations_.inputs.emplace(to_view(name));
     const auto& inputs = view(host).environment().options.inputs;
     const auto found = inputs.find(to_view(name));
     if (found == inputs.end()) return nullptr;
     *path = to_text(found->second.path);
-    return found->second.content.raw();
+    return (found->second.*Form).raw();
   }
 
+  template <auto Parse>
   static hoist_status parse(const hoist_host* host, hoist_text text, const hoist_value** result,
                             hoist_text* error) noexcept {
     try {
       *result = view(host).environment().with_pool(
-          [text](auto& pool) { return document::parse(pool, to_view(text), "document").raw(); });
+          [text](auto& pool) { return Parse(pool, to_view(text), "document").raw(); });
       return HOIST_OK;
     } catch (const model::InputError& fault) {
       *error = to_text(Instance::of(host).parse_error_ = fault.what());
@@ -118,7 +120,15 @@ struct HostApi {
   }
 
   static const void* extension(const hoist_host* /*host*/, const char* name) noexcept {
-    static constexpr hoist_services services{sizeof services, time_passes, now, wake, set_timer, input, parse};
+    static constexpr hoist_services services{sizeof services,
+                                             time_passes,
+                                             now,
+                                             wake,
+                                             set_timer,
+                                             input<&Input::content>,
+                                             parse<document::parse>,
+                                             parse<document::parse_as_written>,
+                                             input<&Input::text>};
     const std::string_view id(name);
     if (id == HOIST_TRIAL) return &trial_api;
     if (id == HOIST_SERVICES) return &services;

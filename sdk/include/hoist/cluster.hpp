@@ -119,6 +119,7 @@ class Cluster {
     host_->invalidate(host_, shape, index(node));
   }
   void debug(std::string_view message) const { host_->log(host_, HOIST_LOG_DEBUG, to_text(message)); }
+  void info(std::string_view message) const { host_->log(host_, HOIST_LOG_INFO, to_text(message)); }
   void warn(std::string_view message) const { host_->log(host_, HOIST_LOG_WARNING, to_text(message)); }
 
   /// False in a run that places all its pods at one instant, as `hoist schedule` does. There, every delay counts as
@@ -131,17 +132,21 @@ class Cluster {
   void set_timer(Time when) const { services_->set_timer(host_, when); }
   /// Parses one JSON or YAML document, such as the value of an annotation. Throws std::invalid_argument if the document
   /// is malformed.
-  Value parse(std::string_view document) const {
+  Value parse(std::string_view document) const { return parse_with(services_->parse, document); }
+  /// Like `parse`, but every scalar other than null is a string, spelt as in the document: `007` stays "007".
+  Value parse_as_written(std::string_view document) const { return parse_with(services_->parse_as_written, document); }
+
+ private:
+  friend class Setup;
+
+  Value parse_with(decltype(hoist_services::parse) parser, std::string_view document) const {
     const hoist_value* result = nullptr;
     hoist_text error{};
-    if (services_->parse(host_, to_text(document), &result, &error) != HOIST_OK) {
+    if (parser(host_, to_text(document), &result, &error) != HOIST_OK) {
       throw std::invalid_argument(std::string(to_view(error)));
     }
     return Value(result);
   }
-
- private:
-  friend class Setup;
 
   std::span<const PodId> list(decltype(hoist_host::pods_on) source, NodeId node) const {
     uint32_t count = 0;

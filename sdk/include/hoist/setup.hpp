@@ -50,6 +50,12 @@ class Setup {
     const Value content(cluster_.services_->input(host(), to_text(name), &path));
     return {content, std::string(to_view(path))};
   }
+  /// Like `input`, but the value is the file's text, to pass to Cluster::parse_as_written.
+  Argument input_text(std::string_view name) const {
+    hoist_text path{};
+    const Value text(cluster_.services_->input_text(host(), to_text(name), &path));
+    return {text, std::string(to_view(path))};
+  }
 
   /// These two read a pod's annotation or label as a T. If the value cannot be parsed as a T, the pod stays pending,
   /// and its message says why.

@@ -21,6 +21,15 @@ typedef struct hoist_services {
   const hoist_value* (*input)(const hoist_host* host, hoist_text name, hoist_text* path);
   /* Parses one JSON or YAML document. On failure it sets `error`, which is valid until the next call. */
   hoist_status (*parse)(const hoist_host* host, hoist_text document, const hoist_value** result, hoist_text* error);
+
+  /* Since 1.1. */
+
+  /* Like `parse`, but every scalar other than null is a string, spelt as in the document. `parse` follows kubectl, for
+   * which the unquoted YAML `007` is the number 7 and `no` is false. Use this function where they may be names. */
+  hoist_status (*parse_as_written)(const hoist_host* host, hoist_text document, const hoist_value** result,
+                                   hoist_text* error);
+  /* Like `input`, but returns the file's text as a string value, to pass to `parse_as_written`. */
+  const hoist_value* (*input_text)(const hoist_host* host, hoist_text name, hoist_text* path);
 } hoist_services;
 
 #endif

@@ -170,6 +170,17 @@ class Host {
         return HOIST_FAILED;
       }
     };
+    services.parse_as_written = [](Self host, hoist_text text, const hoist_value** result, hoist_text* error) {
+      const hoist_status status = make_services().parse(host, text, result, error);
+      if (status == HOIST_OK) *result = scalars_as_strings(Value(*result)).raw();
+      return status;
+    };
+    services.input_text = [](Self host, hoist_text name, hoist_text* path) -> const hoist_value* {
+      const auto found = of(host).settings_.inputs.find(std::string(to_view(name)));
+      if (found == of(host).settings_.inputs.end()) return nullptr;
+      *path = to_text(found->first);
+      return make_string(found->second).raw();
+    };
     return services;
   }
 

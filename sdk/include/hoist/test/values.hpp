@@ -45,6 +45,18 @@ inline Value make_object(const Members& members) {
   return intern(HOIST_TYPE_OBJECT, "", items);
 }
 
+/// `value` with each number and boolean replaced by the string of its text.
+inline Value scalars_as_strings(Value value) {
+  if (value.is_number() || value.is_boolean()) return make_string(value.text());
+  Items items;
+  for (const Value item : value.items()) items.push_back(scalars_as_strings(item).raw());
+  Members members;
+  for (const Member member : value.members())
+    members[std::string(member.key.text())] = scalars_as_strings(member.value);
+  if (value.is_array()) return make_array(items);
+  return value.is_object() ? make_object(members) : value;
+}
+
 /// The keys of a path such as "metadata.labels[example.com/key]".
 inline Path split_path(std::string_view path) {
   Path keys;
