@@ -3,6 +3,8 @@
 #include <hoist/abi/host.h>
 #include <hoist/abi/services.h>
 
+#include <algorithm>
+#include <cstring>
 #include <hoist/ids.hpp>
 #include <hoist/nodes.hpp>
 #include <hoist/value.hpp>
@@ -134,10 +136,21 @@ class Cluster {
   /// is malformed.
   Value parse(std::string_view document) const { return parse_with(services_->parse, document); }
   /// Like `parse`, but every scalar other than null is a string, spelt as in the document: `007` stays "007".
-  Value parse_as_written(std::string_view document) const { return parse_with(services_->parse_as_written, document); }
+  Value parse_as_written(std::string_view document) const {
+    return parse_with(newer_service(&hoist_services::parse_as_written), document);
+  }
 
  private:
   friend class Setup;
+
+  /// A member of hoist_services that was added after ABI 1.0. Throws if the host's table ends before that member.
+  template <class Function>
+  Function newer_service(Function hoist_services::*member) const {
+    hoist_services known{};
+    std::memcpy(&known, services_, std::min<size_t>(services_->size, sizeof known));
+    if (known.*member == nullptr) throw std::runtime_error("the plugin needs a newer version of hoist");
+    return known.*member;
+  }
 
   Value parse_with(decltype(hoist_services::parse) parser, std::string_view document) const {
     const hoist_value* result = nullptr;

@@ -53,7 +53,7 @@ class Setup {
   /// Like `input`, but the value is the file's text, to pass to Cluster::parse_as_written.
   Argument input_text(std::string_view name) const {
     hoist_text path{};
-    const Value text(cluster_.services_->input_text(host(), to_text(name), &path));
+    const Value text(cluster_.newer_service(&hoist_services::input_text)(host(), to_text(name), &path));
     return {text, std::string(to_view(path))};
   }
 
