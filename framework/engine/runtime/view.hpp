@@ -20,8 +20,8 @@ struct TrialScope;
 class View {
  public:
   /// Only the main view logs what plugins say, since the other views' plugins would say the same.
-  View(Environment& environment, const hoist_host& host_api, bool is_main)
-      : environment_(environment), host_api_(host_api), is_main_(is_main) {}
+  View(Environment& environment, const hoist_host& functions, bool is_main)
+      : environment_(environment), host_api_(functions), is_main_(is_main) {}
 
   Environment& environment() const { return environment_; }
   model::Cluster& cluster() { return cluster_; }
