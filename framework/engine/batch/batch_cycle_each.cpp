@@ -44,8 +44,9 @@ void BatchCycle::place_each(std::span<const PodId> pods) {
       submitter_.clear_nominations({&request.pod, 1});
       put_back(request.pod, refusal->second);
     } else {
-      // PreFilter took the earlier pods for placed. If one of them was not, a pod that its quota refused may fit now.
-      if (!was_admitted && pre_filter_assumed_too_much) {
+      // PreFilter took the earlier pods for placed. If one of them was not, or has evicted other pods, then a pod that
+      // its quota refused may fit now, and gets a new attempt.
+      if (!was_admitted && (pre_filter_assumed_too_much || plan_is_outdated)) {
         ++attempts_;
         plan_.phases().pre_filter(request.pod, *request.attempt);
       } else if (any_placed || plan_is_outdated) {
