@@ -38,6 +38,9 @@ struct Placement {
   std::vector<PodName> victims;
   std::vector<std::pair<std::string, std::string>> annotations;
   std::vector<PreBindAction> pre_bind;
+  /// For a nomination: the node is only held until its pods finish by themselves. No pod was evicted for this pod, nor
+  /// for any other member of its gang.
+  bool is_hold = false;
 };
 
 /// Why a pod of a batch stays pending.
@@ -60,6 +63,9 @@ struct Unschedulable {
   bool error = false;  ///< a plugin failed, rather than refused
   bool attempted = true;
   Rejection rejection = Rejection::none;
+  /// Only on a live cluster: an autoscaler should consider a new node for the pod. It should not for a pod that is only
+  /// held back, or whose quota would not let it use the node.
+  bool needs_nodes = false;
 };
 
 struct Reason {
@@ -81,6 +87,7 @@ struct Explanation {
   std::vector<NodeId> feasible;
   NodeId winner = no_node;
   bool winner_was_nominated = false;  ///< the winner is the pod's nominated node, whatever the scores
+  std::string winner_batch;           ///< if not empty, the plan for this batch chose the winner, whatever the scores
   std::vector<PluginScores> scores;
   std::vector<Reason> rejected;
   std::string message;                  ///< if no node is feasible

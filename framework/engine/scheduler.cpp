@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <exception>
 #include <map>
+#include <set>
 #include <tuple>
 
+#include "engine/workers/handover.hpp"
 #include "engine/workers/statistics.hpp"
 #include "engine/workers/worker_pool.hpp"
 #include "model/input_error.hpp"
@@ -54,13 +56,38 @@ struct Scheduler::Parts {
 
   void forget_messages() {
     for (const auto& worker : workers.all()) worker->explainer().forget();
+    if (!previews.empty()) previews.clear();
   }
 
   void enqueue_if_ours(PodId id) {
     const model::Pod& pod = cluster.pod(id);
     if (pod.pending() && !pod.is_terminating() && main.profiles().of(id) != nullptr) {
       backlog.add(id);
+    } else if (!pod.pending() && environment.time_passes()) {
+      const auto batch = main.memberships().of(id);
+      if (batch && batch->is_urgent()) unfinished_batches.emplace(pod.abi.created, id);
     }
+  }
+
+  /// Runs before any attempt, so that no other pod takes the nodes that were held before a restart or a reload.
+  void restore_placeholders(Listener& listener) {
+    if (unfinished_batches.empty()) return;
+    workers.on_main_worker(backlog, listener, [&](Worker& worker, Turn& turn) {
+      for (const auto& [created, pod] : std::exchange(unfinished_batches, {})) {
+        if (cluster.has(pod) && cluster.pod(pod).node() != no_node) worker.restore_placeholders(turn, pod);
+      }
+    });
+    forget_messages();
+  }
+
+  const BatchPreview& preview(PodId pod, const Membership& batch) {
+    const auto [entry, is_new] = previews.try_emplace(&backlog.batches().of(batch));
+    if (!is_new) return entry->second;
+    backlog.complete_batches();
+    NoListener listener;
+    workers.on_main_worker(backlog, listener,
+                           [&](Worker& worker, Turn& turn) { entry->second = worker.preview_batch(turn, pod, batch); });
+    return entry->second;
   }
 
   /// Which unschedulable pods the removal of this pod could help, as HOIST_ON_ flags.
@@ -87,6 +114,9 @@ struct Scheduler::Parts {
   Backlog backlog;
   model::Interest interest;
   std::map<ObjectKey, model::ObjectSpec> objects;
+  /// Running pods whose batch may lack placeholders, the oldest first.
+  std::set<std::pair<Time, PodId>> unfinished_batches;
+  std::map<const Batch*, BatchPreview> previews;  ///< of the cluster as it is now
 };
 
 Scheduler::Scheduler(model::ValuePool& pool, std::span<const loader::Profile> profiles, Options options)
@@ -173,6 +203,7 @@ void Scheduler::wake(PodId pod) {
 }
 
 bool Scheduler::step(Listener& listener) {
+  parts_->restore_placeholders(listener);
   bool attempted = false;
   parts_->workers.on_main_worker(parts_->backlog, listener,
                                  [&](Worker& worker, Turn& turn) { attempted = worker.schedule_one(turn); });
@@ -186,6 +217,7 @@ void Scheduler::run(Listener& listener) {
     }
     return;
   }
+  parts_->restore_placeholders(listener);
   parts_->workers.run_in_parallel(parts_->backlog, listener);
   parts_->forget_messages();
 }
@@ -210,7 +242,15 @@ Unschedulable Scheduler::why_pending(PodId pod) {
   return (*std::ranges::find_if(parts_->workers.all(), made_attempt))->explainer().why_pending(*attempt);
 }
 
-Explanation Scheduler::explain(PodId pod) { return parts_->main.explainer().explain(pod); }
+Explanation Scheduler::explain(PodId pod) {
+  Explanation explanation = parts_->main.explainer().explain(pod);
+  if (const auto batch = parts_->main.memberships().of(pod); batch && parts_->backlog.has(pod)) {
+    const BatchPreview& preview = parts_->preview(pod, *batch);
+    const NodeId node = preview.node_of(pod);
+    preview.amend(explanation, node != no_node ? name(node) : Value());
+  }
+  return explanation;
+}
 
 PodName Scheduler::name(PodId pod) const { return name_of(cluster(), pod); }
 Value Scheduler::name(NodeId node) const { return cluster().name(node); }
@@ -228,6 +268,12 @@ model::Snapshot Scheduler::snapshot() const {
   for (const auto& [arrival, id] : pods) snapshot.pods.push_back(cluster().spec(id));
   for (const auto& [key, object] : parts_->objects) snapshot.objects.push_back(object);
   return snapshot;
+}
+
+Carryover Scheduler::carryover() { return save_carryover(parts_->main.view()); }
+
+void Scheduler::restore(const Carryover& carryover) {
+  parts_->change(0, [&](View& view) { restore_carryover(view, carryover); });
 }
 
 std::vector<ResourceUse> Scheduler::resource_use() const { return sum_resources(cluster()); }

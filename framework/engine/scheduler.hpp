@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/carryover.hpp"
 #include "engine/listener.hpp"
 #include "engine/options.hpp"
 #include "engine/outcome.hpp"
@@ -61,7 +62,7 @@ class Scheduler {
   std::vector<PodId> pending() const;
   /// Why a pod's last attempt failed, in terms of the cluster as it is now.
   Unschedulable why_pending(PodId pod);
-  /// Runs the plugins for a pending pod, and commits nothing.
+  /// Runs the plugins for a pending pod, and commits nothing. A member of a gang is explained with its gang.
   Explanation explain(PodId pod);
 
   PodName name(PodId pod) const;
@@ -69,6 +70,10 @@ class Scheduler {
   const model::Cluster& cluster() const;
   /// The cluster as it is now, placements and nominations included: enough to load another scheduler.
   model::Snapshot snapshot() const;
+  /// What a scheduler that replaces this one needs beside the cluster's objects.
+  Carryover carryover();
+  /// Call this once all pods have been added.
+  void restore(const Carryover& carryover);
   /// Each resource that some node has.
   std::vector<ResourceUse> resource_use() const;
   std::vector<Measure> measures();

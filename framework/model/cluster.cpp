@@ -96,10 +96,12 @@ const LabelColumn& Cluster::label(Value key) {
 TemplateId Cluster::template_of(Value body) {
   const auto [entry, added] = template_ids_.try_emplace(body, TemplateId(templates_.size()));
   if (added) {
-    Template& made = templates_.emplace_back(Template{body, {}});
+    Template& made = templates_.emplace_back(Template{body, {}, {}});
     made.demands.reserve(body["requests"].size());
+    made.abi_demands.reserve(body["requests"].size());
     for (const auto [name, amount] : body["requests"].members()) {
-      made.demands.push_back({&resource_column(name), amount.integer().value_or(0)});
+      const Demand& demand = made.demands.emplace_back(Demand{&resource_column(name), amount.integer().value_or(0)});
+      if (demand.amount > 0) made.abi_demands.push_back({&demand.resource->abi, demand.amount});
     }
   }
   return entry->second;

@@ -26,6 +26,7 @@ struct Pod {
   hoist_pod abi{};
   Value node_name;  ///< `spec.nodeName`; a trial changes only `abi.node`
   TemplateId template_id{};
+  bool holds_quota = false;  ///< see hoist_events.quota_hold
 };
 
 /// Nodes as columns, and the pods on them. The cluster enforces no rule: any pod may go on any node.
@@ -66,6 +67,11 @@ class Cluster {
   const Pod& pod(PodId pod) const { return pods_[index(pod)]; }
   Value body(TemplateId template_id) const { return templates_[static_cast<size_t>(template_id)].body; }
   PodSpec spec(PodId id) const;
+  /// The pod's requests, as plugins read them. The array never moves.
+  std::span<const hoist_demand> abi_demands(PodId id) const {
+    return templates_[static_cast<size_t>(pod(id).template_id)].abi_demands;
+  }
+  void set_holds_quota(PodId id, bool holds) { pods_[index(id)].holds_quota = holds; }
 
   /// These three are for a pod that is on no node and is not nominated. They leave the pod that way.
   PodId add_pod(const PodSpec& spec);
@@ -103,6 +109,7 @@ class Cluster {
   struct Template {
     Value body;
     std::vector<Demand> demands;
+    std::vector<hoist_demand> abi_demands;
   };
 
   ResourceColumn& resource_column(Value name);

@@ -93,15 +93,32 @@ Value FieldSet::project(ValuePool& pool, Value value) const {
 void Interest::merge(const Interest& other) {
   pod.merge(other.pod);
   node.merge(other.node);
-  for (const auto& [kind, fields] : other.objects) objects[kind].merge(fields);
+  for (const auto& [kind, fields] : other.objects) {
+    // A kind stays narrowed only if all who read it narrow it.
+    const auto names = other.only_names.find(kind);
+    if (names == other.only_names.end()) {
+      only_names.erase(kind);
+    } else if (!objects.contains(kind) || only_names.contains(kind)) {
+      only_names[kind].insert(names->second.begin(), names->second.end());
+    }
+    objects[kind].merge(fields);
+  }
+}
+
+bool Interest::watches(const Kind& kind, std::string_view name) const {
+  const auto names = only_names.find(kind);
+  return names == only_names.end() || names->second.contains(name);
 }
 
 bool Interest::covers(const Interest& other) const {
-  return pod.covers(other.pod) && node.covers(other.node) &&
-         std::all_of(other.objects.begin(), other.objects.end(), [this](const auto& theirs) {
-           const auto ours = objects.find(theirs.first);
-           return ours != objects.end() && ours->second.covers(theirs.second);
-         });
+  const auto covers_kind = [&](const auto& theirs) {
+    const auto ours = objects.find(theirs.first);
+    if (ours == objects.end() || !ours->second.covers(theirs.second)) return false;
+    const auto names = other.only_names.find(theirs.first);
+    if (names == other.only_names.end()) return !only_names.contains(theirs.first);
+    return std::ranges::all_of(names->second, [&](const std::string& name) { return watches(theirs.first, name); });
+  };
+  return pod.covers(other.pod) && node.covers(other.node) && std::ranges::all_of(other.objects, covers_kind);
 }
 
 }  // namespace hoist::model

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -56,7 +57,11 @@ struct Interest {
   FieldSet pod;
   FieldSet node;
   std::map<Kind, FieldSet> objects;
+  /// The kinds of which only the objects with these names are read, in any namespace.
+  std::map<Kind, std::set<std::string, std::less<>>> only_names;
 
+  /// For a kind in `objects`: the object of this name is read.
+  bool watches(const Kind& kind, std::string_view name) const;
   void merge(const Interest& other);
   bool covers(const Interest& other) const;
 };

@@ -31,6 +31,7 @@ std::vector<Candidate> rank(const engine::Scheduler& scheduler, const engine::Ex
 }
 
 std::string why_it_won(const engine::Explanation& explanation, const std::vector<Candidate>& ranked) {
+  if (!explanation.winner_batch.empty()) return "the plan for " + explanation.winner_batch + " puts it there";
   if (explanation.winner_was_nominated) return "room is held for it there";
   if (ranked.size() == 1) return "it is the only node that fits";
   const Candidate& best = ranked[0];

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cctype>
 #include <hoist/argument.hpp>
 #include <hoist/cluster.hpp>
 #include <hoist/quantity.hpp>
@@ -27,6 +29,15 @@ struct TaskGroups {
   bool hard = false;
 };
 
+/// YuniKorn reads the annotation with Go's JSON decoder, which matches keys whatever their case.
+inline Argument field(const Argument& group, std::string_view key) {
+  const auto same_letter = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
+  for (const Member member : group.value().members()) {
+    if (std::ranges::equal(member.key.text(), key, same_letter)) return group[member.key.text()];
+  }
+  return group[key];
+}
+
 /// The value as JSON text.
 inline std::string to_json(Value value) {  // NOLINT(misc-no-recursion): the host bounds the depth of what it parses
   if (!value) return "null";
@@ -52,7 +63,7 @@ inline std::string to_json(Value value) {  // NOLINT(misc-no-recursion): the hos
 }
 
 inline Value make_placeholder(const Cluster& cluster, const Argument& group) {
-  const Argument resources = group["minResource"].required();
+  const Argument resources = field(group, "minResource").required();
   if (!resources.value().is_object()) resources.fail("must be an object");
   std::string requests;
   for (const auto [name, amount] : resources.value().members()) {
@@ -63,24 +74,25 @@ inline Value make_placeholder(const Cluster& cluster, const Argument& group) {
   }
   std::string spec = R"("containers":[{"resources":{"requests":)" + to_json(resources.value()) + "}}]";
   for (const char* key : {"nodeSelector", "tolerations", "affinity", "topologySpreadConstraints"}) {
-    spec.append(",\"").append(key).append("\":").append(to_json(group.value()[key]));
+    spec.append(",\"").append(key).append("\":").append(to_json(field(group, key).value()));
   }
   // The host copies a placeholder's other annotations from a real member. That member's tags and placement constraint
   // apply to it alone, so they are blanked here.
   std::map<Value, Value> merged{{cluster.string("hoist.dev/tags"), cluster.string("")},
                                 {cluster.string("hoist.dev/placement"), cluster.string("")}};
-  for (const auto [key, value] : group.value()["annotations"].members()) merged[key] = value;
-  merged[cluster.string(group_name_key)] = group["name"].value();
+  for (const auto [key, value] : field(group, "annotations").value().members()) merged[key] = value;
+  merged[cluster.string(group_name_key)] = field(group, "name").value();
   std::string annotations;
   for (const auto& [key, value] : merged)
     annotations.append(annotations.empty() ? "" : ",").append(to_json(key) + ":" + to_json(value));
-  return cluster.parse(R"({"metadata":{"labels":)" + to_json(group.value()["labels"]) + R"(,"annotations":{)" +
+  return cluster.parse(R"({"metadata":{"labels":)" + to_json(field(group, "labels").value()) + R"(,"annotations":{)" +
                        annotations + R"(}},"spec":{)" + spec + R"(},"requests":{)" + requests + "}}");
 }
 
-inline void read_parameters(std::string_view text, TaskGroups& into) {
-  const auto fail = [](std::string_view item, const std::string& cause) {
-    throw std::invalid_argument("annotation " + std::string(parameters_key) + ": " + std::string(item) + ": " + cause);
+/// As in YuniKorn, a parameter that cannot be read keeps its default.
+inline void read_parameters(const Cluster& cluster, std::string_view text, TaskGroups& into) {
+  const auto warn = [&](std::string_view item, const std::string& cause) {
+    cluster.warn("annotation " + std::string(parameters_key) + ": " + std::string(item) + " is ignored: " + cause);
   };
   while (!text.empty()) {
     const std::string_view item = text.substr(0, text.find_first_of(" \t\r\n"));
@@ -88,11 +100,13 @@ inline void read_parameters(std::string_view text, TaskGroups& into) {
     const std::string_view value = item.substr(item.find('=') + 1);
     if (item.starts_with("placeholderTimeoutInSeconds=")) {
       const int32_t seconds = parse_number<int32_t>(value).value_or(-1);
-      if (seconds < 0) fail(item, "must be a whole number of seconds");
+      if (seconds < 0) warn(item, "it must be a whole number of seconds, and is 900 by default");
       if (seconds > 0) into.timeout = seconds * second;
     } else if (item.starts_with("gangSchedulingStyle=")) {
-      if (value != "Soft" && value != "Hard") fail(item, "must be Soft or Hard");
+      if (value != "Soft" && value != "Hard") warn(item, "it must be Soft, the default, or Hard");
       into.hard = value == "Hard";
+    } else if (!item.empty()) {
+      warn(item, "there is no such parameter");
     }
   }
 }
@@ -109,15 +123,15 @@ inline TaskGroups read_task_groups(const Cluster& cluster, Value annotations) {
   TaskGroups result;
   int64_t members = 0;
   for (const Argument& group : Argument(list, path).items()) {
-    const Value name = cluster.string(group["name"].required().string());
+    const Value name = cluster.string(field(group, "name").required().string());
     if (std::ranges::count(result.groups, name, &TaskGroup::name) > 0)
-      group["name"].fail("is that of an earlier group");
-    const int64_t min_member = group["minMember"].required().integer(0, 0, max_members);
+      field(group, "name").fail("is that of an earlier group");
+    const int64_t min_member = field(group, "minMember").required().integer(0, 0, max_members);
     if ((members += min_member) > max_members)
       group.fail("a gang has at most " + std::to_string(max_members) + " members");
     result.groups.push_back({name, static_cast<uint32_t>(min_member), make_placeholder(cluster, group)});
   }
-  read_parameters(annotations[parameters_key].text(), result);
+  read_parameters(cluster, annotations[parameters_key].text(), result);
   return result;
 }
 

@@ -4,7 +4,7 @@
 
 namespace hoist::headroom {
 
-/// The rules of preemption between queues: which pods one preemptor may evict, and how much.
+/// The rules of preemption between queues: which pods one preemptor may evict.
 ///
 /// An eviction moves resources only between the two branches below the lowest common ancestor of the preemptor's queue
 /// and the victim's. So only the guarantees and priority offsets on those two branches matter. For example, if a pod of
@@ -15,12 +15,12 @@ class Entitlement {
   /// The preemptor's branch of the tree, from its leaf up to just below `ancestor`.
   struct Branch {
     const Queue* ancestor;
-    Amounts unused;  ///< by resource, the least that any queue of the branch has left of its guarantee
-    bool entitled;   ///< a guarantee of the branch covers the pod's requests, and the pod exceeds none
+    bool entitled;  ///< a guarantee of the branch covers the pod's requests, and the pod exceeds none
     int32_t priority;
   };
 
-  Entitlement(PodState pod, const Shape& shape) : requests_(shape.requests) {
+  /// `requests` are the pod's own, or those of its whole gang.
+  Entitlement(PodState pod, const Shape& shape, const Amounts& requests) : requests_(requests) {
     branches_ = QuotaUsage::without(pod, shape, [&] { return climb(shape.assignment.leaf(), pod.priority()); });
   }
 
@@ -55,17 +55,35 @@ class Entitlement {
     return nullptr;
   }
 
-  /// Whether the victim may be evicted too. `taken` is the sum of the victims chosen so far, which the usage must no
-  /// longer include. `scarce` lists the resources that the preemptor lacks.
-  static bool may_take(const Branch& branch, const Shape& victim, const Totals& taken, const Amounts& scarce) {
-    for (const auto [resource, amount] : victim.requests) {
-      const Amount* unused = find(branch.unused, resource);
-      if (unused != nullptr && taken[resource] + amount > unused->amount) return false;
+  /// By how much a queue's running pods exceed its guarantee, in each resource of the guarantee. It is negative where
+  /// they use less.
+  using Surplus = std::vector<std::pair<uint32_t, Total>>;
+
+  static Surplus surplus_of(const Queue& queue) {
+    Surplus surplus;
+    for (const auto [resource, promised] : queue.guaranteed)
+      surplus.emplace_back(resource, queue.running_use(resource) - promised);
+    return surplus;
+  }
+
+  /// Whether a queue can lose pods that request `lost`, and keep its guarantee. The pods may be far larger than the
+  /// preemptor. They cannot evict it in turn, since their queue is left with nothing to reclaim.
+  ///
+  /// A queue seldom fills its guarantee in every resource. Take one that is guaranteed 8 GPUs and 1Ti of memory, and
+  /// uses 16 GPUs and 100Gi: its pods must be evictable for GPUs, though it is far below in memory. So a resource in
+  /// which the queue is already below its guarantee is no obstacle, with two exceptions: the preemptor lacks that very
+  /// resource, or the queue is over its guarantee in nothing that the victims request.
+  template <class IsScarce>
+  static bool can_spare(const Surplus& surplus, const Totals& lost, const IsScarce& is_scarce) {
+    bool over = false;
+    bool under = false;
+    for (const auto& [resource, amount] : surplus) {
+      if (lost[resource] == 0) continue;
+      const bool stays_above = lost[resource] <= amount;
+      if (!stays_above && (amount >= 0 || is_scarce(resource))) return false;
+      (stays_above ? over : under) = true;
     }
-    for (const Queue* queue = &victim.assignment.leaf(); queue != branch.ancestor; queue = queue->parent) {
-      if (!can_spare(*queue, victim.requests, scarce)) return false;
-    }
-    return true;
+    return over || !under;
   }
 
   /// Whether another pod's nomination may be cleared for the preemptor. It may if, counting the nominated pod, every
@@ -88,7 +106,7 @@ class Entitlement {
   std::vector<Branch> climb(const Queue& leaf, int32_t priority) {
     leaf_ = &leaf;
     std::vector<Branch> branches;
-    Amounts unused;
+    Amounts unused;  // by resource, the least that any queue of the branch has left of its guarantee
     // A nomination that only waits for pods to finish does not use up a guarantee. If it did, two nominated pods of one
     // queue would stop each other from reclaiming. While victims are terminating, nominations do count, because the
     // preemptor is about to get those resources.
@@ -105,7 +123,7 @@ class Entitlement {
         }
       }
       priority = queue->priority_for_parent(priority);
-      branches.push_back({queue->parent, unused, covers(unused), priority});
+      branches.push_back({queue->parent, covers(unused), priority});
     }
     return branches;
   }
@@ -136,26 +154,6 @@ class Entitlement {
     if (!any || queue.policy.never_victim) return false;
     return !queue.applications.empty() ||
            std::ranges::any_of(queue.children, [](const Queue* child) { return has_surplus(*child); });
-  }
-
-  /// Whether the queue can lose a pod that requests `held`, and keep its guarantee.
-  ///
-  /// A queue seldom fills its guarantee in every resource. Take one that is guaranteed 8 GPUs and 1Ti of memory, and
-  /// uses 16 GPUs and 100Gi: its pods must be evictable for GPUs, though it is far below in memory. So a resource in
-  /// which the queue is already below its guarantee is no obstacle, with two exceptions: the preemptor lacks that very
-  /// resource, or the queue is over its guarantee in nothing that the victim requests.
-  static bool can_spare(const Queue& queue, const Amounts& held, const Amounts& scarce) {
-    bool over = false;
-    bool under = false;
-    for (const auto [resource, promised] : queue.guaranteed) {
-      const Amount* lost = find(held, resource);
-      if (lost == nullptr) continue;
-      const Total before = queue.running_use(resource);
-      const bool stays_above = before - lost->amount >= promised;
-      if (!stays_above && (before >= promised || find(scarce, resource) != nullptr)) return false;
-      (stays_above ? over : under) = true;
-    }
-    return over || !under;
   }
 
   const Amounts& requests_;

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <hoist/hold_policy.hpp>
 #include <hoist/plugin.hpp>
 
 #include "config_source.hpp"
 #include "entitlement.hpp"
 #include "fair_order.hpp"
+#include "node_requests.hpp"
 #include "placement_rules.hpp"
+#include "quota_holds.hpp"
 #include "reclaimer.hpp"
 #include "usage_report.hpp"
 
@@ -26,7 +29,14 @@ class Headroom {
         tree_(std::make_unique<Tree>(source_.current())),
         usage_(cluster_),
         order_(capacity_),
-        reclaimer_(setup, names_) {
+        reclaimer_(setup, names_),
+        holds_(cluster_,
+               second * setup
+                            .argument("patienceSeconds",
+                                      "How long to hold headroom while no pod of the queue leaves; 600 by default.")
+                            .integer(HoldPolicy::default_patience_seconds, 1, 1'000'000)),
+        node_requests_(cluster_),
+        time_passes_(cluster_.time_passes()) {
     Identity::declare(setup);
     setup.declare_pod_fields({"requests"});
     setup.declare_node_fields({"allocatable"});
@@ -35,6 +45,8 @@ class Headroom {
   Shape compile(Pod pod) {
     Shape shape{pod, Identity(pod, cluster_), read_amounts(pod["requests"], names_)};
     for (const Amount& request : shape.requests) shape.request_sum += request.amount;
+    shape.never_finishes = never_finishes(pod);
+    shape.is_daemon = is_daemon(pod);
     return shape;
   }
 
@@ -46,29 +58,35 @@ class Headroom {
   PodId pop() { return order_.pop(*tree_); }
 
   Admission pre_filter(PodState pod, Shape& shape) {
+    if (is_exempt(pod, shape)) return Admission::go_on(Skip::idle);
     if (!assign(shape) || !shape.identity.fault.empty()) return Admission::refuse(why_refused(shape));
     const auto lacking = QuotaUsage::shortfall(pod, shape);
-    if (!lacking) return Admission::go_on(Skip::idle);
+    if (!lacking) return admit_unless_held(pod, shape);
     usage_.wake_when_freed(pod.id(), shape, *lacking);
-    const Queue* full = lacking->asked != nullptr ? lacking->quota->queue : nullptr;
-    const bool may_reclaim = full != nullptr && full != &shape.assignment.leaf() && tree_->config().preemption &&
-                             Entitlement(pod, shape).under_guarantee();
-    return Admission::refuse(QuotaUsage::describe(*lacking, names_),
-                             may_reclaim ? Eviction::may_help : Eviction::cannot_help);
+    const bool may_help = (tree_->config().preemption && Reclaimer::may_lift(pod, shape, *lacking)) ||
+                          holds_.may_hold(pod, shape, *lacking);
+    return Admission::refuse(
+        QuotaUsage::describe(*lacking, names_) + (holds_.holds(pod) ? "; headroom is held for it" : ""),
+        may_help ? Eviction::may_help : Eviction::cannot_help);
   }
 
   void post_filter(PodState pod, Shape& shape, Trial trial, Proposal& proposal) {
-    if (assign(shape) && tree_->config().preemption) reclaimer_.post_filter(pod, shape, trial, proposal);
+    if (assign(shape) && !is_exempt(pod, shape)) help(Applicant(pod, shape), trial, proposal);
+  }
+  void post_filter_batch(PodState pod, Shape& shape, Planner planner, Trial trial, Proposal& proposal) {
+    if (assign(shape)) help(Applicant(cluster_, pod, shape, planner), trial, proposal);
   }
 
   Veto accept(PodState pod, Shape& shape, Destination /*destination*/) {
+    if (is_exempt(pod, shape)) return std::nullopt;
     if (!assign(shape) || !shape.identity.fault.empty()) return why_refused(shape);
     const auto lacking = reclaimer_.waives_headroom() ? std::nullopt : QuotaUsage::shortfall(pod, shape);
     return lacking ? Veto(QuotaUsage::describe(*lacking, names_)) : std::nullopt;
   }
 
   /// Preemption by priority works only within one leaf. Between queues, guarantees decide.
-  bool protects(PodState /*victim*/, Shape& shape, PodState /*preemptor*/, Shape& preemptor) {
+  bool protects(PodState /*victim*/, Shape& shape, PodState pod, Shape& preemptor) {
+    if (is_exempt(pod, preemptor)) return false;
     if (!tree_->config().preemption || !assign(shape) || !assign(preemptor)) return true;
     return &shape.assignment.leaf() != &preemptor.assignment.leaf() || shape.assignment.leaf().policy.never_victim;
   }
@@ -79,12 +97,19 @@ class Headroom {
     if (!has_queue) return;
     if (!event.tentative()) order_.on_use(event, *shape.assignment.application);
     usage_.on_pod(event, shape);
+    if (time_passes_ && !event.tentative()) holds_.on_pod(event, shape);
   }
 
   void on_reservation(const PodEvent& event, Shape& shape) {
     if (!assign(shape)) return;
     if (!event.tentative()) order_.on_use(event, *shape.assignment.application);
     usage_.on_reservation(event, shape);
+  }
+
+  void on_quota_hold(PodState pod, Shape& shape, bool added) {
+    const bool has_queue = assign(shape);
+    if (has_queue || !added) holds_.on_hold(pod, shape, added);
+    if (has_queue && !added) usage_.on_hold_ended(shape);
   }
 
   void on_node(NodeId node, Value fields) {
@@ -104,7 +129,36 @@ class Headroom {
   void measure(Measures measures) const { UsageReport(measures, names_).write(tree_->root(), capacity_); }
   std::string account(PodState /*pod*/, Shape& shape) { return assign(shape) ? shape.assignment.leaf().path : ""; }
 
+  bool may_ask_for_nodes(PodState pod, Shape& shape) {
+    if (is_exempt(pod, shape)) return true;
+    if (!assign(shape) || !shape.identity.fault.empty() || holds_.obstacle(pod, shape)) return false;
+    return node_requests_.may_ask(pod, shape);
+  }
+
+  void export_memory(MemoryWriter memory) const { holds_.export_memory(memory); }
+  void import_memory(PodState pod, const Shape& /*shape*/, const MemoryNote& note) { holds_.import_memory(pod, note); }
+
  private:
+  /// A node is of no use without its system-critical DaemonSet pods, such as its network plugin. So such a pod is
+  /// admitted whatever its quota, and may evict from any queue. It still counts toward its own queue, if it has one.
+  static bool is_exempt(PodState pod, const Shape& shape) {
+    return shape.is_daemon && pod.priority() >= system_critical_priority;
+  }
+
+  Admission admit_unless_held(PodState pod, const Shape& shape) {
+    const auto obstacle = holds_.obstacle(pod, shape);
+    if (!obstacle) return Admission::go_on(Skip::idle);
+    usage_.wake_when_freed(pod.id(), shape, obstacle->shortfall);
+    cluster_.wake(pod.id(), obstacle->until);
+    return Admission::refuse(QuotaUsage::describe(obstacle->shortfall, names_) + ", beside what is held for " +
+                             obstacle->holder);
+  }
+
+  void help(const Applicant& applicant, Trial trial, Proposal& proposal) {
+    if (tree_->config().preemption) reclaimer_.post_filter(applicant, trial, proposal);
+    if (proposal.steps.empty() && time_passes_) holds_.post_filter(applicant, trial, proposal);
+  }
+
   /// Assigns the shape to its queue in the current tree, unless that is done. Returns false if the pod has no queue.
   bool assign(Shape& shape) {
     if (shape.tree_version != tree_version_) {
@@ -122,6 +176,7 @@ class Headroom {
   void replace_tree() {
     const auto requests = order_.take_all();
     usage_.forget_refused();
+    node_requests_.forget();
     tree_ = std::make_unique<Tree>(source_.current());
     ++tree_version_;
     const auto replay = [&](std::span<const PodId> pods, NodeId node,
@@ -135,6 +190,7 @@ class Headroom {
       replay(cluster_.pods_on(node), node, &Headroom::on_pod);
       replay(cluster_.reservations_on(node), node, &Headroom::on_reservation);
     });
+    holds_.reassign([this](Shape& shape) { return assign(shape); });
     for (const auto& [pod, shape] : requests) {
       if (cluster_.has(pod)) push(cluster_.pod(pod), *shape);
     }
@@ -150,6 +206,9 @@ class Headroom {
   QuotaUsage usage_;
   FairOrder order_;
   Reclaimer reclaimer_;
+  QuotaHolds holds_;
+  NodeRequests node_requests_;
+  bool time_passes_;
 };
 
 }  // namespace hoist::headroom

@@ -30,14 +30,20 @@ class QuotaUsage {
       application.originator = age_of(event.pod);
     }
     application.running += event.delta();
+    count_priority(event, shape);
     wake_refused(shape.assignment, event.added());
   }
 
   void on_reservation(const PodEvent& event, const Shape& shape) {
     if (event.pod.node() == no_node) charge(shape, event.delta());
     count_nominated(shape, event.delta());
-    if (!event.tentative()) wake_refused(shape.assignment, event.added());
+    if (event.tentative()) return;
+    count_priority(event, shape);
+    wake_refused(shape.assignment, event.added());
   }
+
+  /// Headroom that was held for this pod is free again.
+  void on_hold_ended(const Shape& shape) { wake_refused(shape.assignment, false); }
 
   /// Runs `read()` with this pod taken out of the usage, so that a nominated pod is not refused for the quota that its
   /// own nomination uses.
@@ -121,6 +127,11 @@ class QuotaUsage {
       *pods += sign;
       quota->applications += *pods > 0 ? 1 : 0;
     }
+  }
+
+  static void count_priority(const PodEvent& event, const Shape& shape) {
+    auto& counts = shape.assignment.leaf().pods_by_priority;
+    if ((counts[event.pod.priority()] += event.delta()) == 0) counts.erase(event.pod.priority());
   }
 
   static void count_nominated(const Shape& shape, int sign) {

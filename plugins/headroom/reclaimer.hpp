@@ -1,15 +1,15 @@
 #pragma once
 
-#include <hoist/disruption_budgets.hpp>
 #include <hoist/proposal.hpp>
 #include <hoist/trial.hpp>
 #include <set>
 
-#include "shape.hpp"
+#include "queue_victims.hpp"
 
 namespace hoist::headroom {
 
-/// Finds the pods to evict so that a queue below its guarantee gets the guaranteed resources back.
+/// Preemption on behalf of queues. A queue below its guarantee takes resources back from other queues, and a pod whose
+/// queue is at its max evicts pods of lower priority from that queue. The SDK's search finds the victims.
 class Reclaimer {
  public:
   Reclaimer(Setup& setup, const ResourceNames& names);
@@ -17,28 +17,29 @@ class Reclaimer {
   void on_object(const ObjectEvent& object);
   void on_pod(const PodEvent& event, const Shape& shape);
 
-  /// Call it only for a pod that is assigned to a queue.
-  void post_filter(PodState pod, const Shape& shape, Trial trial, Proposal& proposal);
-  /// True while the search asks only whether the pod fits a node. Commit must then ignore quotas.
+  /// For a pod that a quota refuses: whether `post_filter` could find victims that lift the refusal.
+  static bool may_lift(PodState pod, const Shape& shape, const Shortfall& shortfall);
+  /// Call it only for an applicant that is assigned to a queue.
+  void post_filter(const Applicant& applicant, Trial trial, Proposal& proposal);
+  /// True while a search runs. The search keeps count of the quotas itself, so Commit must then ignore them.
   bool waives_headroom() const { return waives_headroom_; }
 
  private:
-  class Search;
-
-  /// A pod's last failed search.
+  /// An applicant's last failed search.
   struct Pause {
     uint64_t arrival = 0;
     Time since = 0;
   };
 
-  bool awaits_victims(PodState pod, const Shape& shape) const;
-  Time earliest_search(PodState pod, const Shape& shape) const;
-  bool opted_out(const Shape& shape) const;
+  bool awaits_victims(const Applicant& applicant, Proposal& proposal) const;
+  bool reclaim(const Applicant& applicant, const Entitlement& entitlement, Trial trial, Proposal& proposal);
+  Time earliest_search(const Applicant& applicant) const;
+  bool search(const Applicant& applicant, Trial trial, const Entitlement* entitlement, bool by_priority,
+              Proposal& proposal);
+  std::vector<std::pair<PodId, NodeId>> displace_nominations(QueueVictims& policy, Trial trial) const;
 
   Cluster cluster_;
-  const ResourceNames& names_;
-  DisruptionBudgets budgets_;
-  std::set<Value> opted_out_classes_;
+  VictimFacts facts_;
   std::vector<Pause> pauses_;        ///< by pod
   std::set<PodId> without_victims_;  ///< pods that are under their guarantee, but found no victims
   bool waives_headroom_ = false;

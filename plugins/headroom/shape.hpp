@@ -9,6 +9,8 @@ struct Shape {
   Identity identity;
   Amounts requests;
   Total request_sum = 0;  ///< the sum of `requests` over all resources
+  bool never_finishes = false;
+  bool is_daemon = false;
 
   Assignment assignment{};
   uint64_t tree_version = 0;  ///< of the tree that `assignment` points into

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <hoist/patience.hpp>
 #include <hoist/sorted_requests.hpp>
 #include <map>
 #include <tuple>
@@ -26,6 +27,12 @@ struct Quota {
   int64_t applications = 0;
   std::map<const Application*, int64_t> pods_by_application;
   std::vector<PodId> refused;  ///< pods to wake when this quota frees something
+
+  // The rest is kept only if `max` is set, and only where time passes.
+  Totals permanent;  ///< the part of `used` that is for pods that never finish
+  Patience::Start last_start;
+  const Amounts* last_requests = nullptr;  ///< of the pod of `last_start`
+  Totals asking_for_nodes;                 ///< see NodeRequests
 };
 
 /// An application or a queue, as it is ranked among its siblings. FairOrder maintains `priority` and the positions.
@@ -77,6 +84,8 @@ struct Queue : TreeEntry {
   Totals nominated;       ///< the part of quota.used that is for nominated pods
   Totals terminating;     ///< the part of quota.used that is for terminating pods
   int64_t preempted = 0;  ///< how many victims are still terminating
+  /// For a leaf: how many pods of each priority are running or nominated. Trials do not change the counts.
+  std::map<int32_t, int64_t> pods_by_priority;
 
   std::string path;
   size_t depth = 0;

@@ -1,12 +1,11 @@
 #pragma once
 
+#include <hoist/victim_policy.hpp>
 #include <map>
 #include <set>
 #include <string>
-#include <tuple>
+#include <utility>
 #include <vector>
-
-#include "victims.hpp"
 
 namespace hoist::preemption {
 
@@ -18,7 +17,7 @@ class CostMemo {
  public:
   struct Entry {
     uint64_t node_version = 0;  ///< no node that exists has this one
-    Cost cost;
+    EvictionCost cost;
     const Obstacles* obstacles = nullptr;  ///< unknown until a message needs them
   };
 

@@ -1,11 +1,34 @@
+#include <hoist/batch_victim_search.hpp>
+#include <hoist/disruption_budgets.hpp>
 #include <hoist/plugin.hpp>
 #include <hoist/unavailable.hpp>
 #include <map>
 
 #include "cost_memo.hpp"
-#include "victims.hpp"
 
 namespace hoist::preemption {
+
+struct Shape {
+  DisruptionBudgets::Group group;
+  bool may_preempt;
+};
+
+/// Pods of lower priority, with their PodDisruptionBudgets.
+class Policy final : public LowerPriority {
+ public:
+  Policy(Cluster cluster, DisruptionBudgets& budgets, PodState preemptor, Trial trial)
+      : LowerPriority(preemptor, trial), cluster_(cluster), budgets_(budgets) {}
+
+  void start_budget_walk() override { budgets_.start_walk(); }
+  bool spend_budget(PodState pod) override {
+    const auto* shape = cluster_.shape<Shape>(pod.id());
+    return shape != nullptr && budgets_.spend(pod, shape->group);
+  }
+
+ private:
+  Cluster cluster_;
+  DisruptionBudgets& budgets_;
+};
 
 class DefaultPreemption {
  public:
@@ -15,7 +38,6 @@ class DefaultPreemption {
   explicit DefaultPreemption(Setup& setup)
       : cluster_(setup.cluster()),
         budgets_(setup),
-        search_(cluster_, budgets_),
         least_percent_(setup.argument("minCandidateNodesPercentage", "The share of nodes to compare; 10 by default.")
                            .integer(10, 0, 100)),
         least_count_(setup.argument("minCandidateNodesAbsolute", "The fewest nodes to compare; 100 by default.")
@@ -45,16 +67,28 @@ class DefaultPreemption {
     }
   }
 
+  void post_filter_batch(PodState pod, const Shape& /*shape*/, Planner planner, Trial trial, Proposal& proposal) {
+    if (!outranks_any(pod)) return;
+    for (uint32_t request = 0; request < planner.size(); ++request) {
+      const auto* member = cluster_.shape<Shape>(planner.pod(request));
+      if (member == nullptr || !member->may_preempt) return;
+    }
+    Policy policy(cluster_, budgets_, pod, trial);
+    BatchVictimSearch search(cluster_, planner, trial, policy, pod);
+    if (search.run()) search.propose(proposal);
+  }
+
  private:
   void preempt(PodState pod, Trial trial, Proposal& proposal) {
+    Policy policy(cluster_, budgets_, pod, trial);
+    VictimSearch search(cluster_, trial, policy, pod);
     const uint64_t key = outranks_any(pod) ? trial.memo_key() : 0;
     CostMemo::Entry* memo = memo_.table(key, pod.priority(), budgets_.version(), cluster_.capacity());
-    if (const NodeId node = cheapest_node(pod, trial, memo); node != no_node) {
-      search_.search(trial, node, pod.priority());
-      for (const PodId victim : search_.victims()) proposal.evict(victim, node);
-      proposal.place(pod.id(), node);
+    if (const NodeId node = cheapest_node(pod, trial, search, memo); node != no_node) {
+      search.on_node(node);
+      search.propose(node, proposal);
     } else if (proposal.wants_note) {
-      proposal.note = "preemption: " + why_nowhere(pod, trial, memo);
+      proposal.note = "preemption: " + why_nowhere(pod, trial, search, memo);
     }
   }
 
@@ -74,14 +108,14 @@ class DefaultPreemption {
 
   /// Like kube-scheduler, it stops once it has compared enough nodes and one of them breaks no budget. Where that
   /// starts at a random node, this starts at one that follows from the pod, so that runs repeat.
-  NodeId cheapest_node(PodState pod, Trial trial, CostMemo::Entry* memo) {
+  NodeId cheapest_node(PodState pod, Trial trial, VictimSearch& search, CostMemo::Entry* memo) {
     if (!outranks_any(pod)) return no_node;
     const Nodes candidates = trial.candidates();
     const auto count = static_cast<int64_t>(candidates.count());
     int64_t wanted = std::max(least_count_, count * least_percent_ / 100);
 
     NodeId best = no_node;
-    Cost least;
+    EvictionCost least;
     const hoist_nodes& set = candidates.raw();
     const size_t blocks = set.end - set.first;
     const size_t offset = count <= wanted ? 0 : (pod.arrival() * 0x9E3779B97F4A7C15U >> 32) % blocks;
@@ -89,8 +123,8 @@ class DefaultPreemption {
     for (size_t step = 0; step < blocks && !enough(); ++step) {
       const auto block = static_cast<uint32_t>(set.first + (offset + step) % blocks);
       Nodes({set.words, block, block + 1}).for_each([&](NodeId node) {
-        const Cost cost = cost_of(node, pod.priority(), trial, memo);
-        if (!cost.possible()) return;
+        const EvictionCost cost = cost_of(node, search, memo);
+        if (cost.count == 0) return;
         --wanted;
         if (best == no_node || cost < least) std::tie(best, least) = std::pair(node, cost);
       });
@@ -98,16 +132,17 @@ class DefaultPreemption {
     return best;
   }
 
-  Cost cost_of(NodeId node, int32_t priority, Trial trial, CostMemo::Entry* memo) {
-    if (memo == nullptr) return search_.search(trial, node, priority);
-    CostMemo::Entry& entry = memo[index(node)];
+  /// Has no victims if the node is of no use.
+  EvictionCost cost_of(NodeId node, VictimSearch& search, CostMemo::Entry* memo) const {
     const uint64_t version = cluster_.version(node);
-    if (entry.node_version != version) entry = {version, search_.search(trial, node, priority)};
-    return entry.cost;
+    if (memo != nullptr && memo[index(node)].node_version == version) return memo[index(node)].cost;
+    const EvictionCost cost = search.on_node(node).value_or(EvictionCost{});
+    if (memo != nullptr) memo[index(node)] = {search.depends_only_on_node() ? version : 0, cost};
+    return cost;
   }
 
   /// Follows a `cheapest_node` that found none, and so has brought the memo up to date for every candidate.
-  std::string why_nowhere(PodState pod, Trial trial, CostMemo::Entry* memo) {
+  std::string why_nowhere(PodState pod, Trial trial, VictimSearch& search, CostMemo::Entry* memo) {
     Unavailable message(cluster_.node_count());
     const Nodes candidates = trial.candidates();
     message.add("Preemption is not helpful for scheduling", cluster_.node_count() - candidates.count());
@@ -119,7 +154,7 @@ class DefaultPreemption {
     candidates.for_each([&](NodeId node) {
       const Obstacles* unremembered = nullptr;
       const Obstacles*& known = memo != nullptr ? memo[index(node)].obstacles : unremembered;
-      if (known == nullptr) known = obstacles_on(node, pod.priority(), trial);
+      if (known == nullptr) known = obstacles_on(node, trial, search);
       ++counts[known];
     });
     for (const auto& [obstacles, count] : counts) {
@@ -129,10 +164,11 @@ class DefaultPreemption {
   }
 
   /// What keeps the pod off the node once all lesser pods are gone.
-  const Obstacles* obstacles_on(NodeId node, int32_t priority, Trial trial) {
+  const Obstacles* obstacles_on(NodeId node, Trial trial, VictimSearch& search) {
     const Trial::Point start = trial.mark();
-    Obstacles found =
-        search_.remove_lesser(trial, node, priority) ? trial.why_not(node) : Obstacles{std::string(no_victims)};
+    Obstacles found = search.remove_candidates(node) ? trial.why_not(node) : Obstacles{};
+    // If nothing else is in the way, it is a job that can spare too few of its members.
+    if (found.empty()) found.emplace_back(no_victims);
     trial.roll_back(start);
     return memo_.intern(std::move(found));
   }
@@ -141,7 +177,6 @@ class DefaultPreemption {
 
   Cluster cluster_;
   DisruptionBudgets budgets_;
-  VictimSearch search_;
   CostMemo memo_;
   int64_t least_percent_;
   int64_t least_count_;

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
+#include "engine/batch/gang_planner.hpp"
 #include "engine/batch/placeholders.hpp"
-#include "engine/batch/plan.hpp"
+#include "engine/batch/preview.hpp"
 #include "engine/commit/submitter.hpp"
 
 namespace hoist::engine {
@@ -16,41 +16,32 @@ namespace hoist::engine {
 /// The worker keeps its turn throughout. Planning takes long, and a plan would seldom survive other workers' commits.
 class BatchCycle {
  public:
-  /// `pod` is the member that the backlog handed out. `plan` is only lent, so that its memory is reused.
+  /// `pod` is any member. `plan` is only lent, so that its memory is reused.
   BatchCycle(Plan& plan, Memberships& memberships, Submitter& submitter, PodId pod, const Membership& membership);
 
   /// Returns the number of attempts that it made.
   uint64_t run();
+  /// Plans as `run` would, but takes no pod from the backlog and commits nothing.
+  BatchPreview preview();
+  /// Creates and nominates the placeholders that a batch lacks, if `owner`, a running pod, asks for any.
+  void restore_placeholders(PodId owner);
 
  private:
-  /// Why pods of the batch stay pending.
-  struct PendingReason {
-    std::string message;
-    Rejection rejection = Rejection::none;
-    uint32_t wakes_on = Attempt::any_change;
-    bool failed = false;
-  };
-
+  hoist_batch_terms ask_terms(std::vector<PodId>& pods);
   bool round();
   bool submit(const Proposal& proposal);
   void put_back(PodId pod, const PendingReason& reason, bool report = true);
   void put_back_all(const PendingReason& reason);
-  void place_on_nominated_nodes(std::vector<NodeId> inherited);
-  std::string name() const { return std::string(membership_.name.text()); }
+
+  // A batch that starts all or nothing.
+  GangPlanner make_gang_planner(std::vector<PodId> pods, const hoist_batch_terms& terms, bool for_message);
+  bool start_together(std::span<const PodId> pods, const hoist_batch_terms& terms);
+  void leave_gang_pending(std::span<const PodId> pods, const GangPlanner::Decision& decision);
 
   // batch_cycle_each.cpp: a batch whose pods are committed one by one.
   void place_each(std::span<const PodId> pods);
-  bool schedule_alone(Attempt& attempt, const PendingReason* unplanned);
-
-  // batch_cycle_together.cpp: a batch that starts all or nothing.
-  bool start_together(std::span<const PodId> pods, const hoist_batch_terms& terms);
-  bool plan_together(std::span<const PodId> requests, const hoist_batch_terms& terms, bool is_first_plan,
-                     Proposal& proposal, PendingReason& reason);
-  void take_over_nominations(Proposal& proposal, std::vector<NodeId>& inherited);
-  PendingReason diagnose_shortfall();
-  bool awaits_victims();
-  bool outranks_nominated_batch() const;
-  bool find_nodes_to_nominate(Plan::Mark start);
+  bool schedule_alone(Request& request, bool plan_left_it_out);
+  bool algorithm_agrees(Request& request, const Proposal& proposal);
 
   Plan& plan_;
   Memberships& memberships_;
@@ -59,15 +50,12 @@ class BatchCycle {
   View& view_;
   const model::Cluster& cluster_;
   Trial& trial_;
-  Instance& algorithm_;
-  Batches& batches_;
+  Planners planners_;
   Batch& batch_;
   Placeholders placeholders_;
 
   std::vector<PodId> pods_;   ///< yet to be placed or put back, by priority and arrival
   std::vector<PodId> awake_;  ///< the pods that were due for an attempt
-  Seniority seniority_;
-  uint32_t most_plans_;  ///< how often the algorithm may plan before a refusal at commit is final
   uint64_t attempts_ = 1;
 };
 

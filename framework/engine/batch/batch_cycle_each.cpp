@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "engine/batch/batch_cycle.hpp"
-#include "engine/batch/planner_api.hpp"
+#include "engine/cycle/diagnosis.hpp"
 
 namespace hoist::engine {
 
@@ -10,12 +10,13 @@ void BatchCycle::place_each(std::span<const PodId> pods) {
   std::map<PodId, PendingReason> refusals;
   Proposal proposal;
   bool any_refused = true;
-  for (uint32_t plans = 0; any_refused && (plans == 0 || plans < most_plans_); ++plans) {
+  for (uint32_t plans = 0; any_refused && (plans == 0 || plans < planners_.most_plans); ++plans) {
     {
       const Trial::Guard guard(trial_);
       plans == 0 ? plan_.begin(pods, 0) : plan_.begin_again();
-      place_on_nominated_nodes({});
-      most_plans_ = run_algorithm(algorithm_, plan_);
+      planners_.refusal.clear();
+      offer_nominated_nodes(planners_, {});
+      planners_.arrange(plan_.admitted_requests(), 0);
     }
     any_refused = false;
     // The last plan decides which rejection a pod gets.
@@ -32,12 +33,11 @@ void BatchCycle::place_each(std::span<const PodId> pods) {
     }
   }
 
-  const PendingReason unplanned{"no node can take it without breaking the plan for the other pods of " + name() + ".",
-                                Rejection::could_not_place, Attempt::any_change & ~HOIST_ON_POD_ADDED};
+  plan_.follow_trial();
   const bool any_placed = std::ranges::any_of(pods, [this](PodId pod) { return !submitter_.is_pending(pod); });
   bool plan_is_outdated = false;
   bool pre_filter_assumed_too_much = false;
-  for (const Request& request : plan_.requests()) {
+  for (Request& request : plan_.requests()) {
     if (!submitter_.is_taken(request.pod)) continue;
     const bool was_admitted = request.admitted();
     if (const auto refusal = refusals.find(request.pod); refusal != refusals.end()) {
@@ -52,16 +52,17 @@ void BatchCycle::place_each(std::span<const PodId> pods) {
       } else if (any_placed || plan_is_outdated) {
         request.attempt->forget_idle();
       }
-      plan_is_outdated |= schedule_alone(*request.attempt, was_admitted && !plan_is_outdated ? &unplanned : nullptr);
+      plan_is_outdated |= schedule_alone(request, was_admitted && !plan_is_outdated);
     }
     pre_filter_assumed_too_much |= was_admitted && submitter_.is_pending(request.pod);
   }
 }
 
 /// Gives a pod that the plan left out what any single pod gets: preemption, a nomination, and reasons node by node.
-/// If the pod has a feasible node all the same, the pod is put back with the reason `unplanned`, unless that is null.
-/// Returns whether the pod was placed.
-bool BatchCycle::schedule_alone(Attempt& attempt, const PendingReason* unplanned) {
+/// `plan_left_it_out` says that the algorithm has seen the pod on the cluster as it is now. Returns whether the pod was
+/// placed.
+bool BatchCycle::schedule_alone(Request& request, bool plan_left_it_out) {
+  Attempt& attempt = *request.attempt;
   Phases& phases = plan_.phases();
   const PodId pod = attempt.pod;
   NodeId best = phases.score(attempt, phases.filter(attempt));
@@ -71,21 +72,52 @@ bool BatchCycle::schedule_alone(Attempt& attempt, const PendingReason* unplanned
   Proposal proposal;
   proposal.start(attempt);
   best != no_node ? proposal.place(pod, best) : phases.post_filter(attempt, proposal);
-  if (proposal.steps.size() == 1 && proposal.has(HOIST_STEP_PLACE) && unplanned != nullptr) {
+  const bool only_places = proposal.steps.size() == 1 && proposal.has(HOIST_STEP_PLACE);
+  if ((only_places && plan_left_it_out) || !algorithm_agrees(request, proposal)) {
+    const std::string message =
+        !planners_.refusal.empty()
+            ? membership_.title() + ": " + as_sentence(planners_.refusal)
+            : "no node can take it without breaking the plan for the other pods of " + membership_.title() + ".";
     submitter_.clear_nominations({&pod, 1});
-    put_back(pod, *unplanned);
+    put_back(pod, {message, Rejection::could_not_place, Attempt::any_change & ~HOIST_ON_POD_ADDED});
     return false;
   }
   const bool accepted = !proposal.empty() && submitter_.submit(proposal);
   if (!submitter_.is_pending(pod)) return true;
 
-  if (!accepted) submitter_.clear_nominations({&pod, 1});
+  if (!accepted || proposal.has(HOIST_STEP_HOLD_QUOTA)) submitter_.clear_nominations({&pod, 1});
   if (!attempt.failed && attempt.decision != HOIST_HOLD) {
     const bool refused = attempt.was_vetoed || attempt.refused_by != nullptr;
     attempt.rejection = refused ? Rejection::could_not_schedule : Rejection::could_not_place;
   }
   submitter_.put_back(attempt);
   return false;
+}
+
+/// If the proposal places the request, asks the planners whether they would choose that node, once the victims are
+/// gone.
+bool BatchCycle::algorithm_agrees(Request& request, const Proposal& proposal) {
+  const auto placement = std::ranges::find_if(proposal.steps, [&](const hoist_step& step) {
+    return step.action == HOIST_STEP_PLACE && PodId(step.pod) == request.pod && cluster_.has(NodeId(step.node));
+  });
+  if (placement == proposal.steps.end()) return true;
+
+  const Trial::Guard guard(trial_);
+  for (const hoist_step& step : proposal.steps) {
+    if (!is_release(step) || !cluster_.has(PodId(step.pod))) continue;  // the committer refuses what is out of date
+    const model::Pod& other = cluster_.pod(PodId(step.pod));
+    if (step.action == HOIST_STEP_EVICT && other.node() != no_node) trial_.remove(PodId(step.pod));
+    if (step.action == HOIST_STEP_UNRESERVE && other.nominated_node() != no_node)
+      trial_.clear_nomination(PodId(step.pod));
+  }
+  NodeSet node;
+  node.add(NodeId(placement->node));
+  const Plan::Confinement confinement(plan_, node);
+  const Plan::Mark before = plan_.mark();
+  planners_.arrange({&request}, 1);
+  const bool agrees = request.node == NodeId(placement->node);
+  plan_.roll_back(before);
+  return agrees;
 }
 
 }  // namespace hoist::engine

@@ -4,7 +4,10 @@
 
 namespace hoist::engine {
 
-void Placeholders::reconcile(std::span<const hoist_placeholders> wanted, PodId first) {
+void Placeholders::reconcile(const hoist_batch_terms& terms, PodId first) {
+  // The plugin's list is valid only until its next call, and creating a placeholder may call it.
+  const size_t groups = view_.environment().time_passes() ? terms.placeholder_count : 0;
+  const std::vector<hoist_placeholders> wanted(terms.placeholders, terms.placeholders + groups);
   wanted_.clear();
   surplus_.clear();
   if (batch_.placeholders.empty()) {
@@ -27,6 +30,8 @@ void Placeholders::reconcile(std::span<const hoist_placeholders> wanted, PodId f
       batch_.placeholders.push_back({wanted_.back(), fields});
     }
   }
+  batch_.placeholders_until = terms.placeholders_until;
+  if (!batch_.placeholders.empty()) submitter_.batches().watch(batch_);
 }
 
 Value Placeholders::body_of(Value fields, PodId first) const {

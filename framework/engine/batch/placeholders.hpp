@@ -16,9 +16,9 @@ class Placeholders {
  public:
   Placeholders(View& view, Submitter& submitter, Batch& batch) : view_(view), submitter_(submitter), batch_(batch) {}
 
-  /// Creates the placeholders of `wanted` that the batch lacks, and finds those that it has beyond `wanted`. New
+  /// Creates the placeholders of `terms` that the batch lacks, and finds those that it has beyond them. New
   /// placeholders take their metadata and priority from the pod `first`.
-  void reconcile(std::span<const hoist_placeholders> wanted, PodId first);
+  void reconcile(const hoist_batch_terms& terms, PodId first);
   std::span<const PodId> wanted() const { return wanted_; }
   /// The placeholders whose members have arrived. The members take over their nodes.
   std::span<const PodId> surplus() const { return surplus_; }

@@ -2,26 +2,9 @@
 
 #include <algorithm>
 
-namespace hoist::engine {
+#include "engine/batch/replica_groups.hpp"
 
-/// Controllers label each replica with its index or its name, which would put each replica in a group of its own. So
-/// labels whose value is a number or the pod's name are left out. That breaks no rule: groups only guide the search,
-/// and the plugins still check every placement for the pod itself.
-Plan::ReplicaKey Plan::replica_key(PodId pod) const {
-  const model::Pod& known = runner_.view().cluster().pod(pod);
-  const Value body = runner_.view().cluster().body(known.template_id);
-  ReplicaKey result{known.abi.priority, {}};
-  const auto add = [&result](Value object, const auto& counts) {
-    for (const Member member : object.members()) {
-      if (counts(member)) result.second.insert(result.second.end(), {member.key, member.value});
-    }
-  };
-  add(body, [](Member field) { return field.key != "metadata"; });
-  add(body["metadata"], [](Member field) { return field.key != "labels"; });
-  add(body["metadata"]["labels"],
-      [&](Member label) { return !label.value.integer() && label.value != Value(known.abi.name); });
-  return result;
-}
+namespace hoist::engine {
 
 void Plan::begin(std::span<const PodId> pods, uint32_t least) {
   requests_.clear();
@@ -29,18 +12,12 @@ void Plan::begin(std::span<const PodId> pods, uint32_t least) {
   least_ = least;
   wakes_on_ = HOIST_ON_NODE_CHANGE | HOIST_ON_OBJECT_CHANGE | HOIST_ON_POD_REMOVED;
 
-  std::map<ReplicaKey, uint32_t> groups;
-  uint32_t group = 0;
-  const model::Pod* previous = nullptr;
-  for (const PodId id : pods) {
-    const model::Pod& pod = runner_.view().cluster().pod(id);
-    if (previous == nullptr || previous->template_id != pod.template_id || previous->abi.priority != pod.abi.priority) {
-      group = groups.try_emplace(replica_key(id), groups.size()).first->second;
-    }
-    previous = &pod;
-    requests_.push_back({id, group, pod.is_placeholder(), &attempts_[requests_.size()]});
+  const model::Cluster& cluster = runner_.view().cluster();
+  const std::vector<uint32_t> groups = replica_groups_of(cluster, pods);
+  for (size_t i = 0; i < pods.size(); ++i) {
+    requests_.push_back({pods[i], groups[i], cluster.pod(pods[i]).is_placeholder(), &attempts_[i]});
   }
-  bans_by_group_.assign(groups.size(), {});
+  bans_by_group_.assign(groups.empty() ? 0 : std::ranges::max(groups) + 1, {});
   reset();
   pre_filter();
 }
@@ -56,11 +33,11 @@ void Plan::begin_again() {
 /// Leaves every request unplaced, and tentatively clears the requests' nominations.
 void Plan::reset() {
   order_.clear();
-  marks_.resize(requests_.size());
+  edits_.clear();
   placeholders_ = placed_placeholders_ = 0;
   for (Request& request : requests_) {
     placeholders_ += request.is_placeholder ? 1 : 0;
-    request.node = no_node;
+    request.node = request.planned_node = no_node;
     request.nominated_node = runner_.view().cluster().pod(request.pod).nominated_node();
     if (request.nominated_node != no_node) runner_.trial().clear_nomination(request.pod);
   }
@@ -87,8 +64,24 @@ size_t Plan::shortfall() const {
   return placeholders_ - placed_placeholders_ + least_ - std::min(least_, real);
 }
 
+std::vector<Request*> Plan::admitted_requests() {
+  std::vector<Request*> admitted;
+  for (Request& request : requests_) {
+    if (request.admitted() && !request.placed()) admitted.push_back(&request);
+  }
+  return admitted;
+}
+
+/// Sets `candidates_` to the nodes that PreFilter and the confinement leave.
+void Plan::allowed_nodes(const Request& request) {
+  if (confined_to_ == nullptr) return runner_.allowed_nodes(*request.attempt, candidates_);
+  candidates_.assign(*confined_to_);  // first, so that the set spans no more blocks than the confinement
+  candidates_.view().keep(runner_.view().cluster().nodes());
+  if (!request.attempt->narrowed_by.empty()) candidates_.view().keep(request.attempt->allowed);
+}
+
 Nodes Plan::candidates(const Request& request) {
-  runner_.allowed_nodes(*request.attempt, candidates_);
+  allowed_nodes(request);
   wakes_on_ |= runner_.filter(*request.attempt, candidates_);
   candidates_.view().remove(bans_by_group_[request.replica_group]);
   return candidates_;
@@ -102,11 +95,13 @@ NodeId Plan::best(const Request& request, Nodes among) {
 }
 
 bool Plan::fits(const Request& request, NodeId node) {
-  return !is_banned(request, node) && runner_.passes(*request.attempt, node) && !is_vetoed(request, node);
+  if (bans_by_group_[request.replica_group].contains(node)) return false;
+  return (confined_to_ == nullptr || confined_to_->contains(node)) && runner_.passes(*request.attempt, node) &&
+         !is_vetoed(request, node);
 }
 
 bool Plan::is_exhausted(const Request& request) {
-  runner_.allowed_nodes(*request.attempt, candidates_);
+  allowed_nodes(request);
   for (const Participant& plugin : request.attempt->participants) {
     const bool only_tightens = (plugin.instance->tables().filter.sleeps_through & HOIST_ON_POD_ADDED) != 0;
     if (plugin.runs(Point::filter) && only_tightens) runner_.filter_with(plugin, candidates_);
@@ -121,39 +116,45 @@ bool Plan::is_vetoed(const Request& request, NodeId node) {
 }
 
 void Plan::place(Request& request, NodeId node) {
-  runner_.trial().add(request.pod, node);
-  request.node = node;
-  order_.push_back(static_cast<uint32_t>(&request - requests_.data()));
-  marks_[order_.back()] = runner_.trial().mark();
-  placed_placeholders_ += request.is_placeholder ? 1 : 0;
-}
-
-void Plan::remove(Request& request) {
   const auto number = static_cast<uint32_t>(&request - requests_.data());
-  Trial& trial = runner_.trial();
-  // A search takes back most of what it places, and the trial's log would otherwise grow with each step.
-  marks_[number] == trial.mark() ? trial.roll_back(trial.mark() - 1) : trial.remove(request.pod);
-  order_.erase(std::find(order_.rbegin(), order_.rend(), number).base() - 1);
-  note_unplaced(request);
+  runner_.trial().add(request.pod, node);
+  edits_.push_back({mark(), number, no_node, request.planned_node, order_.size()});
+  order_.push_back(number);
+  set_node(request, node);
 }
 
-void Plan::roll_back(Mark point) {
-  runner_.trial().roll_back(point.trial);
-  for (; order_.size() > point.placed; order_.pop_back()) note_unplaced(requests_[order_.back()]);
+void Plan::remove(Request& request, bool may_shorten_trial) {
+  const auto number = static_cast<uint32_t>(&request - requests_.data());
+  if (may_shorten_trial && edits_.back().request == number && edits_.back().mark == mark())
+    return roll_back(mark() - 1);
+  runner_.trial().remove(request.pod);
+  const auto after = order_.erase(std::find(order_.rbegin(), order_.rend(), number).base() - 1);
+  edits_.push_back({mark(), number, request.node, request.planned_node, static_cast<size_t>(after - order_.begin())});
+  set_node(request, no_node);
 }
 
-void Plan::note_unplaced(Request& request) {
-  request.node = no_node;
-  placed_placeholders_ -= request.is_placeholder ? 1 : 0;
+void Plan::follow_trial() {
+  for (; !edits_.empty() && edits_.back().mark > mark(); edits_.pop_back()) {
+    const Edit& edit = edits_.back();
+    const auto position = order_.begin() + static_cast<ptrdiff_t>(edit.position);
+    edit.removed_from == no_node ? order_.erase(position) : order_.insert(position, edit.request);
+    set_node(requests_[edit.request], edit.removed_from);
+    requests_[edit.request].planned_node = edit.planned_node;
+  }
 }
 
-void Plan::add_steps(Proposal& proposal, uint32_t action) const {
+void Plan::set_node(Request& request, NodeId node) {
+  request.node = node;
+  if (request.is_placeholder) node != no_node ? ++placed_placeholders_ : --placed_placeholders_;
+}
+
+void Plan::add_steps(Proposal& proposal) const {
   // Placeholders go first: victims are reported with the last step, which must be that of a real pod.
   for (const bool placeholders : {true, false}) {
     for (const uint32_t number : order_) {
       const Request& request = requests_[number];
       if (request.is_placeholder != placeholders) continue;
-      proposal.add(placeholders ? HOIST_STEP_RESERVE : action, request.pod, request.node);
+      proposal.add(placeholders ? HOIST_STEP_RESERVE : HOIST_STEP_PLACE, request.pod, request.node);
       proposal.attempts.push_back(request.attempt);
     }
   }

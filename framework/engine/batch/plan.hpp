@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/cycle/phases.hpp"
@@ -20,6 +21,7 @@ struct Request {
   Attempt* attempt = nullptr;
   NodeId nominated_node = no_node;  ///< before the plan began
   NodeId node = no_node;            ///< where the plan has placed the request
+  NodeId planned_node = no_node;    ///< where the Placement plugin or `arrange` last placed the request
 };
 
 /// The requests of a batch, and the nodes on which they are tentatively placed.
@@ -28,6 +30,23 @@ struct Request {
 /// plan itself can still be read after the guard has undone the trial. Any member may throw PluginFailure.
 class Plan {
  public:
+  /// While it exists, only the given nodes are candidates. Confinements nest.
+  class Confinement {
+   public:
+    Confinement(Plan& plan, Nodes nodes)
+        : plan_(plan), nodes_(nodes), outer_(std::exchange(plan.confined_to_, &nodes_)) {
+      if (outer_ != nullptr) nodes_.view().keep(*outer_);
+    }
+    Confinement(const Confinement&) = delete;
+    Confinement& operator=(const Confinement&) = delete;
+    ~Confinement() { plan_.confined_to_ = outer_; }
+
+   private:
+    Plan& plan_;
+    NodeSet nodes_;
+    const NodeSet* outer_;
+  };
+
   explicit Plan(Phases& phases) : phases_(phases), runner_(phases.runner()) {}
 
   /// Starts an attempt for each pod, with nothing placed and the pods' own nominations cleared. PreFilter sees each pod
@@ -41,6 +60,8 @@ class Plan {
   Phases& phases() const { return phases_; }
   PluginRunner& runner() const { return runner_; }
   std::span<Request> requests() { return requests_; }
+  /// The requests that PreFilter admitted and that are not placed.
+  std::vector<Request*> admitted_requests();
   /// The indices of the placed requests, in the order in which they were placed.
   std::span<const uint32_t> order() const { return order_; }
   uint32_t replica_groups() const { return static_cast<uint32_t>(bans_by_group_.size()); }
@@ -60,40 +81,47 @@ class Plan {
   bool fits(const Request& request, NodeId node);
   /// See hoist_planner.exhausted.
   bool is_exhausted(const Request& request);
-  bool is_banned(const Request& request, NodeId node) const {
-    return bans_by_group_[request.replica_group].contains(node);
-  }
   bool is_vetoed(const Request& request, NodeId node);
 
   void place(Request& request, NodeId node);
-  void remove(Request& request);
+  /// With `may_shorten_trial`, removing the last request undoes its placement instead of logging a removal. A search
+  /// takes back most of what it places, and the trial would otherwise grow with each step.
+  void remove(Request& request, bool may_shorten_trial);
 
-  /// A state to roll back to. No request that is placed at the `mark` may be removed before the `roll_back`.
-  struct Mark {
-    size_t trial;
-    size_t placed;
-  };
-  Mark mark() const { return {runner_.trial().mark(), order_.size()}; }
-  void roll_back(Mark point);
+  using Mark = size_t;
+  Mark mark() const { return runner_.trial().mark(); }
+  void roll_back(Mark mark) {
+    runner_.trial().roll_back(mark);
+    follow_trial();
+  }
+  /// Undoes in the plan what was undone in the trial. Call this before the trial changes again.
+  void follow_trial();
 
-  /// Adds a step with `action` for each placed request. A placeholder is always nominated.
-  void add_steps(Proposal& proposal, uint32_t action) const;
+  /// Adds a step that places each placed request, or nominates it if it is a placeholder.
+  void add_steps(Proposal& proposal) const;
 
  private:
-  /// What the pods of one replica group agree on: their priority, and their fields in a row.
-  using ReplicaKey = std::pair<int32_t, std::vector<Value>>;
+  /// A call of `place` or `remove`, with what it takes to undo that call.
+  struct Edit {
+    Mark mark;  ///< just after the edit
+    uint32_t request;
+    NodeId removed_from;  ///< no_node for a placement
+    NodeId planned_node;
+    size_t position;  ///< in `order_`
+  };
 
-  ReplicaKey replica_key(PodId pod) const;
   void reset();
   void pre_filter();
-  void note_unplaced(Request& request);
+  void allowed_nodes(const Request& request);
+  void set_node(Request& request, NodeId node);
 
   Phases& phases_;
   PluginRunner& runner_;
   std::vector<Request> requests_;
   std::deque<Attempt> attempts_;  ///< kept between batches, so that their memory is reused
   std::vector<uint32_t> order_;
-  std::vector<size_t> marks_;  ///< by request: the trial's mark just after the request was placed
+  std::vector<Edit> edits_;
+  const NodeSet* confined_to_ = nullptr;
   std::vector<NodeSet> bans_by_group_;
   size_t least_ = 0;
   size_t placeholders_ = 0;

@@ -5,6 +5,7 @@ namespace {
 
 void place(View& view, PodId pod, NodeId node, Value annotated_body) {
   model::Cluster& cluster = view.cluster();
+  view.release_quota(pod);
   if (annotated_body) {
     model::PodSpec spec = cluster.spec(pod);
     spec.body = annotated_body;
@@ -40,10 +41,14 @@ PodId Change::apply_to(View& view) const {
       terminate(view, pod);
       break;
     case Action::nominate:
+      view.release_quota(pod);
       view.nominate(pod, node);
       break;
     case Action::clear_nomination:
       view.clear_nomination(pod);
+      break;
+    case Action::hold_quota:
+      view.hold_quota(pod);
       break;
     case Action::create_placeholder:
       return create_placeholder(view, pod, body);

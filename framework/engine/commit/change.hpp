@@ -12,6 +12,7 @@ struct Change {
     terminate,  ///< the victim starts to terminate, and holds its resources until the API server deletes it
     nominate,
     clear_nomination,
+    hold_quota,
     create_placeholder,  ///< with the name and priority of `pod`, and with `body`
     delete_placeholder,
   };

@@ -1,6 +1,7 @@
 #include "engine/commit/committer.hpp"
 
 #include "engine/commit/pre_bind.hpp"
+#include "engine/runtime/jobs.hpp"
 
 namespace hoist::engine {
 namespace {
@@ -14,10 +15,10 @@ bool is_unconditional(const hoist_step& step) {
 bool Committer::commit(const Proposal& proposal, Listener& listener) {
   changes_.clear();
   unreported_victims_.clear();
-  const bool accepted = accept(proposal);
+  const bool accepted = keeps_jobs_whole(proposal, false) && accept(proposal);
   if (accepted) {
     apply(proposal, listener);
-  } else {
+  } else if (keeps_jobs_whole(proposal, true)) {
     for (const hoist_step& step : proposal.steps) {
       if (is_unconditional(step) && is_current(step)) release(step, listener);
     }
@@ -38,6 +39,19 @@ void Committer::delete_placeholder(PodId placeholder) {
   record({Change::Action::delete_placeholder, placeholder});
 }
 
+/// The evictions take only spare members of each job, or else the whole job.
+bool Committer::keeps_jobs_whole(const Proposal& proposal, bool only_unconditional) {
+  std::vector<PodId> victims;
+  for (const hoist_step& step : proposal.steps) {
+    if (step.action != HOIST_STEP_EVICT || (only_unconditional && !is_unconditional(step))) continue;
+    if (is_current(step)) victims.push_back(PodId(step.pod));
+  }
+  const PodId victim = victims.empty() ? no_pod : find_partial_eviction(view_, victims);
+  if (victim == no_pod) return true;
+  refusal_ = {victim, "pod " + name_of(cluster(), victim).text() + " cannot be evicted without the rest of its job"};
+  return false;
+}
+
 /// A dry run in a trial. Each assignment is checked with the releases and all earlier assignments in place, so that
 /// two pods of one proposal cannot break a rule together, such as an anti-affinity within a zone.
 bool Committer::accept(const Proposal& proposal) {
@@ -50,7 +64,7 @@ bool Committer::accept(const Proposal& proposal) {
     if (!is_current(step)) return refuse(step, "a pod or node of the proposal changed meanwhile");
     if (is_release(step)) {
       release_tentatively(step);
-    } else if (!is_renewal(step)) {
+    } else if (step.action != HOIST_STEP_HOLD_QUOTA && !is_renewal(step)) {
       assignments_.push_back({step, find_attempt(proposal, PodId(step.pod))});
     }
   }
@@ -90,7 +104,7 @@ bool Committer::admit_other_pod(const Proposal& proposal, Assignment& assignment
     return refuse(assignment.step, "pod " + name_of(cluster(), pod).text() + " cannot be placed: " + reason);
   };
   if (cluster().pod(pod).is_terminating()) return refuse_pod("it is being deleted");
-  if (const auto batch = memberships_.of(pod)) return refuse_pod("it goes with " + std::string(batch->name.text()));
+  if (const auto batch = memberships_.of(pod)) return refuse_pod("it goes with " + batch->title());
 
   const Trial::Guard guard(runner_.trial());
   release_unconditional_tentatively(proposal);
@@ -107,8 +121,10 @@ bool Committer::refuse(const hoist_step& step, std::string_view reason) {
 
 /// The step's pod and node exist, and the pod is still where the proposer saw it.
 bool Committer::is_current(const hoist_step& step) const {
-  if (!cluster().has(PodId(step.pod)) || !cluster().has(NodeId(step.node))) return false;
+  if (!cluster().has(PodId(step.pod))) return false;
   const model::Pod& pod = cluster().pod(PodId(step.pod));
+  if (step.action == HOIST_STEP_HOLD_QUOTA) return pod.pending();
+  if (!cluster().has(NodeId(step.node))) return false;
   if (step.action == HOIST_STEP_EVICT) return pod.node() == NodeId(step.node);
   if (step.action == HOIST_STEP_UNRESERVE) return pod.nominated_node() == NodeId(step.node);
   return (step.action == HOIST_STEP_PLACE || step.action == HOIST_STEP_RESERVE) && pod.pending();
@@ -144,6 +160,7 @@ const Attempt* Committer::find_attempt(const Proposal& proposal, PodId pod) {
 void Committer::apply(const Proposal& proposal, Listener& listener) {
   for (const hoist_step& step : proposal.steps) {
     if (is_release(step) && is_current(step)) release(step, listener);
+    if (step.action == HOIST_STEP_HOLD_QUOTA) record({Change::Action::hold_quota, PodId(step.pod)});
   }
   // On a live cluster victims take time to terminate. Until they are gone, a preemptor is only nominated to its node.
   const bool must_wait = !unreported_victims_.empty() && view_.environment().options.mode == Mode::live;
@@ -195,6 +212,7 @@ void Committer::nominate(const Assignment& assignment, Listener& listener) {
       release({HOIST_STEP_UNRESERVE, 0, index(other), index(node)}, listener);
     }
   }
+  nomination.is_hold = assignment.step.action == HOIST_STEP_RESERVE;
   record({Change::Action::nominate, pod, node});
   listener.nominated(std::move(nomination));
 }

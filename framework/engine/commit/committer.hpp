@@ -49,6 +49,7 @@ class Committer {
     const Attempt* attempt;
   };
 
+  bool keeps_jobs_whole(const Proposal& proposal, bool only_unconditional);
   bool accept(const Proposal& proposal);
   bool accept_assignment(const Proposal& proposal, Assignment& assignment);
   bool admit_other_pod(const Proposal& proposal, Assignment& assignment);

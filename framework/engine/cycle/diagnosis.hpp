@@ -21,4 +21,7 @@ NodeSet eviction_candidates(PluginRunner& runner, const Attempt& attempt);
 /// kube-scheduler's "0/3 nodes are available: 3 Insufficient cpu.", or the message of PreFilter or of a failure.
 std::string failure_message(PluginRunner& runner, const Attempt& attempt);
 
+/// A plugin's reason, with a full stop at its end.
+inline std::string as_sentence(const std::string& reason) { return reason.ends_with('.') ? reason : reason + "."; }
+
 }  // namespace hoist::engine

@@ -39,12 +39,27 @@ std::string Explainer::message(const Attempt& attempt, Proposal& proposal) {
   return text;
 }
 
+bool Explainer::needs_nodes(const Attempt& attempt) {
+  View& view = runner_.view();
+  if (view.environment().options.mode != Mode::live || attempt.failed) return false;
+  if (attempt.decision == HOIST_HOLD) return attempt.rejection == Rejection::could_not_place;
+  uint32_t answer = 1;
+  for (const auto& plugin : attempt.profile->plugins) {
+    const auto ask = plugin.instance->tables().report.may_ask_for_nodes;
+    if (ask == nullptr || answer == 0) continue;
+    void* shape = view.compiled_shape(*plugin.instance, attempt.pod).compiled;
+    plugin.instance->call(ask, &view.cluster().pod(attempt.pod).abi, shape, &answer);
+  }
+  return answer != 0;
+}
+
 Unschedulable Explainer::why_pending(const Attempt& attempt) {
   const model::Cluster& cluster = runner_.view().cluster();
   const model::Pod& pod = cluster.pod(attempt.pod);
   Unschedulable result{name_of(cluster, attempt.pod), {}, attempt.failed};
   result.rejection = attempt.rejection;
   try {
+    result.needs_nodes = needs_nodes(attempt);
     Proposal unused;
     if (attempt.failed || attempt.decision != HOIST_GO_ON || !attempt.narrowed_by.empty() ||
         pod.nominated_node() != no_node) {

@@ -27,6 +27,7 @@ class Explainer {
 
  private:
   std::string message(const Attempt& attempt, Proposal& proposal);
+  bool needs_nodes(const Attempt& attempt);
   void filter_and_score(const Attempt& attempt, Explanation& explanation);
 
   PluginRunner& runner_;

@@ -1,9 +1,11 @@
 #include "engine/cycle/host_api.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "document/document.hpp"
 #include "engine/cycle/trial_api.hpp"
+#include "engine/runtime/jobs.hpp"
 #include "engine/runtime/view.hpp"
 #include "model/input_error.hpp"
 
@@ -85,6 +87,19 @@ struct HostApi {
     Instance::of(host).invalidate(shape, NodeId(node));
   }
 
+  static const hoist_demand* demands(const hoist_host* host, hoist_pod_id pod, uint32_t* count) noexcept {
+    const model::Cluster& cluster = view(host).cluster();
+    const auto list = cluster.has(PodId(pod)) ? cluster.abi_demands(PodId(pod)) : std::span<const hoist_demand>();
+    *count = static_cast<uint32_t>(list.size());
+    return list.data();
+  }
+  static void job(const hoist_host* host, hoist_pod_id pod, hoist_job* result) noexcept {
+    if (view(host).job_plugins().empty() || !view(host).cluster().has(PodId(pod))) return;
+    hoist_job found = job_of(view(host), PodId(pod));
+    found.size = std::min(found.size, result->size);
+    std::memcpy(result, &found, found.size);
+  }
+
   static uint32_t time_passes(const hoist_host* host) noexcept {
     return view(host).environment().time_passes() ? 1 : 0;
   }
@@ -120,6 +135,13 @@ struct HostApi {
     }
   }
 
+  static void watch_by_name(const hoist_host* host, hoist_text version, hoist_text kind, hoist_text name) noexcept {
+    Instance& instance = Instance::of(host);
+    if (!instance.creating_) return log(host, HOIST_LOG_ERROR, to_text("a kind can be narrowed only during create"));
+    const model::Kind key{std::string(to_view(version)), std::string(to_view(kind))};
+    instance.declarations_.interest.only_names[key].emplace(to_view(name));
+  }
+
   static const void* extension(const hoist_host* /*host*/, const char* name) noexcept {
     static constexpr hoist_services services{sizeof services,
                                              time_passes,
@@ -129,7 +151,8 @@ struct HostApi {
                                              input<&Input::content>,
                                              parse<document::parse>,
                                              parse<document::parse_as_written>,
-                                             input<&Input::text>};
+                                             input<&Input::text>,
+                                             watch_by_name};
     const std::string_view id(name);
     if (id == HOIST_TRIAL) return &trial_api;
     if (id == HOIST_SERVICES) return &services;
@@ -152,6 +175,8 @@ const hoist_host host_api{.size = sizeof(hoist_host),
                           .pods_on = HostApi::list<&model::Cluster::pods_on>,
                           .reservations_on = HostApi::list<&model::Cluster::nominated_pods>,
                           .shape = HostApi::shape,
-                          .invalidate = HostApi::invalidate};
+                          .invalidate = HostApi::invalidate,
+                          .demands = HostApi::demands,
+                          .job = HostApi::job};
 
 }  // namespace hoist::engine

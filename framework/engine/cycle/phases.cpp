@@ -58,34 +58,39 @@ NodeId Phases::usable_nominated_node(const Attempt& attempt) {
   return nominated != no_node && runner_.fits(attempt, nominated) ? nominated : no_node;
 }
 
-void Phases::run_post_filters(const Attempt& attempt, Proposal& proposal, std::string* notes) {
+void Phases::run_post_filters(const Attempt& attempt, Proposal& proposal, std::string* notes, const Instance* only) {
   const View& view = runner_.view();
   if (!view.environment().options.post_filter || view.cluster().node_count() == 0) return;
   TrialScope scope(runner_, memo_keys_, attempt);
   scope.is_fresh = notes == nullptr;  // a message may be about an attempt that was made long ago
   for (const Participant& plugin : attempt.participants) {
-    if (!plugin.runs(Point::post_filter)) continue;
+    const auto post_filter = plugin.instance->tables().post_filter.post_filter;
+    if (!plugin.runs(Point::post_filter) || post_filter == nullptr || (only != nullptr && plugin.instance != only))
+      continue;
     hoist_post_filter_result result{sizeof result, notes != nullptr ? 1U : 0U};
-    plugin.instance->call(plugin.instance->tables().post_filter.post_filter, &view.cluster().pod(attempt.pod).abi,
-                          plugin.shape->compiled, &result);
+    plugin.instance->call(post_filter, &view.cluster().pod(attempt.pod).abi, plugin.shape->compiled, &result);
     const std::span steps(result.steps, result.step_count);
-    if (notes != nullptr && result.note.size > 0) notes->append(" ").append(to_view(result.note));
-    if (may_nominate(attempt, steps)) proposal.steps.assign(steps.begin(), steps.end());
+    // Plugins that share a policy, such as that for holds, may have the same thing to say.
+    if (notes != nullptr && result.note.size > 0 && notes->find(to_view(result.note)) == std::string::npos) {
+      notes->append(" ").append(to_view(result.note));
+    }
+    if (may_hold(attempt, steps)) proposal.steps.assign(steps.begin(), steps.end());
     scope.finish_call();
     if (!proposal.steps.empty()) return;
   }
 }
 
-/// A new nomination is pointless where no time passes, because no pod will ever leave the node. It is also pointless
+/// A new hold is pointless where no time passes, because no pod will ever leave. A new nomination is also pointless
 /// for a pod that PreFilter refuses, because the pod could not use the node. Renewing a nomination is always allowed.
-bool Phases::may_nominate(const Attempt& attempt, std::span<const hoist_step> steps) const {
+bool Phases::may_hold(const Attempt& attempt, std::span<const hoist_step> steps) const {
   const model::Cluster& cluster = runner_.view().cluster();
   const auto is_new_nomination = [&](const hoist_step& step) {
     return step.action == HOIST_STEP_RESERVE && cluster.has(PodId(step.pod)) &&
            cluster.pod(PodId(step.pod)).nominated_node() != NodeId(step.node);
   };
-  return (runner_.view().environment().time_passes() && attempt.admitted()) ||
-         std::ranges::none_of(steps, is_new_nomination);
+  const bool time_passes = runner_.view().environment().time_passes();
+  if (!time_passes && std::ranges::count(steps, HOIST_STEP_HOLD_QUOTA, &hoist_step::action) > 0) return false;
+  return (time_passes && attempt.admitted()) || std::ranges::none_of(steps, is_new_nomination);
 }
 
 }  // namespace hoist::engine

@@ -23,6 +23,7 @@ class Phases {
   explicit Phases(PluginRunner& runner) : runner_(runner) {}
 
   PluginRunner& runner() const { return runner_; }
+  MemoKeys& memo_keys() { return memo_keys_; }
 
   /// Starts a new attempt, and reuses the memory of the old one.
   void pre_filter(PodId pod, Attempt& attempt);
@@ -32,13 +33,15 @@ class Phases {
   /// Adds the steps of the first PostFilter plugin that proposes any.
   void post_filter(Attempt& attempt, Proposal& proposal);
 
-  /// PostFilter for a caller that handles a PluginFailure itself. With `notes`, appends the plugins' messages.
-  void run_post_filters(const Attempt& attempt, Proposal& proposal, std::string* notes = nullptr);
+  /// PostFilter for a caller that handles a PluginFailure itself. With `notes`, appends the plugins' messages. With
+  /// `only`, asks no other plugin.
+  void run_post_filters(const Attempt& attempt, Proposal& proposal, std::string* notes = nullptr,
+                        const Instance* only = nullptr);
   /// Returns the pod's nominated node if the pod fits there, or else no_node. Throws PluginFailure.
   NodeId usable_nominated_node(const Attempt& attempt);
 
  private:
-  bool may_nominate(const Attempt& attempt, std::span<const hoist_step> steps) const;
+  bool may_hold(const Attempt& attempt, std::span<const hoist_step> steps) const;
 
   PluginRunner& runner_;
   MemoKeys memo_keys_;

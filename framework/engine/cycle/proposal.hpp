@@ -10,7 +10,7 @@
 
 namespace hoist::engine {
 
-/// The step frees resources: it evicts a pod or clears a nomination. The other steps assign a pod to a node.
+/// The step frees resources: it evicts a pod or clears a nomination.
 constexpr bool is_release(const hoist_step& step) {
   return step.action == HOIST_STEP_EVICT || step.action == HOIST_STEP_UNRESERVE;
 }

@@ -42,7 +42,7 @@ uint32_t trial_mark(const hoist_host* host) {
 }
 
 void trial_roll_back(const hoist_host* host, uint32_t point) {
-  in_scope(host, [=](TrialScope& scope) { scope.runner.trial().roll_back(std::max<size_t>(point, scope.floor)); });
+  in_scope(host, [=](TrialScope& scope) { scope.roll_back(point); });
 }
 
 void trial_remove(const hoist_host* host, hoist_pod_id pod) {
@@ -146,6 +146,8 @@ uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
     shapes.push_back(plugin.shape);
     changes += plugin.instance->invalidations();
   }
+  // An object may make a job of pods that were none.
+  for (const Instance* plugin : view.job_plugins()) changes += plugin->invalidations();
   if (depends_on_anything) changes += cluster.any_changes().end() + static_cast<uint64_t>(view.environment().now);
 
   // Most states of the whole cluster are seen by one pod only, so only the second pod to see a state gets a key.
@@ -166,12 +168,17 @@ TrialScope::TrialScope(PluginRunner& its_runner, MemoKeys& keys, const Attempt& 
       outer(std::exchange(its_runner.view().trial_scope, this)) {}
 
 TrialScope::~TrialScope() {
-  runner.trial().roll_back(floor);
+  roll_back(floor);
   runner.view().trial_scope = outer;
 }
 
+void TrialScope::roll_back(size_t point) {
+  runner.trial().roll_back(std::max(point, floor));
+  if (after_roll_back) after_roll_back();
+}
+
 void TrialScope::finish_call() {
-  runner.trial().roll_back(floor);
+  roll_back(floor);
   candidates.reset();
   if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
 }

@@ -3,6 +3,7 @@
 #include <hoist/abi/trial.h>
 
 #include <exception>
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -41,6 +42,7 @@ struct TrialScope {
 
   /// Call after each call to a plugin: undoes the plugin's trial, and throws the first failure in that trial.
   void finish_call();
+  void roll_back(size_t point);
 
   PluginRunner& runner;
   MemoKeys& memo_keys;
@@ -50,6 +52,7 @@ struct TrialScope {
   std::optional<NodeSet> candidates;
   hoist_nodes raw_candidates{};
   std::exception_ptr failure;
+  std::function<void()> after_roll_back;  ///< lets a plan follow the trial
   TrialScope* outer;
 };
 

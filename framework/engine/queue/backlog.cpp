@@ -70,6 +70,13 @@ void Backlog::make_woken_ready() {
   woken_.clear();
 }
 
+void Backlog::complete_batches() {
+  for (const PodId pod : woken_) {
+    if (entries_[index(pod)].state != State::woken) continue;
+    if (const auto batch = memberships_.of(pod)) batches_.add(pod, *batch);
+  }
+}
+
 PodId Backlog::pop() {
   for (; !urgent_.empty(); urgent_.pop_front()) {
     const Entry& entry = entries_[index(urgent_.front())];

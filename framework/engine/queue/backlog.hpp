@@ -51,6 +51,8 @@ class Backlog {
   /// A pod joins its batch when the pod becomes ready. All pods of a pass become ready before any is taken, so a gang
   /// whose members arrive together is complete at its first attempt.
   Batches& batches() { return batches_; }
+  /// Has the woken pods join their batches now, for a caller that looks at a batch between attempts.
+  void complete_batches();
   /// A taken pod stays pending. It sleeps until one of the changes in `attempt.wakes_on`.
   void put_back(const Attempt& attempt);
 

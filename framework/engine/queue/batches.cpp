@@ -49,7 +49,6 @@ void Batches::add(PodId pod, const Membership& membership) {
   Batch& batch = of(membership);
   places_[pod] = {&batch, batch.pending.size()};
   batch.pending.push_back(pod);
-  batch.hopeless_at.reset();
 }
 
 void Batches::remove_member(PodId pod) {

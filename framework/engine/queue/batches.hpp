@@ -2,7 +2,7 @@
 
 #include <map>
 #include <optional>
-#include <tuple>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -15,6 +15,8 @@ struct Membership {
   bool operator==(const Membership& other) const { return plugin == other.plugin && name == other.name; }
   /// See hoist_batch.urgent. False if the plugin fails, which the attempt will then report.
   bool is_urgent() const;
+  /// The name as messages give it.
+  std::string title() const { return std::string(name.text().substr(0, name.text().find('\0'))); }
 
   Instance* plugin = nullptr;  ///< null for pods that go alone
   void* shape = nullptr;
@@ -44,9 +46,6 @@ struct Placeholder {
   Value fields;  ///< as the plugin described it
 };
 
-/// Decides which of two waiting batches may be nominated. The lesser value wins.
-using Seniority = std::tuple<bool, int64_t, Time, uint64_t>;
-
 /// What lasts between the attempts of one batch.
 struct Batch {
   std::vector<PodId> pending;  ///< in no order
@@ -55,9 +54,6 @@ struct Batch {
   Time placeholders_until = 0;
   PodId owner = no_pod;  ///< the placeholders are deleted with this pod
   uint64_t owner_arrival = 0;
-
-  /// The batch would not fit even an empty cluster, at this nodes_version and with this many requests.
-  std::optional<std::pair<uint32_t, size_t>> hopeless_at;
 };
 
 /// The batches that have or had pending pods. Like the backlog, a worker uses them only in its turn.
@@ -78,11 +74,6 @@ class Batches {
   Time next_expiry() const;
   /// Takes out the placeholders whose time is up or whose owner is gone. The caller removes their pods.
   std::vector<PodId> take_expired(const model::Cluster& cluster, Time now);
-
-  /// The one batch that is nominated to nodes while it waits for their pods to finish. Two such batches could each hold
-  /// half of what the other needs.
-  Batch* nominated_batch = nullptr;
-  Seniority nominated_seniority;
 
  private:
   struct Place {

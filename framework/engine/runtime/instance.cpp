@@ -73,6 +73,8 @@ void Instance::read_tables() {
   read(tables_.report, HOIST_REPORT);
   read(tables_.batch, HOIST_BATCH);
   read(tables_.placement, HOIST_PLACEMENT);
+  read(tables_.jobs, HOIST_JOBS);
+  read(tables_.memory, HOIST_MEMORY);
 
   if (tables_.score.scale > HOIST_SCALE_TO_RANGE) throw model::InputError("its Score has an unknown scale");
   const hoist_order& order = tables_.order;

@@ -47,6 +47,8 @@ struct Tables {
   hoist_report report{};
   hoist_batch batch{};
   hoist_placement placement{};
+  hoist_jobs jobs{};
+  hoist_memory memory{};
 };
 
 /// The view that an instance belongs to. An instance only carries `view`, for the host's functions to find.

@@ -11,11 +11,13 @@ uint32_t points_of(const Tables& tables, const loader::PluginConfig& config) {
   const auto point = [&](bool has, const char* id, Point flag) {
     return has && !config.disabled.contains(id) ? static_cast<uint32_t>(flag) : 0;
   };
+  const hoist_post_filter& post = tables.post_filter;
+  const bool post_filters = post.post_filter || post.post_filter_batch || post.hold_batch;
   return point(tables.pre_filter.pre_filter != nullptr, HOIST_PRE_FILTER, Point::pre_filter) |
          point(tables.filter.filter != nullptr, HOIST_FILTER, Point::filter) |
          point(tables.score.score != nullptr && config.weight > 0, HOIST_SCORE, Point::score) |
          point(tables.commit.size != 0, HOIST_COMMIT, Point::commit) |
-         point(tables.post_filter.post_filter != nullptr, HOIST_POST_FILTER, Point::post_filter);
+         point(post_filters, HOIST_POST_FILTER, Point::post_filter);
 }
 
 /// Sums of scores are 32 bits wide.

@@ -29,6 +29,8 @@ Instance& View::instance_for(const loader::PluginConfig& config) {
       std::make_unique<Instance>(InstanceOwner{*this, environment_, cluster_, host_api_}, instances_.size(), config));
   if (made.tables().events.pod != nullptr) pod_subscribers_.push_back(&made);
   if (made.tables().events.reservation != nullptr) nomination_subscribers_.push_back(&made);
+  if (made.tables().jobs.describe != nullptr || made.tables().batch.runs_forever != nullptr)
+    job_plugins_.push_back(&made);
   return made;
 }
 
@@ -87,6 +89,7 @@ void View::set_object(const model::ObjectSpec& object) {
     const auto& kinds = instance->declarations().interest.objects;
     const auto declared = kinds.find(kind);
     if (declared == kinds.end() || instance->tables().events.object == nullptr) continue;
+    if (!instance->declarations().interest.watches(kind, object.name.text())) continue;
     const auto project = [&](auto& pool) { return declared->second.project(pool, object.body); };
     const Value fields = object.body ? environment_.with_pool(project) : Value();
     const hoist_object event{sizeof event,       object.api_version.raw(), object.kind.raw(),
@@ -138,6 +141,7 @@ void View::put_on_node(PodId pod, const model::PodSpec& spec, uint32_t how) {
 
 void View::take_off_node(PodId pod, uint32_t why) {
   const model::Pod& known = cluster_.pod(pod);
+  release_quota(pod);
   if (known.nominated_node() != no_node) clear_nomination(pod);
   if (known.node() != no_node) {
     detach(pod, why);
@@ -185,6 +189,31 @@ void View::send_pod_event(std::span<Instance* const> subscribers, PodEvent event
     } catch (const PluginFailure& failure) {
       if (lasting)
         log(HOIST_LOG_WARNING, "Pod " + name_of(cluster_, pod).text() + " is not counted: " + failure.what());
+    }
+  }
+}
+
+void View::hold_quota(PodId pod) {
+  release_quota(pod);
+  cluster_.set_holds_quota(pod, true);
+  send_quota_event(pod, HOIST_EVENT_ADDED);
+}
+
+void View::release_quota(PodId pod) {
+  if (!cluster_.pod(pod).holds_quota) return;
+  cluster_.set_holds_quota(pod, false);
+  send_quota_event(pod, 0);
+}
+
+void View::send_quota_event(PodId pod, uint32_t change) {
+  for (const auto& instance : instances_) {
+    const auto event = instance->tables().events.quota_hold;
+    try {
+      if (event != nullptr)
+        instance->call(event, &cluster_.pod(pod).abi, compiled_shape(*instance, pod).compiled, change);
+    } catch (const PluginFailure& failure) {
+      log(HOIST_LOG_WARNING,
+          "The quota held for pod " + name_of(cluster_, pod).text() + " is not counted: " + failure.what());
     }
   }
 }

@@ -32,6 +32,8 @@ class View {
   /// while the cluster is empty.
   Instance& instance_for(const loader::PluginConfig& config);
   std::span<const std::unique_ptr<Instance>> instances() const { return instances_; }
+  /// The instances that describe jobs, or say which pods run forever.
+  std::span<Instance* const> job_plugins() const { return job_plugins_; }
 
   Shape& shape(Instance& instance, model::TemplateId template_id) {
     const size_t at = static_cast<size_t>(template_id) * instances_.size() + instance.number();
@@ -63,6 +65,10 @@ class View {
   void nominate(PodId pod, NodeId node, uint32_t how = 0, size_t position = model::Cluster::last);
   size_t clear_nomination(PodId pod, uint32_t how = 0);
 
+  /// See hoist_events.quota_hold. Neither is part of any trial.
+  void hold_quota(PodId pod);
+  void release_quota(PodId pod);
+
   void set_timer(const Instance& instance, Time when) { timers_.emplace(when, instance.number()); }
   Time next_timer() const { return timers_.empty() ? model::never : timers_.begin()->first; }
   void run_timers();
@@ -77,6 +83,7 @@ class View {
   void send_pod_event(std::span<Instance* const> subscribers, PodEvent event, PodId pod, NodeId node, uint32_t change);
   /// Returns the message of the first plugin that failed, or an empty string.
   std::string send_node_event(NodeId node, Value body);
+  void send_quota_event(PodId pod, uint32_t change);
   void put_on_node(PodId pod, const model::PodSpec& spec, uint32_t how = 0);
   void take_off_node(PodId pod, uint32_t why);
 
@@ -87,6 +94,7 @@ class View {
   std::vector<std::unique_ptr<Instance>> instances_;
   std::vector<Instance*> pod_subscribers_;
   std::vector<Instance*> nomination_subscribers_;
+  std::vector<Instance*> job_plugins_;
   std::vector<Shape*> shapes_;                                           ///< by template, then instance
   std::unordered_map<Value, std::vector<PodId>> pods_on_unknown_nodes_;  ///< by the node's name
   std::set<std::pair<Time, uint32_t>> timers_;

@@ -46,10 +46,23 @@ bool Worker::schedule_one(Turn& turn) {
   }
 
   if (submit_to.is_pending(pod)) {
-    if (proposal_.empty()) submit_to.clear_nominations({&pod, 1});  // no PostFilter renewed the nomination
+    const bool renewed = !proposal_.empty() && !proposal_.has(HOIST_STEP_HOLD_QUOTA);
+    if (!renewed) submit_to.clear_nominations({&pod, 1});
     submit_to.put_back(attempt_);
   }
   return true;
+}
+
+BatchPreview Worker::preview_batch(Turn& turn, PodId pod, const Membership& batch) {
+  Submitter submit_to = submitter(turn.shared());
+  return BatchCycle(plan_, memberships_, submit_to, pod, batch).preview();
+}
+
+void Worker::restore_placeholders(Turn& turn, PodId running_pod) {
+  const auto batch = memberships_.of(running_pod);
+  if (!batch || !batch->is_urgent()) return;
+  Submitter submit_to = submitter(turn.shared());
+  BatchCycle(plan_, memberships_, submit_to, running_pod, *batch).restore_placeholders(running_pod);
 }
 
 /// Submits the proposal, unless it is out of date. `missed` is what other workers committed while it was being made.
@@ -60,8 +73,8 @@ Worker::Next Worker::commit(Submitter& submitter, uint32_t missed) {
   constexpr int most_refusals = 4;
   if (!submitter.is_pending(attempt_.pod)) return Next::stop;  // another pod's proposal has placed this pod
   if (proposal_.empty()) return (missed & attempt_.wakes_on) != 0 ? Next::pre_filter : Next::stop;
-  // The committer checks that a pod still fits, but not that its victims or its nomination are still needed.
-  if (missed != 0 && (proposal_.has(HOIST_STEP_EVICT) || proposal_.has(HOIST_STEP_RESERVE))) return Next::pre_filter;
+  // The committer checks that a pod still fits, but not that its victims or its hold are still needed.
+  if (missed != 0 && (proposal_.steps.size() > 1 || !proposal_.has(HOIST_STEP_PLACE))) return Next::pre_filter;
 
   try {
     if (submitter.submit(proposal_)) return Next::stop;

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "engine/batch/plan.hpp"
+#include "engine/batch/preview.hpp"
 #include "engine/cycle/explainer.hpp"
 #include "engine/workers/turn.hpp"
 
@@ -16,6 +17,9 @@ class Worker {
 
   /// The scheduling cycle: tries to place the next pod, or the next batch. Returns false if no pod is ready.
   bool schedule_one(Turn& turn);
+  /// See BatchCycle for these two.
+  BatchPreview preview_batch(Turn& turn, PodId pod, const Membership& batch);
+  void restore_placeholders(Turn& turn, PodId running_pod);
 
   Submitter submitter(const SharedState& shared) { return {committer_, shared, stats_, is_main_}; }
   View& view() { return view_; }

@@ -9,6 +9,8 @@
 #include <hoist/abi/events.h>
 #include <hoist/abi/filter.h>
 #include <hoist/abi/host.h>
+#include <hoist/abi/job.h>
+#include <hoist/abi/memory.h>
 #include <hoist/abi/order.h>
 #include <hoist/abi/placement.h>
 #include <hoist/abi/plugin.h>

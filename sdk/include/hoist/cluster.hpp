@@ -3,9 +3,9 @@
 #include <hoist/abi/host.h>
 #include <hoist/abi/services.h>
 
-#include <algorithm>
-#include <cstring>
+#include <hoist/detail/newer.hpp>
 #include <hoist/ids.hpp>
+#include <hoist/job.hpp>
 #include <hoist/nodes.hpp>
 #include <hoist/value.hpp>
 #include <span>
@@ -116,6 +116,26 @@ class Cluster {
     return static_cast<Shape*>(host_->shape(host_, index(pod)));
   }
 
+  /// What any pod requests, whether or not this plugin declared "requests". The span outlives the plugin.
+  std::span<const hoist_demand> demands(PodId pod) const {
+    uint32_t count = 0;
+    const hoist_demand* first = detail::newer(*host_, &hoist_host::demands)(host_, index(pod), &count);
+    return {first, count};
+  }
+  /// The job that any pod belongs to, as the loaded plugins describe it.
+  JobInfo job(PodId pod) const {
+    hoist_job raw{sizeof raw};
+    detail::newer(*host_, &hoist_host::job)(host_, index(pod), &raw);
+    const std::span members(reinterpret_cast<const PodId*>(raw.members), raw.member_count);
+    return {Value(raw.name),
+            members,
+            raw.spare,
+            raw.role,
+            raw.role_spare,
+            raw.evictable_from,
+            (raw.flags & HOIST_JOB_RUNS_FOREVER) != 0};
+  }
+
   /// Drops the host's cached results: for one shape or by default all, on one node or by default all.
   void invalidate(const void* shape = nullptr, NodeId node = no_node) const {
     host_->invalidate(host_, shape, index(node));
@@ -137,20 +157,11 @@ class Cluster {
   Value parse(std::string_view document) const { return parse_with(services_->parse, document); }
   /// Like `parse`, but every scalar other than null is a string, spelt as in the document: `007` stays "007".
   Value parse_as_written(std::string_view document) const {
-    return parse_with(newer_service(&hoist_services::parse_as_written), document);
+    return parse_with(detail::newer(*services_, &hoist_services::parse_as_written), document);
   }
 
  private:
   friend class Setup;
-
-  /// A member of hoist_services that was added after ABI 1.0. Throws if the host's table ends before that member.
-  template <class Function>
-  Function newer_service(Function hoist_services::*member) const {
-    hoist_services known{};
-    std::memcpy(&known, services_, std::min<size_t>(services_->size, sizeof known));
-    if (known.*member == nullptr) throw std::runtime_error("the plugin needs a newer version of hoist");
-    return known.*member;
-  }
 
   Value parse_with(decltype(hoist_services::parse) parser, std::string_view document) const {
     const hoist_value* result = nullptr;

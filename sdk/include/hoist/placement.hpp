@@ -3,6 +3,7 @@
 #include <hoist/abi/batch.h>
 #include <hoist/abi/placement.h>
 
+#include <hoist/detail/newer.hpp>
 #include <hoist/nodes.hpp>
 #include <hoist/value.hpp>
 #include <span>
@@ -61,7 +62,35 @@ class Planner {
   /// For a request that is placed: whether every Commit plugin would still accept it, had it been placed last.
   bool holds(uint32_t request) const { return raw_->holds(raw_->context, request) != 0; }
 
+  /// Gives the reason why the plan falls short, for the message of the pods that stay pending.
+  void refuse(std::string_view reason) const { call(&hoist_planner::refuse, to_text(reason)); }
+  /// Fills a column with the weighted sum of the profile's scores, for each candidate of `among`.
+  void scores(uint32_t request, Nodes among, int32_t* totals) const {
+    call(&hoist_planner::scores, request, &among.raw(), totals);
+  }
+  /// Has the next planner add these unplaced requests to the plan, on nodes of `among`, and returns how many it placed.
+  /// A Placement plugin must not call it.
+  uint32_t delegate(std::span<const uint32_t> requests, uint32_t least, Nodes among) const {
+    return call(&hoist_planner::delegate, requests.data(), static_cast<uint32_t>(requests.size()), least, &among.raw());
+  }
+  /// The node that the request was nominated to before this attempt, or no_node.
+  NodeId nominated_node(uint32_t request) const { return NodeId(call(&hoist_planner::nominated_node, request)); }
+  /// The nodes where the request fits or where eviction may help. The set is valid until the next call.
+  Nodes eviction_candidates(uint32_t request) const {
+    return Nodes(*call(&hoist_planner::eviction_candidates, request));
+  }
+  /// A column with each node's topology domain, if the request must share a domain with the other requests that get the
+  /// same pointer. Otherwise null.
+  const uint32_t* domains(uint32_t request) const { return call(&hoist_planner::domains, request); }
+  /// BatchTerms::may_reserve.
+  bool may_reserve() const { return (detail::newer(*raw_, &hoist_planner::flags) & HOIST_BATCH_MAY_RESERVE) != 0; }
+
  private:
+  template <class Result, class... Parameters, class... Arguments>
+  Result call(Result (*hoist_planner::*function)(void*, Parameters...), Arguments... arguments) const {
+    return detail::newer(*raw_, function)(raw_->context, arguments...);
+  }
+
   hoist_planner* raw_;
 };
 

@@ -11,21 +11,27 @@
 ///                                                   void explain(Shape&, Nodes, Reasons)
 ///   int score(Shape&, Node)                     or: void score(Shape&, Nodes, int32_t* column)
 ///   void post_filter(PodState, Shape&, Trial, Proposal&)
+///   void post_filter_batch(PodState, Shape&, Planner, Trial, Proposal&)      and hold_batch, likewise
 ///   Veto accept(PodState, Shape&, Destination)
 ///   void apply(PodState, Shape&, NodeId, Binding)
 ///   bool protects(PodState victim, Shape&, PodState preemptor, Shape&)
 ///
 ///   std::string batch(Shape&)                   names the pods that are planned together; empty for none
 ///   void terms(Shape&, BatchTerms&), bool urgent(Shape&), bool runs_forever(Shape&)
+///   void arrange_batch(Shape&, Planner), const uint32_t* batch_domains(Shape&)
+///   void awaited_members(Shape&, BatchTerms&)
+///   JobInfo describe_job(PodState, Shape&)      says which running pods are evicted together
 ///   void plan(Planner)                          chooses the nodes for a batch
 ///
 ///   void on_node(NodeId, Value fields)          fields is null if the node was removed
 ///   void on_pod(const PodEvent&, Shape&)        and on_reservation, likewise, for nominations
+///   void on_quota_hold(PodState, Shape&, bool added)
 ///   void on_object(const ObjectEvent&)
 ///   void on_timer(Time)
 ///
 ///   void push(PodState, Shape&), void erase(PodState, Shape&), PodId pop()
-///   void measure(Measures), std::string account(PodState, Shape&)
+///   void measure(Measures), std::string account(PodState, Shape&), bool may_ask_for_nodes(PodState, Shape&)
+///   void export_memory(MemoryWriter), void import_memory(PodState, Shape&, const MemoryNote&)
 ///
 /// The class may also have the static constants of traits.hpp, and `version`, `description` and `shared`.
 ///

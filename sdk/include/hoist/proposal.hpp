@@ -19,6 +19,8 @@ struct Proposal {
   /// either happens even if the rest of the proposal is refused.
   void evict(PodId pod, NodeId node, uint32_t flags = 0) { add(HOIST_STEP_EVICT, flags, pod, node); }
   void unreserve(PodId pod, NodeId node, uint32_t flags = 0) { add(HOIST_STEP_UNRESERVE, flags, pod, node); }
+  /// Has a pending pod hold quota: see hoist_events.quota_hold.
+  void hold_quota(PodId pod) { add(HOIST_STEP_HOLD_QUOTA, 0, pod, no_node); }
 
   std::vector<hoist_step> steps;
   /// The host is writing the pod's message. If there are no steps, say why in `note`.

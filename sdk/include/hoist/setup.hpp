@@ -39,6 +39,12 @@ class Setup {
       host()->declare_object_field(host(), to_text(api_version), to_text(kind), to_text(path));
   }
 
+  /// Narrows a declared kind to the objects of these names, in any namespace.
+  void watch_by_name(std::string_view api_version, std::string_view kind, Paths names) const {
+    const auto watch = detail::newer(*cluster_.services_, &hoist_services::watch_by_name);
+    for (const auto name : names) watch(host(), to_text(api_version), to_text(kind), to_text(name));
+  }
+
   /// A member of the profile's `args`.
   Argument argument(std::string_view name, std::string_view description) const {
     return {Value(host()->argument(host(), to_text(name), to_text(description))), std::string(name)};
@@ -53,7 +59,7 @@ class Setup {
   /// Like `input`, but the value is the file's text, to pass to Cluster::parse_as_written.
   Argument input_text(std::string_view name) const {
     hoist_text path{};
-    const Value text(cluster_.newer_service(&hoist_services::input_text)(host(), to_text(name), &path));
+    const Value text(detail::newer(*cluster_.services_, &hoist_services::input_text)(host(), to_text(name), &path));
     return {text, std::string(to_view(path))};
   }
 

@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 #define HOIST_ABI_MAJOR 1U
-#define HOIST_ABI_MINOR 0U
+#define HOIST_ABI_MINOR 1U
 
 /* UTF-8 text, which need not end with a zero byte. */
 typedef struct hoist_text {

@@ -6,7 +6,7 @@
 #ifndef HOIST_ABI_BATCH_H
 #define HOIST_ABI_BATCH_H
 
-#include <hoist/abi/cluster.h>
+#include <hoist/abi/placement.h>
 
 #define HOIST_BATCH "hoist.batch/1"
 
@@ -20,8 +20,8 @@ typedef struct hoist_placeholders {
   uint32_t padding;
 } hoist_placeholders;
 
-/* A flag of hoist_batch_terms. If the batch does not fit now, the host may nominate its pods to nodes where they
- * will fit once running pods finish. Only one batch at a time waits in this way. */
+/* A flag of hoist_batch_terms. If the batch does not fit now, its pods may be nominated to nodes where they
+ * will fit once running pods finish: see hoist_post_filter.hold_batch. */
 #define HOIST_BATCH_MAY_RESERVE 1U
 
 /* The host fills in `size`, `count` and `pods`, and zeroes the rest. Whatever the plugin points to must stay valid
@@ -54,7 +54,7 @@ typedef struct hoist_batch {
   uint32_t size;
   /* Sets `name` to the batch's name, such as "gang ml/train", or leaves it empty for a pod that is scheduled alone.
    * Users read the name in messages. It must depend on the shape alone, and stay valid until the next call to the
-   * instance. */
+   * instance. Since 1.1, text after a zero byte tells two batches apart and is left out of messages. */
   hoist_status (*name)(void* self, void* shape, hoist_text* name);
   /* Called for each attempt to schedule the batch, with the shape of its first pod. The attempt may still fail, so
    * do not record here that the batch has started. */
@@ -65,6 +65,20 @@ typedef struct hoist_batch {
   /* Sets `answer` to 1 if a running pod of this shape never finishes, as a DaemonSet's pod does not. No batch then
    * waits for that pod's resources. */
   hoist_status (*runs_forever)(void* self, void* shape, uint32_t* answer);
+
+  /* Since 1.1. */
+
+  /* Plans the batch in place of the Placement plugin. The plugin decides where the batch's parts go, such as into which
+   * rack, and calls hoist_planner.delegate to have the Placement plugin choose the nodes there. */
+  hoist_status (*arrange)(void* self, void* shape, hoist_planner* planner);
+  /* If pods of this shape must all be in one topology domain, sets `domains` to a column with each node's domain, or 0
+   * for a node that is in none. Pods that get the same pointer share the domain. The column must stay valid until a
+   * node or an object changes. It only guides the search for victims: a Filter must enforce the rule. */
+  hoist_status (*domains)(void* self, void* shape, const uint32_t** domains);
+  /* Called with the shape of a running pod that the host has just learned of, if its batch is urgent and has no
+   * placeholders. That is how a Spark driver looks after a restart of the scheduler. The plugin sets only the
+   * placeholders of `terms`, and the host nominates as many of them as fit. */
+  hoist_status (*awaited)(void* self, void* shape, hoist_batch_terms* terms);
 } hoist_batch;
 
 #endif

@@ -34,6 +34,12 @@ typedef struct hoist_resource {
   const int64_t* requested;   /* column */
 } hoist_resource;
 
+/* Since 1.1. What a pod requests of one resource. */
+typedef struct hoist_demand {
+  const hoist_resource* resource;
+  int64_t amount; /* above 0 */
+} hoist_demand;
+
 /* One label on every node. Each distinct value of the label is a domain, as a zone is for the zone label. Domains
  * are numbered from 1, and 0 means that the node lacks the label. */
 typedef struct hoist_label {

@@ -6,7 +6,7 @@
  * A proposal may place or nominate a pod other than the pod of the attempt. The committer then runs that other pod's
  * PreFilter too, with the proposal's evictions in place. It refuses the proposal if PreFilter does not admit that
  * pod, or if that pod belongs to a batch. So no proposal gets a pod past its scheduling gates, or starts part of a
- * gang. */
+ * gang. Nor may a proposal evict part of a job: see job.h. */
 #ifndef HOIST_ABI_COMMIT_H
 #define HOIST_ABI_COMMIT_H
 
@@ -24,6 +24,9 @@
 #define HOIST_STEP_RESERVE 2U
 #define HOIST_STEP_EVICT 3U
 #define HOIST_STEP_UNRESERVE 4U
+/* Since 1.1. Records that a pending pod holds quota: see hoist_events.quota_hold. `node` is HOIST_NONE. If the pod
+ * holds quota already, that hold ends and a new one begins. */
+#define HOIST_STEP_HOLD_QUOTA 5U
 
 /* A release with this flag happens even if the rest of the proposal is refused. When the committer runs the filters,
  * it does not count what such a release frees. */

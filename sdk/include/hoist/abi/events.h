@@ -45,6 +45,10 @@ typedef struct hoist_events {
   hoist_status (*object)(void* self, const hoist_object* object);
   /* A timer is due: see hoist_services.set_timer. */
   hoist_status (*timer)(void* self, hoist_time now);
+  /* Since 1.1. A pending pod began or ceased to hold quota. A proposal begins the hold, and the host ends it when the
+   * pod is placed, nominated, updated or deleted. The host only keeps all workers' instances informed. What a hold
+   * means for other pods is up to the plugin that keeps the quota. */
+  hoist_status (*quota_hold)(void* self, const hoist_pod* pod, void* shape, uint32_t change);
 } hoist_events;
 
 #endif

@@ -3,6 +3,7 @@
 #define HOIST_ABI_HOST_H
 
 #include <hoist/abi/cluster.h>
+#include <hoist/abi/job.h>
 
 #define HOIST_LOG_DEBUG 0U
 #define HOIST_LOG_INFO 1U
@@ -57,6 +58,14 @@ struct hoist_host {
 
   /* Drops the host's cached results for `shape` on `node`. NULL means every shape, and HOIST_NONE every node. */
   void (*invalidate)(const hoist_host* host, const void* shape, hoist_node_id node);
+
+  /* Since 1.1. */
+
+  /* Returns the requests of any pod, whether or not the plugin declared them. The array outlives the instance. */
+  const hoist_demand* (*demands)(const hoist_host* host, hoist_pod_id pod, uint32_t* count);
+  /* Describes the job of any pod: see job.h. If a plugin fails to describe the job, the job is never evictable. Do not
+   * call it from inside `compile`. */
+  void (*job)(const hoist_host* host, hoist_pod_id pod, hoist_job* job);
 };
 
 #endif

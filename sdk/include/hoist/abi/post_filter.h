@@ -4,6 +4,7 @@
 #define HOIST_ABI_POST_FILTER_H
 
 #include <hoist/abi/commit.h>
+#include <hoist/abi/placement.h>
 
 #define HOIST_POST_FILTER "hoist.post_filter/1"
 
@@ -30,6 +31,24 @@ typedef struct hoist_post_filter {
   /* May run trials: see trial.h. The host does not use every proposal, so do not record here that anything happened.
    * Wait for the events. */
   hoist_status (*post_filter)(void* self, const hoist_pod* pod, void* shape, hoist_post_filter_result* result);
+
+  /* Since 1.1. The next two are for a batch that starts all or nothing, and whose plan fell short.
+   *
+   * `planner` has the requests that the batch needs, all unplaced and with their nominations tentatively cleared. `pod`
+   * and `shape` are those of its first pod of the lowest priority, which is also the pod that trial.h asks about. The
+   * steps of the result mean one of two things:
+   *  - Only releases: the batch is to start with those releases. If the plugin leaves standing a plan that it got from
+   *    hoist_planner.delegate, the host uses that plan. Otherwise it asks the Placement plugin again.
+   *  - Nominations or quota holds, perhaps with cleared nominations of other pods: the batch is to wait.
+   * The host appends `note` to the batch's message, whatever `wants_note` says. */
+
+  /* Called in place of `post_filter`. For a plugin without it, the host calls `post_filter` for each member in turn. */
+  hoist_status (*post_filter_batch)(void* self, const hoist_pod* pod, void* shape, hoist_planner* planner,
+                                    hoist_post_filter_result* result);
+  /* Called where time passes, if no plugin could help a batch that PreFilter admitted. Only one plugin decides on
+   * holds: the profile's first that has this member, other than the batch's own Batch plugin, or else that plugin. */
+  hoist_status (*hold_batch)(void* self, const hoist_pod* pod, void* shape, hoist_planner* planner,
+                             hoist_post_filter_result* result);
 } hoist_post_filter;
 
 #endif

@@ -21,13 +21,16 @@ typedef struct hoist_measures {
   void (*add)(void* context, const hoist_measure* measure); /* copies the measure */
 } hoist_measures;
 
-/* Called between attempts. Either member may be NULL. */
+/* Called between attempts. Any member may be NULL. */
 typedef struct hoist_report {
   uint32_t size;
   hoist_status (*measure)(void* self, const hoist_measures* measures);
   /* Sets `name` to the hoist_measure.name that the pod counts toward, such as its queue, if there is one. The text
    * must stay valid until the next call to the instance. */
   hoist_status (*account)(void* self, const hoist_pod* pod, void* shape, hoist_text* name);
+  /* Since 1.1. Called on a live cluster for a pod that stays pending. Set `answer`, which starts as 1, to 0 if an
+   * autoscaler should not add a node for the pod, because the pod's quota would not let it use the node. */
+  hoist_status (*may_ask_for_nodes)(void* self, const hoist_pod* pod, void* shape, uint32_t* answer);
 } hoist_report;
 
 #endif

@@ -30,6 +30,9 @@ typedef struct hoist_services {
                                    hoist_text* error);
   /* Like `input`, but returns the file's text as a string value, to pass to `parse_as_written`. */
   const hoist_value* (*input_text)(const hoist_host* host, hoist_text name, hoist_text* path);
+  /* Only during create. Narrows a declared kind to the objects of this name, in any namespace. Call it once for each
+   * name. On a live cluster the host then needs no right to read the other objects of that kind. */
+  void (*watch_by_name)(const hoist_host* host, hoist_text api_version, hoist_text kind, hoist_text name);
 } hoist_services;
 
 #endif

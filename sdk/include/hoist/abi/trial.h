@@ -36,7 +36,8 @@ typedef struct hoist_trial {
    * of pods removed from n. So the second replica of a Deployment can reuse the victims that were found for the
    * first, on every node that has not changed since. */
   uint64_t (*memo_key)(const hoist_host* host);
-  /* Returns 0 if a Commit plugin protects `victim` from preemption by priority: see hoist_commit.protects. */
+  /* Returns 0 if a Commit plugin protects `victim` from preemption by priority: see hoist_commit.protects. The
+   * victim may still be one that cannot go without the rest of its job: see job.h. */
   uint32_t (*may_evict)(const hoist_host* host, hoist_pod_id victim);
   /* Tentatively clears another pod's nomination. Only `roll_back` restores it. */
   void (*unreserve)(const hoist_host* host, hoist_pod_id pod);

@@ -23,6 +23,14 @@ hoist_status guard(const hoist_host* host, Body&& body) noexcept {
   return HOIST_FAILED;
 }
 
+/// A table with its size, and with no function yet.
+template <class Table>
+constexpr Table empty_table() {
+  Table table{};
+  table.size = sizeof table;
+  return table;
+}
+
 template <class Plugin>
 auto compile_shape(Plugin& plugin, Pod pod) {
   if constexpr (requires { &Plugin::compile; }) {

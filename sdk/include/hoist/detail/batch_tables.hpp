@@ -8,9 +8,19 @@
 /// The tables of Batch and Placement for a plugin class.
 namespace hoist::detail {
 
+inline void write_terms(const BatchTerms& terms, hoist_batch_terms& raw) {
+  raw.count = static_cast<uint32_t>(terms.pods.size());
+  raw.least = terms.least;
+  raw.flags = terms.may_reserve ? HOIST_BATCH_MAY_RESERVE : 0;
+  raw.hold = to_text(terms.hold);
+  raw.placeholders = terms.placeholders.data();
+  raw.placeholder_count = static_cast<uint32_t>(terms.placeholders.size());
+  raw.placeholders_until = terms.placeholders_until;
+}
+
 template <class P>
 constexpr hoist_batch make_batch_table() {
-  hoist_batch table{sizeof table, nullptr, nullptr, nullptr, nullptr};
+  hoist_batch table = empty_table<hoist_batch>();
   table.name = [](void* self, void* shape, hoist_text* name) {
     return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
       *name = Adapter<P>::of(self).keep(std::string(plugin.batch(typed)));
@@ -21,13 +31,7 @@ constexpr hoist_batch make_batch_table() {
       if constexpr (requires { &P::terms; }) {
         BatchTerms& terms = Adapter<P>::of(self).new_terms({reinterpret_cast<PodId*>(raw->pods), raw->count});
         plugin.terms(typed, terms);
-        raw->count = static_cast<uint32_t>(terms.pods.size());
-        raw->least = terms.least;
-        raw->flags = terms.may_reserve ? HOIST_BATCH_MAY_RESERVE : 0;
-        raw->hold = to_text(terms.hold);
-        raw->placeholders = terms.placeholders.data();
-        raw->placeholder_count = static_cast<uint32_t>(terms.placeholders.size());
-        raw->placeholders_until = terms.placeholders_until;
+        write_terms(terms, *raw);
       }
     });
   };
@@ -40,6 +44,26 @@ constexpr hoist_batch make_batch_table() {
     table.runs_forever = [](void* self, void* shape, uint32_t* answer) {
       return Adapter<P>::call(self, shape,
                               [&](P& plugin, auto& typed) { *answer = plugin.runs_forever(typed) ? 1 : 0; });
+    };
+  }
+  if constexpr (requires { &P::arrange_batch; }) {
+    table.arrange = [](void* self, void* shape, hoist_planner* planner) {
+      return Adapter<P>::call(self, shape,
+                              [&](P& plugin, auto& typed) { plugin.arrange_batch(typed, Planner(planner)); });
+    };
+  }
+  if constexpr (requires { &P::batch_domains; }) {
+    table.domains = [](void* self, void* shape, const uint32_t** domains) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { *domains = plugin.batch_domains(typed); });
+    };
+  }
+  if constexpr (requires { &P::awaited_members; }) {
+    table.awaited = [](void* self, void* shape, hoist_batch_terms* raw) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
+        BatchTerms& terms = Adapter<P>::of(self).new_terms({});
+        plugin.awaited_members(typed, terms);
+        write_terms(terms, *raw);
+      });
     };
   }
   return table;

@@ -3,6 +3,7 @@
 #include <array>
 #include <hoist/detail/batch_tables.hpp>
 #include <hoist/detail/cycle_tables.hpp>
+#include <hoist/detail/job_tables.hpp>
 #include <hoist/detail/state_tables.hpp>
 
 // The version of a plugin that states none. hoist_add_plugin sets it to the project's.
@@ -32,7 +33,8 @@ const void* find_table(void* /*self*/, const char* name) {
       requires { &P::accept; } || requires { &P::apply; } || requires { &P::protects; }) {
     if (id == HOIST_COMMIT) return &commit_table<P>;
   }
-  if constexpr (requires { &P::post_filter; }) {
+  if constexpr (
+      requires { &P::post_filter; } || requires { &P::post_filter_batch; } || requires { &P::hold_batch; }) {
     if (id == HOIST_POST_FILTER) return &post_filter_table<P>;
   }
   if constexpr (requires { &P::batch; }) {
@@ -45,8 +47,15 @@ const void* find_table(void* /*self*/, const char* name) {
     if (id == HOIST_ORDER) return &order_table<P>;
   }
   if constexpr (
-      requires { &P::measure; } || requires { &P::account; }) {
+      requires { &P::measure; } || requires { &P::account; } || requires { &P::may_ask_for_nodes; }) {
     if (id == HOIST_REPORT) return &report_table<P>;
+  }
+  if constexpr (requires { &P::describe_job; }) {
+    if (id == HOIST_JOBS) return &jobs_table<P>;
+  }
+  if constexpr (
+      requires { &P::export_memory; } || requires { &P::import_memory; }) {
+    if (id == HOIST_MEMORY) return &memory_table<P>;
   }
   return nullptr;
 }

@@ -13,7 +13,7 @@ namespace hoist::detail {
 
 template <class P>
 constexpr hoist_events make_events_table() {
-  hoist_events table{sizeof table, nullptr, nullptr, nullptr, nullptr, nullptr};
+  hoist_events table = empty_table<hoist_events>();
   table.node = [](void* self, hoist_node_id node, const hoist_value* fields) {
     return Adapter<P>::call(self, [&]([[maybe_unused]] P& plugin) {
       Adapter<P>::of(self).read_node(NodeId(node), Value(fields));
@@ -30,6 +30,13 @@ constexpr hoist_events make_events_table() {
     table.reservation = [](void* self, const hoist_pod* pod, void* shape, hoist_node_id node, uint32_t change) {
       const PodEvent event{PodState(pod), NodeId(node), change};
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { plugin.on_reservation(event, typed); });
+    };
+  }
+  if constexpr (requires { &P::on_quota_hold; }) {
+    table.quota_hold = [](void* self, const hoist_pod* pod, void* shape, uint32_t change) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
+        plugin.on_quota_hold(PodState(pod), typed, (change & HOIST_EVENT_ADDED) != 0);
+      });
     };
   }
   if constexpr (requires { &P::on_object; }) {
@@ -84,18 +91,50 @@ constexpr hoist_commit make_commit_table() {
 template <class P>
 inline constexpr hoist_commit commit_table = make_commit_table<P>();
 
+/// Runs `body(plugin, shape, trial, proposal)`, and hands the proposal to the host.
+template <class P, class Body>
+hoist_status propose(void* self, void* shape, hoist_post_filter_result* result, const Body& body) {
+  return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
+    Proposal& proposal = Adapter<P>::of(self).new_proposal();
+    proposal.wants_note = result->wants_note != 0;
+    body(plugin, typed, Trial(Adapter<P>::of(self).host()), proposal);
+    result->step_count = static_cast<uint32_t>(proposal.steps.size());
+    result->steps = proposal.steps.data();
+    result->note = to_text(proposal.note);
+  });
+}
+
 template <class P>
-inline constexpr hoist_post_filter post_filter_table{
-    sizeof(hoist_post_filter), [](void* self, const hoist_pod* pod, void* shape, hoist_post_filter_result* result) {
-      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
-        Proposal& proposal = Adapter<P>::of(self).new_proposal();
-        proposal.wants_note = result->wants_note != 0;
-        plugin.post_filter(PodState(pod), typed, Trial(Adapter<P>::of(self).host()), proposal);
-        result->step_count = static_cast<uint32_t>(proposal.steps.size());
-        result->steps = proposal.steps.data();
-        result->note = to_text(proposal.note);
+constexpr hoist_post_filter make_post_filter_table() {
+  hoist_post_filter table = empty_table<hoist_post_filter>();
+  if constexpr (requires { &P::post_filter; }) {
+    table.post_filter = [](void* self, const hoist_pod* pod, void* shape, hoist_post_filter_result* result) {
+      return propose<P>(self, shape, result, [&](P& plugin, auto& typed, Trial trial, Proposal& proposal) {
+        plugin.post_filter(PodState(pod), typed, trial, proposal);
       });
-    }};
+    };
+  }
+  if constexpr (requires { &P::post_filter_batch; }) {
+    table.post_filter_batch = [](void* self, const hoist_pod* pod, void* shape, hoist_planner* planner,
+                                 hoist_post_filter_result* result) {
+      return propose<P>(self, shape, result, [&](P& plugin, auto& typed, Trial trial, Proposal& proposal) {
+        plugin.post_filter_batch(PodState(pod), typed, Planner(planner), trial, proposal);
+      });
+    };
+  }
+  if constexpr (requires { &P::hold_batch; }) {
+    table.hold_batch = [](void* self, const hoist_pod* pod, void* shape, hoist_planner* planner,
+                          hoist_post_filter_result* result) {
+      return propose<P>(self, shape, result, [&](P& plugin, auto& typed, Trial trial, Proposal& proposal) {
+        plugin.hold_batch(PodState(pod), typed, Planner(planner), trial, proposal);
+      });
+    };
+  }
+  return table;
+}
+
+template <class P>
+inline constexpr hoist_post_filter post_filter_table = make_post_filter_table<P>();
 
 template <class P>
 inline constexpr hoist_order order_table{
@@ -112,10 +151,17 @@ inline constexpr hoist_order order_table{
 
 template <class P>
 constexpr hoist_report make_report_table() {
-  hoist_report table{sizeof table, nullptr, nullptr};
+  hoist_report table = empty_table<hoist_report>();
   if constexpr (requires { &P::measure; }) {
     table.measure = [](void* self, const hoist_measures* measures) {
       return Adapter<P>::call(self, [&](P& plugin) { plugin.measure(Measures(measures)); });
+    };
+  }
+  if constexpr (requires { &P::may_ask_for_nodes; }) {
+    table.may_ask_for_nodes = [](void* self, const hoist_pod* pod, void* shape, uint32_t* answer) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
+        *answer = plugin.may_ask_for_nodes(PodState(pod), typed) ? 1 : 0;
+      });
     };
   }
   if constexpr (requires { &P::account; }) {

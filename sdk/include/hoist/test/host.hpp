@@ -145,6 +145,16 @@ class Host {
       }
     };
     abi.invalidate = [](Self, const void*, hoist_node_id) {};
+    abi.demands = [](Self host, hoist_pod_id pod, uint32_t* count) -> const hoist_demand* {
+      const Value requests = of(host).state.pods.at(pod).body["requests"];
+      const auto [entry, is_new] = of(host).demands_.try_emplace(requests);
+      for (const auto [name, amount] : (is_new ? requests : Value()).members()) {
+        entry->second.push_back({&of(host).state.resource(name), amount.integer().value_or(0)});
+      }
+      *count = static_cast<uint32_t>(entry->second.size());
+      return entry->second.data();
+    };
+    abi.job = [](Self, hoist_pod_id, hoist_job*) {};  // with one plugin loaded, each pod is a job by itself
     return abi;
   }
 
@@ -181,6 +191,8 @@ class Host {
       *path = to_text(found->first);
       return make_string(found->second).raw();
     };
+    services.watch_by_name = [](Self, hoist_text, hoist_text, hoist_text) {
+    };  // a test chooses the objects that it adds
     return services;
   }
 
@@ -197,6 +209,7 @@ class Host {
   Value args_;
   std::set<std::string> asked_;
   std::map<Value, Shape> shapes_;
+  std::map<Value, std::vector<hoist_demand>> demands_;
   std::string failure_;
   std::string parse_error_;
   std::unique_ptr<void, void (*)(void*)> self_{nullptr, nullptr};
