@@ -1,5 +1,8 @@
 add_custom_target(hoist_plugins)
 
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+
 # Each folder is one library.
 file(GLOB entries CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(folder IN LISTS entries)
@@ -12,3 +15,6 @@ foreach(folder IN LISTS entries)
     install(TARGETS ${folder} DESTINATION lib/hoist)
   endif()
 endforeach()
+
+# For the patterns by which Volcano's HyperNodes name their nodes.
+target_link_libraries(gang PRIVATE PkgConfig::re2)

@@ -15,6 +15,8 @@ std::vector<std::string> points_of(const engine::Instance& instance) {
   }
   if (has(HOIST_BATCH)) points.emplace_back("batch");
   if (has(HOIST_PLACEMENT)) points.emplace_back("placement");
+  if (has(HOIST_JOBS)) points.emplace_back("jobs");
+  if (has(HOIST_MEMORY)) points.emplace_back("memory");
   // The C++ SDK subscribes every plugin to node events, so those count only if the plugin reads a node's fields.
   const hoist_events& events = instance.tables().events;
   const bool follows_nodes = events.node && !instance.declarations().interest.node.empty();

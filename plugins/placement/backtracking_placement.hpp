@@ -20,7 +20,7 @@ class BacktrackingPlacement {
   void plan(Planner planner) const {
     constexpr size_t nodes_per_step = 512;
     planner.set_attempts(attempts_);
-    Search(planner, steps_ / static_cast<int64_t>(cluster_.node_count() / nodes_per_step + 1)).run();
+    Search(cluster_, planner, steps_ / static_cast<int64_t>(cluster_.node_count() / nodes_per_step + 1)).run();
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hoist/plugin.hpp>
+#include <hoist/replica_count.hpp>
 #include <numeric>
 #include <set>
 
@@ -17,7 +18,8 @@ namespace hoist::placement {
 /// A step is one look at the nodes for one request. The first two dives are made whatever they cost.
 class Search {
  public:
-  Search(Planner planner, int64_t steps) : planner_(planner), draft_(planner), steps_(steps), ceiling_(planner.size()) {
+  Search(Cluster cluster, Planner planner, int64_t steps)
+      : cluster_(cluster), planner_(planner), draft_(planner), steps_(steps), ceiling_(planner.size()) {
     for (uint32_t request = 0; request < planner.size(); ++request) {
       if (replica_groups_.size() <= planner.kind(request)) replica_groups_.resize(planner.kind(request) + 1);
       ReplicaGroup& replica_group = replica_groups_[planner.kind(request)];
@@ -28,7 +30,9 @@ class Search {
 
   void run() {
     for (ReplicaGroup& replica_group : replica_groups_) {
-      replica_group.starts_with_nodes = !planner_.candidates(replica_group.requests.front()).empty();
+      const Nodes nodes = planner_.candidates(replica_group.requests.front());
+      replica_group.starts_with_nodes = !nodes.empty();
+      offered_at_start_.add(nodes);
       if (!replica_group.starts_with_nodes && planner_.exhausted(replica_group.requests.front()))
         limit(replica_group, 0);
     }
@@ -56,7 +60,10 @@ class Search {
   /// Checking that a draft holds takes a step for so many of its moves.
   static constexpr size_t checks_per_step = 8;
 
-  bool unbeatable() const { return ceiling_ < planner_.least() || best_.size() >= ceiling_; }
+  bool unbeatable() const {
+    const size_t most = std::min(ceiling_, most_by_resources_);
+    return most < planner_.least() || best_.size() >= most;
+  }
   /// A gang that can start is worth other orders for its further members, but not the dearer stages.
   bool settled() const { return unbeatable() || (planner_.least() > 0 && best_.size() >= planner_.least()); }
 
@@ -77,10 +84,38 @@ class Search {
     for (std::set<Order> seen; seen.insert(order).second;) {
       draft_.clear();
       dive(order);
+      if (seen.size() == 1 && !unbeatable()) limit_by_resources();
       if (unbeatable() || (seen.size() > 1 && steps_ <= steps_to_keep)) return;
       std::ranges::stable_partition(
           order, [this](uint32_t replica_group) { return was_crowded_out(replica_groups_[replica_group]); });
     }
+  }
+
+  /// Requests of one size may be in many replica groups, as when each has a volume claim of its own. If the first dive
+  /// has used all the room that there is for that size, no order does better.
+  void limit_by_resources() {
+    const std::vector<Move> moves = draft_.moves();
+    Order all(planner_.size());
+    std::iota(all.begin(), all.end(), 0);
+    const auto needs_others = [](const ReplicaGroup& each) { return !each.starts_with_nodes && each.most > 0; };
+    if (std::ranges::any_of(replica_groups_, needs_others)) return;
+
+    std::vector<SizeClass> full;
+    for (SizeClass& size : size_classes(cluster_, planner_, all)) {
+      const auto left = std::ranges::find_if(size.requests, [this](uint32_t request) { return !draft_.has(request); });
+      if (left != size.requests.end() && planner_.exhausted(*left)) full.push_back(std::move(size));
+    }
+    if (full.empty()) return;
+    draft_.clear();
+    size_t most = planner_.size();
+    for (const SizeClass& size : full) {
+      int64_t room = 0;
+      offered_at_start_.view().for_each([&](NodeId node) { room += count_fitting(cluster_, size.demands, node); });
+      most -= std::max<int64_t>(0, std::ssize(size.requests) - room);
+    }
+    for (const Move move : moves) draft_.push(move);
+    // A profile that overcommits nodes places more than their resources allow.
+    if (most >= moves.size()) most_by_resources_ = most;
   }
 
   bool was_crowded_out(const ReplicaGroup& replica_group) const {
@@ -220,10 +255,13 @@ class Search {
 
   ReplicaGroup& replica_group_of(Move move) { return replica_groups_[planner_.kind(move.request)]; }
 
+  Cluster cluster_;
   Planner planner_;
   Draft draft_;
   int64_t steps_;
   size_t ceiling_;  ///< the sum of the replica groups' `most`
+  size_t most_by_resources_ = SIZE_MAX;
+  NodeSet offered_at_start_;  ///< to any request
   std::vector<ReplicaGroup> replica_groups_;
   std::vector<Move> best_;
   Order best_order_;
