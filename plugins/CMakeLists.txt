@@ -12,3 +12,8 @@ foreach(folder IN LISTS entries)
     install(TARGETS ${folder} DESTINATION lib/hoist)
   endif()
 endforeach()
+
+# For YuniKorn's user filters, and its queues.yaml.gz in base64. A benchmark builds Headroom's sources too.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(headroom_libraries REQUIRED IMPORTED_TARGET GLOBAL re2 zlib libcrypto)
+target_link_libraries(headroom PRIVATE PkgConfig::headroom_libraries)

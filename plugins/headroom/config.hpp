@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <hoist/cluster.hpp>
+#include <hoist/requests.hpp>
 #include <memory>
 #include <string>
 #include <unordered_map>
@@ -66,6 +67,12 @@ struct Rule {
   Matcher groups;
 };
 
+/// Where the pods go that name one of Volcano's Queues.
+struct VolcanoQueue {
+  std::string path;
+  std::string refusal;  ///< if not empty, why the Queue takes no pods
+};
+
 struct Config {
   const QueueConfig* find(const std::string& path) const {
     const auto found = by_path.find(path);
@@ -76,7 +83,36 @@ struct Config {
   std::unordered_map<std::string, size_t> by_path;
   std::vector<Rule> rules;
   bool preemption = true;
+  /// By the Queue's name. If the tree was made from Volcano's Queues, this map is not empty, and replaces `rules`.
+  std::unordered_map<std::string_view, VolcanoQueue> volcano_queues;
+
+  std::string origin;                 ///< the file or object that the tree is from; empty if the user gave no tree
+  std::vector<std::string> warnings;  ///< one for each setting that is not enforced as written
+  std::string refusal;                ///< if not empty, the user's tree is invalid, and every pod is refused with this
 };
+
+/// An object's creationTimestamp, for comparing ages. A manifest that has none is younger than every object that does.
+class CreationTime {
+ public:
+  static constexpr std::string_view path = "metadata.creationTimestamp";
+
+  CreationTime() = default;
+  explicit CreationTime(Value object) {
+    if (const Value time = object["metadata"]["creationTimestamp"]; !time.text().empty()) text_ = time.text();
+  }
+
+  auto operator<=>(const CreationTime&) const = default;
+
+ private:
+  /// The API server writes every time in UTC and in one format, so times sort as text. "~" sorts after every digit.
+  std::string_view text_ = "~";
+};
+
+inline bool can_be_requested(std::string_view resource) { return resource == "pods" || is_resource_name(resource); }
+/// The warning about a quota for a resource that is not `can_be_requested`.
+inline std::string limits_nothing(const std::string& path) {
+  return path + " limits nothing, unless pods ask for a resource of that very name";
+}
 
 /// Queue names ignore case.
 std::string lower_case(std::string_view text);
@@ -89,8 +125,12 @@ inline std::string path_of(std::string_view name) {
 /// Whether `name` is valid as one part of a queue's path.
 bool is_queue_name(std::string_view name);
 
-/// Throws std::invalid_argument, with the place and the cause. Adds a warning for each setting that is not enforced.
-Config read_config(Value document, Cluster cluster, ResourceNames& names, std::vector<std::string>& warnings);
+/// Makes one part of a path from a name that may contain dots: "a.b" becomes "a_dot_b".
+std::string without_dots(std::string_view name);
+
+/// Reads and checks a queues.yaml that Cluster::parse_as_written has parsed. Throws std::invalid_argument, with the
+/// place and the cause.
+Config read_config(Value document, Cluster cluster, ResourceNames& names);
 /// Throws std::invalid_argument if the tree contradicts itself, such as with a guarantee above a max.
 void check_config(const Config& config, const ResourceNames& names);
 

@@ -1,76 +1,12 @@
-#include <regex.h>
-
-#include <array>
-#include <hoist/argument.hpp>
-#include <hoist/requests.hpp>
-
 #include "config.hpp"
+#include "config_scalars.hpp"
 
 namespace hoist::headroom {
 namespace {
 
-std::string quoted(std::string_view text) { return '"' + std::string(text) + '"'; }
-
-/// YAML reads `name: 2024` as a number, and people mean the text.
-std::string text_of(const Argument& scalar) {
-  if (scalar.value().is_array() || scalar.value().is_object()) scalar.string();
-  return std::string(scalar.value().text());
-}
-
-std::vector<std::string> texts_of(const Argument& list) {
-  std::vector<std::string> texts;
-  for (const Argument& item : list.items()) texts.push_back(text_of(item));
-  return texts;
-}
-
-size_t choice_of(const Argument& setting, std::initializer_list<std::string_view> choices) {
-  const auto* found = std::find(choices.begin(), choices.end(), lower_case(text_of(setting)));
-  return found != choices.end() ? found - choices.begin() : setting.choice(choices);
-}
-
-/// Parses a duration as Go writes it: "30s", "1m30s", "1.5h".
-Time duration_of(const Argument& setting) {
-  constexpr std::array<std::pair<std::string_view, double>, 6> units{
-      {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}}};
-  constexpr double longest = 1e18;
-  const std::string text = text_of(setting);
-  if (text == "0") return 0;
-  double sum = 0;
-  std::string_view rest = text;
-  do {
-    const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789."));
-    rest.remove_prefix(digits.size());
-    const auto* unit = std::ranges::find_if(units, [&](const auto& each) { return rest.starts_with(each.first); });
-    const auto number = parse_number<double>(digits);
-    if (!number || unit == units.end()) setting.fail(quoted(text) + " is not a duration, such as 30s or 1m30s");
-    sum += *number * unit->second;
-    rest.remove_prefix(unit->first.size());
-  } while (!rest.empty());
-  return static_cast<Time>(std::min(sum, longest));
-}
-
-/// A list of names, or a single regular expression.
-Rule::Matcher matcher_of(const Argument& list) {
-  std::vector<std::string> names = texts_of(list);
-  if (names.empty()) return {};
-  if (names.size() > 1 || names[0].find_first_of("^$*+?()[{|\\") == std::string::npos) {
-    return [names = std::move(names)](const std::string& name) { return std::ranges::count(names, name) > 0; };
-  }
-  auto compiled = std::make_unique<regex_t>();
-  if (regcomp(compiled.get(), names[0].c_str(), REG_EXTENDED | REG_NOSUB) != 0) {
-    list.fail(quoted(names[0]) + " is not a regular expression");
-  }
-  const std::shared_ptr<regex_t> pattern(compiled.release(), [](regex_t* done) {
-    regfree(done);
-    std::default_delete<regex_t>()(done);
-  });
-  return [pattern](const std::string& name) { return regexec(pattern.get(), name.c_str(), 0, nullptr, 0) == 0; };
-}
-
 class Reader {
  public:
-  Reader(Cluster cluster, ResourceNames& names, std::vector<std::string>& warnings)
-      : cluster_(cluster), names_(names), warnings_(warnings) {}
+  Reader(Cluster cluster, ResourceNames& names) : cluster_(cluster), names_(names) {}
 
   Config read(Value document) {
     const Argument partition = choose_partition(document);
@@ -79,11 +15,12 @@ class Reader {
     for (const char* key : {"nodesortpolicy", "userresolver", "usergroupresolver", "statedumpfilepath"}) {
       not_enforced(partition[key]);
     }
-    config_.preemption = partition["preemption"].only({"enabled", "quotapreemptionenabled"})["enabled"].boolean(true);
+    config_.preemption =
+        boolean_of(partition["preemption"].only({"enabled", "quotapreemptionenabled"})["enabled"], true);
     not_enforced(partition["preemption"]["quotapreemptionenabled"]);
 
     const std::vector<Argument> top = partition["queues"].required().items();
-    if (top.size() == 1 && lower_case(text_of(top[0]["name"])) == "root") {
+    if (top.size() == 1 && lower_case(top[0]["name"].string()) == "root") {
       read_queue(top[0].value(), "root", 0);
     } else {
       read_queue({}, "root", 0);
@@ -97,7 +34,7 @@ class Reader {
 
  private:
   void not_enforced(const Argument& setting, const std::string& detail = "") {
-    if (setting) warnings_.push_back(setting.path() + " is not enforced" + detail);
+    if (setting) config_.warnings.push_back(setting.path() + " is not enforced" + detail);
   }
 
   Argument choose_partition(Value document) {
@@ -105,7 +42,7 @@ class Reader {
     const Argument list(document["partitions"], "partitions");
     const std::vector<Argument> all = list.required().items();
     if (all.empty()) list.fail("is empty");
-    auto chosen = std::ranges::find_if(all, [](const Argument& each) { return text_of(each["name"]) == "default"; });
+    auto chosen = std::ranges::find_if(all, [](const Argument& each) { return each["name"].string() == "default"; });
     if (chosen == all.end()) chosen = all.begin();
     for (const Argument& other : all) {
       if (&other != &*chosen) not_enforced(other, ": a cluster has one partition");
@@ -121,11 +58,11 @@ class Reader {
     const size_t number = config_.queues.size();
     if (!config_.by_path.emplace(path, number).second) queue.fail("is defined twice");
     for (const char* key : {"submitacl", "adminacl"}) {
-      if (text_of(field(key)) != "*") not_enforced(field(key), ": anyone may use any queue");
+      if (field(key).string() != "*") not_enforced(field(key), ": anyone may use any queue");
     }
 
     const bool is_root = number == 0;
-    QueueConfig made{path, parent, field("parent").boolean(false) || is_root || !value["queues"].empty()};
+    QueueConfig made{path, parent, boolean_of(field("parent"), false) || is_root || !value["queues"].empty()};
     made.settings = read_settings(field, is_root ? Policy() : config_.queues[parent].settings.policy);
     if (!is_root) made.child_template = config_.queues[parent].child_template;
     if (const Argument pattern = field("childtemplate")) {
@@ -140,17 +77,23 @@ class Reader {
 
   void read_children(const Argument& list, size_t parent) {
     for (const Argument& child : list.items()) {
-      const std::string name = text_of(child["name"].required());
-      if (child["name"].value().is_boolean()) child["name"].fail("YAML reads it as " + name + ", so it needs quotes");
-      if (!is_queue_name(name)) child["name"].fail(quoted(name) + " must be 1 to 64 letters, digits or _:#/@-");
+      const std::string_view name = child["name"].required().string();
+      if (!is_queue_name(name)) child["name"].fail(in_quotes(name) + " must be 1 to 64 letters, digits or _:#/@-");
       read_queue(child.value(), config_.queues[parent].path + "." + lower_case(name), parent);
     }
   }
 
   Settings read_settings(const std::function<Argument(const char*)>& field, const Policy& above) {
     const Argument resources = field("resources").only({"guaranteed", "max"});
-    return {read_resources(resources["guaranteed"]), read_resources(resources["max"]),
-            field("maxapplications").integer(0, 0, max_amount), read_policy(field("properties"), above.inherited())};
+    return {read_resources(resources["guaranteed"]), read_max(resources["max"]),
+            integer_of(field("maxapplications"), cluster_, 0, max_amount),
+            read_policy(field("properties"), above.inherited())};
+  }
+
+  Amounts read_max(const Argument& list) {
+    Amounts amounts = read_resources(list);
+    if (amounts.empty() && !list.value().empty()) not_enforced(list, ": a list of only zeros counts as no limit");
+    return amounts;
   }
 
   /// As in YuniKorn, a list in which every amount is zero counts as absent.
@@ -159,57 +102,61 @@ class Reader {
     Amounts amounts;
     for (const Member member : list.value().members()) {
       const Argument given = list[member.key.text()];
-      const std::string text = text_of(given);
-      const auto quantity = parse_quantity(text);
-      if (!quantity || *quantity < 0) given.fail(quoted(text) + " is not a quantity of 0 or more");
+      const Milli quantity = quantity_of(given, cluster_, config_.warnings);
       const Value name = member.key == "vcore" ? cluster_.string("cpu") : member.key;
-      if (name != "pods" && !is_resource_name(name.text())) {
-        warnings_.push_back(given.path() + " limits nothing, unless pods ask for a resource of that very name");
-      }
+      if (!can_be_requested(name.text())) config_.warnings.push_back(limits_nothing(given.path()));
       const uint32_t resource = names_.number(name);
       if (find(amounts, resource) != nullptr) list.fail("vcore and cpu are the same resource");
-      amounts.push_back({resource, to_amount(name.text(), *quantity)});
+      amounts.push_back({resource, to_amount(name.text(), quantity)});
     }
     if (std::ranges::all_of(amounts, [](const Amount& each) { return each.amount == 0; })) amounts.clear();
     return amounts;
   }
 
+  /// As in YuniKorn, a property with a bad value has its default. Refusing the tree for it would put quotas at risk.
   Policy read_policy(const Argument& properties, Policy policy) {
     if (!properties.value().is_object()) properties.only({});
     for (const Member member : properties.value().members()) {
-      const Argument setting = properties[member.key.text()];
-      if (member.key == "application.sort.policy" && setting.value() == "stateaware") {
-        not_enforced(setting, ": stateaware sorts as fifo does");
-        policy.fair = false;
-      } else if (member.key == "application.sort.policy") {
-        policy.fair = choice_of(setting, {"fifo", "fair"}) == 1;
-      } else if (member.key == "application.sort.priority") {
-        policy.priority_first = choice_of(setting, {"enabled", "disabled"}) == 0;
-      } else if (member.key == "priority.policy") {
-        policy.priority_fence = choice_of(setting, {"default", "fence"}) == 1;
-      } else if (member.key == "priority.offset") {
-        const std::string text = text_of(setting);
-        const auto offset = parse_number<int32_t>(std::string_view(text).substr(text.starts_with('+') ? 1 : 0));
-        if (!offset) setting.fail(quoted(text) + " is not a whole number of 32 bits");
-        policy.priority_offset = *offset;
-      } else if (member.key == "preemption.policy") {
-        const size_t chosen = choice_of(setting, {"default", "fence", "disabled"});
-        policy.preemption_fence = chosen == 1;
-        policy.never_victim = policy.never_victim || chosen == 2;
-      } else if (member.key == "preemption.delay") {
-        policy.delay = duration_of(setting);
-      } else {
-        not_enforced(setting);
+      const std::string_view key = member.key.text();
+      try {
+        read_property(key, properties[key], policy);
+      } catch (const std::invalid_argument& fault) {
+        config_.warnings.push_back(std::string(fault.what()) + " (the default applies)");
+        read_property(key, Argument({}, ""), policy);
       }
     }
     return policy;
   }
 
+  /// An absent `setting` gives the property's default.
+  void read_property(std::string_view key, const Argument& setting, Policy& policy) {
+    if (key == "application.sort.policy" && setting.value() == "stateaware") {
+      not_enforced(setting, ": stateaware sorts as fifo does");
+      policy.fair = false;
+    } else if (key == "application.sort.policy") {
+      policy.fair = choice_of(setting, {"fifo", "fair"}) == 1;
+    } else if (key == "application.sort.priority") {
+      policy.priority_first = choice_of(setting, {"enabled", "disabled"}) == 0;
+    } else if (key == "priority.policy") {
+      policy.priority_fence = choice_of(setting, {"default", "fence"}) == 1;
+    } else if (key == "priority.offset") {
+      policy.priority_offset = static_cast<int32_t>(integer_of(setting, cluster_, INT32_MIN, INT32_MAX));
+    } else if (key == "preemption.policy") {
+      const size_t chosen = choice_of(setting, {"default", "fence", "disabled"});
+      policy.preemption_fence = chosen == 1;
+      policy.never_victim = policy.never_victim || chosen == 2;
+    } else if (key == "preemption.delay") {
+      policy.delay = setting ? duration_of(setting) : Policy().delay;
+    } else {
+      not_enforced(setting);
+    }
+  }
+
   void read_limits(const Argument& list, std::vector<Limit>& limits) {
     for (const Argument& entry : list.items()) {
       entry.only({"limit", "users", "groups", "maxresources", "maxapplications"});
-      Limit limit{texts_of(entry["users"]), texts_of(entry["groups"]), read_resources(entry["maxresources"]),
-                  entry["maxapplications"].integer(0, 0, max_amount)};
+      Limit limit{texts_of(entry["users"]), texts_of(entry["groups"]), read_max(entry["maxresources"]),
+                  integer_of(entry["maxapplications"], cluster_, 0, max_amount)};
       if (limit.users.empty() && limit.groups.empty()) entry.fail("names no users and no groups");
       if (limit.max.empty() && limit.max_applications == 0) entry.fail("needs maxresources or maxapplications above 0");
       limits.push_back(std::move(limit));
@@ -219,7 +166,7 @@ class Reader {
   Rule read_rule(const Argument& entry) {
     entry.only({"name", "create", "value", "parent", "filter"});
     Rule rule{Rule::Type(choice_of(entry["name"].required(), {"provided", "user", "fixed", "tag"})),
-              entry["create"].boolean(false), text_of(entry["value"])};
+              boolean_of(entry["create"], false), std::string(entry["value"].string())};
     if (rule.value.empty() && (rule.type == Rule::Type::fixed || rule.type == Rule::Type::tag)) {
       entry["value"].fail("is missing");
     }
@@ -236,7 +183,6 @@ class Reader {
 
   Cluster cluster_;
   ResourceNames& names_;
-  std::vector<std::string>& warnings_;
   Config config_;
 };
 
@@ -255,8 +201,16 @@ bool is_queue_name(std::string_view name) {
   return !name.empty() && name.size() <= 64 && std::ranges::all_of(name, allowed);
 }
 
-Config read_config(Value document, Cluster cluster, ResourceNames& names, std::vector<std::string>& warnings) {
-  return Reader(cluster, names, warnings).read(document);
+std::string without_dots(std::string_view name) {
+  std::string flat;
+  for (const char letter : name) flat += letter == '.' ? "_dot_" : std::string_view(&letter, 1);
+  return flat;
+}
+
+Config read_config(Value document, Cluster cluster, ResourceNames& names) {
+  Config config = Reader(cluster, names).read(document);
+  check_config(config, names);
+  return config;
 }
 
 }  // namespace hoist::headroom

@@ -46,6 +46,7 @@ class Headroom {
   PodId pop() { return order_.pop(*tree_); }
 
   Admission pre_filter(PodState pod, Shape& shape) {
+    source_.announce();
     if (!assign(shape) || !shape.identity.fault.empty()) return Admission::refuse(why_refused(shape));
     const auto lacking = QuotaUsage::shortfall(pod, shape);
     if (!lacking) return Admission::go_on(Skip::idle);
@@ -97,17 +98,24 @@ class Headroom {
 
   void on_object(const ObjectEvent& object) {
     reclaimer_.on_object(object);
-    source_.on_object(object);
-    if (source_.current().get() != &tree_->config()) replace_tree();
+    const ConfigSource::Update update = source_.on_object(object);
+    if (update.reassigns) replace_tree();
+    if (!update.fault.empty()) throw std::invalid_argument(update.fault);
   }
 
-  void measure(Measures measures) const { UsageReport(measures, names_).write(tree_->root(), capacity_); }
+  void on_timer(Time /*now*/) { source_.announce(); }
+
+  void measure(Measures measures) {
+    source_.announce();
+    UsageReport(measures, names_, cluster_.time_passes()).write(tree_->root(), capacity_);
+  }
   std::string account(PodState /*pod*/, Shape& shape) { return assign(shape) ? shape.assignment.leaf().path : ""; }
 
  private:
   /// Assigns the shape to its queue in the current tree, unless that is done. Returns false if the pod has no queue.
   bool assign(Shape& shape) {
     if (shape.tree_version != tree_version_) {
+      source_.complete(shape.identity);
       shape.assignment = tree_->assign(shape.identity);
       shape.tree_version = tree_version_;
     }

@@ -5,11 +5,13 @@ namespace {
 
 constexpr ptrdiff_t deepest_created = 32;
 
-std::string without_dots(std::string_view name) {
-  std::string flat;
-  for (const char letter : name) flat += letter == '.' ? "_dot_" : std::string_view(&letter, 1);
-  return flat;
+/// The queue that a requested name stands for. Only a name that starts with "root." is a path.
+std::string requested_name(const Identity& pod) {
+  const std::string name = lower_case(pod.requested_queue());
+  return is_qualified(name) ? name : without_dots(name);
 }
+
+std::string_view volcano_name(const Identity& pod) { return pod.volcano_queue.empty() ? "default" : pod.volcano_queue; }
 
 bool passes_filter(const Rule& rule, const Identity& pod) {
   const bool matches = (!rule.users && !rule.groups) || (rule.users && rule.users(pod.user)) ||
@@ -20,7 +22,7 @@ bool passes_filter(const Rule& rule, const Identity& pod) {
 std::string name_from(const Rule& rule, const Identity& pod) {
   switch (rule.type) {
     case Rule::Type::provided:
-      return lower_case(pod.queue);
+      return requested_name(pod);
     case Rule::Type::user:
       return without_dots(lower_case(pod.user));
     case Rule::Type::fixed:
@@ -28,7 +30,8 @@ std::string name_from(const Rule& rule, const Identity& pod) {
     case Rule::Type::tag:
       break;
   }
-  const std::string tag = lower_case(lower_case(rule.value) == "namespace" ? pod.space : pod.labels[rule.value].text());
+  const std::string tag =
+      lower_case(lower_case(rule.value) == "namespace" ? pod.space.text() : pod.labels[rule.value].text());
   return tag.starts_with("root.") ? tag : without_dots(tag);
 }
 
@@ -60,6 +63,11 @@ std::string apply(const Config& config, const Rule& rule, const Identity& pod, b
 }  // namespace
 
 std::string choose_queue(const Config& config, const Identity& pod) {
+  if (!config.refusal.empty()) return {};
+  if (!config.volcano_queues.empty()) {
+    const auto queue = config.volcano_queues.find(volcano_name(pod));
+    return queue != config.volcano_queues.end() && queue->second.refusal.empty() ? queue->second.path : "";
+  }
   for (const Rule& rule : config.rules) {
     if (std::string path = apply(config, rule, pod, false); !path.empty()) return path;
   }
@@ -68,10 +76,16 @@ std::string choose_queue(const Config& config, const Identity& pod) {
 }
 
 std::string why_no_queue(const Config& config, const Identity& pod) {
+  if (!config.refusal.empty()) return config.refusal;
+  if (!config.volcano_queues.empty()) {
+    const auto queue = config.volcano_queues.find(volcano_name(pod));
+    if (queue != config.volcano_queues.end()) return queue->second.refusal;
+    return "the pod asks for Volcano's Queue " + std::string(volcano_name(pod)) + ", which does not exist";
+  }
   std::string asked = "it names no queue";
-  if (!pod.queue.empty()) {
-    const QueueConfig* queue = config.find(path_of(pod.queue));
-    asked = "it asks for queue " + std::string(pod.queue);
+  if (!pod.requested_queue().empty()) {
+    const QueueConfig* queue = config.find(path_of(requested_name(pod)));
+    asked = "it asks for queue " + std::string(pod.requested_queue());
     if (queue == nullptr || queue->is_parent)
       asked += queue == nullptr ? ", which does not exist" : ", which is no leaf";
   }

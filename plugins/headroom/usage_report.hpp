@@ -9,16 +9,21 @@ namespace hoist::headroom {
 /// Reports each queue's usage, guarantee and max, with parents before their children.
 class UsageReport {
  public:
-  UsageReport(Measures measures, const ResourceNames& names) : measures_(measures), names_(names) {}
+  /// `with_held` adds "held": the part of "used" that is for nominated pods. No pod is nominated where no time passes.
+  UsageReport(Measures measures, const ResourceNames& names, bool with_held)
+      : measures_(measures), names_(names), with_held_(with_held) {}
 
-  /// Root's max is the cluster's capacity, and root's guarantee is the sum of the guarantees below it.
+  /// Root's max is the cluster's capacity, unless Volcano's root Queue has a lower capability. Root's guarantee is the
+  /// sum of the guarantees below it.
   void write(const Queue& root, const Totals& capacity) const {
     for (uint32_t resource = 0; resource < names_.size(); ++resource) {
       const Total promised = guaranteed_within(root, resource);
       if (promised == 0 && !is_worth_a_row(root, resource)) continue;
       add(root, "used", resource, root.quota.used[resource]);
       add(root, "guaranteed", resource, promised);
-      add(root, "max", resource, capacity[resource]);
+      const Amount* max = find(root.quota.max, resource);
+      add(root, "max", resource, std::min<Total>(capacity[resource], max != nullptr ? max->amount : max_amount));
+      if (with_held_) add(root, "held", resource, root.nominated[resource]);
     }
     write_rest(root);
   }
@@ -44,6 +49,7 @@ class UsageReport {
       add(queue, "used", resource, queue.quota.used[resource]);
       if (guaranteed != nullptr) add(queue, "guaranteed", resource, guaranteed->amount);
       if (max != nullptr) add(queue, "max", resource, max->amount);
+      if (with_held_) add(queue, "held", resource, queue.nominated[resource]);
     }
   }
 
@@ -72,6 +78,7 @@ class UsageReport {
 
   Measures measures_;
   const ResourceNames& names_;
+  bool with_held_;
 };
 
 }  // namespace hoist::headroom

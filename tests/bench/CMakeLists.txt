@@ -5,6 +5,7 @@ list(FILTER headroom_parts EXCLUDE REGEX "/headroom.cpp$")
 hoist_add_plugin(per_node per_node.cpp ${headroom_parts})
 set_target_properties(per_node PROPERTIES EXCLUDE_FROM_ALL ON)
 target_include_directories(per_node PRIVATE ${PROJECT_SOURCE_DIR}/plugins/headroom)
+target_link_libraries(per_node PRIVATE PkgConfig::headroom_libraries)
 target_compile_options(per_node PRIVATE -O3) # as the bundled plugins
 
 add_executable(bare_parse EXCLUDE_FROM_ALL bare_parse.cpp)

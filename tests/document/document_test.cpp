@@ -61,6 +61,13 @@ TEST_CASE("Unquoted YAML scalars have the types that kubectl gives them") {
   CHECK(as_json("on: 1\n5: 2\nnull: 3") == R"({"5":2,"null":3,"on":1})");
 }
 
+TEST_CASE("Scalars can be kept as written") {
+  model::ValuePool pool;
+  CHECK(to_json(parse_as_written(pool, "a: [&x 007, *x, 2024_01, No, ~, '']", "in")) ==
+        R"({"a":["007","007","2024_01","No",null,""]})");
+  CHECK(to_json(parse_as_written(pool, R"({"a": [7, true, null]})", "in")) == R"({"a":["7","true",null]})");
+}
+
 TEST_CASE("Own keys beat merged ones, and earlier merges beat later") {
   CHECK(as_json("a: &a {x: 1, y: 1, z: 1}\nb: &b {x: 2, w: 2}\nc: {y: 3, <<: [*a, *b], z: null}") ==
         R"({"a":{"x":1,"y":1,"z":1},"b":{"w":2,"x":2},"c":{"w":2,"x":1,"y":3}})");

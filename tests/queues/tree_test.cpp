@@ -50,6 +50,9 @@ TEST_CASE("the first placement rule that gives a permitted leaf wins") {
       {"{name: user, create: true, parent: {name: tag, value: team}}", "root.default"},
       {"{name: fixed, value: leaf, filter: {users: [bob]}}", "root.default"},
       {"{name: fixed, value: leaf, filter: {users: ['^ann.*']}}", "root.leaf"},
+      {R"({name: fixed, value: leaf, filter: {users: ['^\w{3}\.\D+$']}})", "root.leaf"},
+      {R"({name: fixed, value: leaf, filter: {users: ['^ann\d']}})", "root.default"},
+      {"{name: fixed, value: leaf, filter: {groups: ['(?i)^LAB']}}", "root.leaf"},
       {"{name: fixed, value: leaf, filter: {groups: [ops, lab]}}", "root.leaf"},
       {"{name: fixed, value: leaf, filter: {type: deny, groups: [lab]}}", "root.default"},
   }));
@@ -108,6 +111,66 @@ TEST_CASE("a limit may not exceed the one that an ancestor gives the same user o
   CHECK_NOTHROW(Rig(nested("users: [ann], maxapplications: 2", "users: [bob], maxapplications: 5")));
 }
 
-TEST_CASE("a queue name that YAML turns into a boolean is refused") {
-  CHECK_THROWS_WITH(Rig(batch(tree("{name: no}"))), Catch::Contains("needs quotes"));
+TEST_CASE("a queue's name is the text as typed") {
+  const std::string name = GENERATE("no", "007", "2024_01", "1e3", "0x10");
+  CHECK(queue_of(batch(tree("{name: " + name + "}")), job("p", name, 1)) == "root." + name);
+}
+
+TEST_CASE("an amount is decimal, and YAML's other spellings of a number still work") {
+  const auto [amount, left] = GENERATE(table<std::string, std::string>(
+      {{"010", "10"}, {"1_000", "1000"}, {"0x10", "16"}, {"1e2", "100"}, {"1.5", "1500m"}, {"500 m", "500m"}}));
+  Rig cluster(batch(tree("{name: a, resources: {max: {vcore: " + amount + "}}}")));
+  CHECK(cluster.add(node("n")).place(job("p", "a", 2000)).pending_because("cpu asked 2000, left " + left + "."));
+}
+
+TEST_CASE("a bad property has its default, and not the value that it would inherit") {
+  const auto first_of = [](const std::string& own) {
+    const std::string leaf = "{name: a, properties: {" + own + "}}";
+    Rig cluster(batch(tree("{name: p, properties: {application.sort.priority: disabled}, queues: [" + leaf + "]}")));
+    cluster.add({node("n"), job("older", "p.a", 1, "x"), job("urgent", "p.a", 1, "y").priority(9)});
+    return order_of(cluster).at(0);
+  };
+  CHECK(first_of("") == "older");
+  CHECK(first_of("application.sort.priority: maybe") == "urgent");
+}
+
+TEST_CASE("a requested name with dots is one queue, unless it starts with root") {
+  const Setting setting =
+      batch(tree("{name: a, queues: [{name: b}]}", "placementrules: [{name: provided, create: yes}]"));
+  CHECK(queue_of(setting, pod("p").label("queue", "a.b")) == "root.a_dot_b");
+  CHECK(queue_of(setting, pod("p").label("queue", "root.a.b")) == "root.a.b");
+}
+
+TEST_CASE("a ConfigMap that is bad from the start refuses every pod until it is mended or removed") {
+  Rig cluster({{profile("batch")}, {.mode = Mode::live}});
+  const Object defaults = config_map("yunikorn", tree("{name: a}")).set_text("metadata.name", "yunikorn-defaults");
+  const Object bad = config_map("yunikorn", tree("{name: a}, {name: a}"));
+  cluster.add(defaults);
+  CHECK_THROWS(cluster.add(bad));
+  cluster.add(node("n"));
+  CHECK(cluster.place(job("p", "a", 3))
+            .pending_because(
+                "ConfigMap yunikorn/yunikorn-configs is invalid: queues.yaml: queue root.a: is defined twice"));
+  CHECK(cluster.add(config_map("yunikorn", tree(capped("a", 2)))).run().fate("p").pending_because("asked 3, left 2"));
+  cluster.remove(bad);
+  CHECK(cluster.run().node_of("p") == "n");
+}
+
+TEST_CASE("a new bad ConfigMap leaves the tree that is in use in force") {
+  Rig cluster({{profile("batch")}, {.mode = Mode::simulated}});
+  cluster.add({node("n"), config_map("ops", tree(capped("a", 2))).set_text("metadata.name", "yunikorn-defaults")});
+  CHECK(cluster.place(job("first", "a", 1)).node == "n");
+  CHECK_THROWS(cluster.add(config_map("ops", "partitions: [")));
+  CHECK(cluster.place(job("second", "a", 1)).node == "n");
+  CHECK(cluster.place(job("third", "a", 1)).pending_because("asked 1, left 0"));
+}
+
+TEST_CASE("measures give what each queue holds for nominated pods") {
+  Rig cluster(batch(tree("{name: a}, {name: b}"), Mode::simulated));
+  cluster.add({node("n").cpu("4"), job("old", "a", 2).on("n"), job("large", "b", 4)}).run();
+  std::map<std::string, int64_t> held;
+  for (const engine::Measure& each : cluster.scheduler().measures()) {
+    if (each.quantity == "held" && each.resource == "cpu") held[each.name] = each.amount;
+  }
+  CHECK(held == std::map<std::string, int64_t>{{"root", 4000}, {"root.a", 0}, {"root.b", 4000}});
 }

@@ -34,6 +34,12 @@ TEST_CASE("the kit keeps resource columns as pods and nodes come and go") {
   CHECK(cluster.judge(asking("q", "2")).feasible == std::vector<std::string>{"a"});
 }
 
+TEST_CASE("the kit gives a plugin its input as written") {
+  const char* tree = R"({"partitions": [{"queues": [{"name": "default", "resources": {"max": {"vcore": 1}}}]}]})";
+  Cluster cluster(bundled("headroom"), {.inputs = {{"queues", tree}}});
+  CHECK(cluster.add(node("a")).place(pod("p").cpu("2")).pending_because("cpu asked 2, left 1"));
+}
+
 TEST_CASE("the kit tells a plugin of running pods") {
   Cluster cluster(bundled("ports"));
   const char* listens = R"([{"ports": [{"hostPort": 80, "protocol": "TCP"}]}])";
