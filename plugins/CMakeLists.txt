@@ -1,5 +1,8 @@
 add_custom_target(hoist_plugins)
 
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+
 # Each folder is one library.
 file(GLOB entries CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(folder IN LISTS entries)
@@ -13,7 +16,9 @@ foreach(folder IN LISTS entries)
   endif()
 endforeach()
 
+# For the patterns by which Volcano's HyperNodes name their nodes.
+target_link_libraries(gang PRIVATE PkgConfig::re2)
+
 # For YuniKorn's user filters, and its queues.yaml.gz in base64. A benchmark builds Headroom's sources too.
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(headroom_libraries REQUIRED IMPORTED_TARGET GLOBAL re2 zlib libcrypto)
 target_link_libraries(headroom PRIVATE PkgConfig::headroom_libraries)

@@ -31,6 +31,7 @@ ConfigSource::ConfigSource(Setup& setup, ResourceNames& names)
     note_news();
   } else {
     setup.declare_object_fields("v1", "ConfigMap", {ConfigMaps::tree_path, ConfigMaps::gzip_path, CreationTime::path});
+    setup.watch_by_name("v1", "ConfigMap", {ConfigMaps::main_name, ConfigMaps::defaults_name});
   }
 }
 
