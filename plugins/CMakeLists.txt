@@ -18,3 +18,7 @@ endforeach()
 
 # For the patterns by which Volcano's HyperNodes name their nodes.
 target_link_libraries(gang PRIVATE PkgConfig::re2)
+
+# For YuniKorn's user filters, and its queues.yaml.gz in base64. A benchmark builds Headroom's sources too.
+pkg_check_modules(headroom_libraries REQUIRED IMPORTED_TARGET GLOBAL re2 zlib libcrypto)
+target_link_libraries(headroom PRIVATE PkgConfig::headroom_libraries)
