@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "engine/runtime/jobs.hpp"
 #include "engine/workers/handover.hpp"
 #include "engine/workers/statistics.hpp"
 #include "engine/workers/worker_pool.hpp"
@@ -279,6 +280,7 @@ void Scheduler::restore(const Carryover& carryover) {
 std::vector<ResourceUse> Scheduler::resource_use() const { return sum_resources(cluster()); }
 std::vector<Measure> Scheduler::measures() { return collect_measures(parts_->main.view()); }
 std::string Scheduler::account(PodId pod) { return account_of(parts_->main.view(), pod); }
+bool Scheduler::is_in_job(PodId pod) { return job_of(parts_->main.view(), pod).name != nullptr; }
 Stats Scheduler::stats() const { return sum_stats(parts_->workers.all()); }
 
 }  // namespace hoist::engine

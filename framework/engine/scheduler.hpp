@@ -79,6 +79,8 @@ class Scheduler {
   std::vector<Measure> measures();
   /// The Measure::name that a pod counts toward, such as its queue. Empty if none.
   std::string account(PodId pod);
+  /// Whether a plugin says that the pod is a member of a job, such as a gang.
+  bool is_in_job(PodId pod);
   Stats stats() const;
 
  private:

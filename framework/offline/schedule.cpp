@@ -1,5 +1,6 @@
 #include "offline/schedule.hpp"
 
+#include "offline/false_starts.hpp"
 #include "offline/stopwatch.hpp"
 
 namespace hoist::offline {
@@ -41,7 +42,10 @@ ScheduleResult schedule(engine::Scheduler& scheduler, const OnProgress& progress
   ScheduleResult result;
   const Stopwatch stopwatch;
   Collector collector(result, scheduler.pending().size(), progress);
-  scheduler.run(collector);
+  FalseStarts false_starts(scheduler);
+  do {
+    scheduler.run(collector);
+  } while (false_starts.take_back(result));
   for (const PodId pod : scheduler.pending()) collector.left_pending(scheduler.why_pending(pod));
   result.schedule_seconds = stopwatch.seconds();
 

@@ -23,6 +23,16 @@ bool outranks_any_in_leaf(PodState pod, const Shape& shape) {
          leaf.pods_by_priority.begin()->first < pod.priority();
 }
 
+/// What the applicant would add to its leaf's usage, after the evictions that the leaf's max calls for.
+Amounts less_leaf_deficits(const Applicant& applicant, const std::vector<Applicant::Deficit>& deficits) {
+  Amounts rest = applicant.requests;
+  for (const Applicant::Deficit& deficit : deficits) {
+    if (deficit.quota->queue != &applicant.shape.assignment.leaf()) continue;
+    std::ranges::find(rest, deficit.resource, &Amount::resource)->amount -= clamped(deficit.amount);
+  }
+  return rest;
+}
+
 /// Compares 32 nodes for each victim of the best so far, and more while that one has victims of last resort.
 NodeId cheapest_node(VictimSearch& search, Nodes candidates, bool may_need_no_victim) {
   constexpr int32_t nodes_per_victim = 32;
@@ -96,8 +106,14 @@ void Reclaimer::post_filter(const Applicant& applicant, Trial trial, Proposal& p
   const bool is_entitled = entitlement.under_guarantee();
   if ((!is_entitled && deficits.empty()) || awaits_victims(applicant, proposal)) return;
   if (is_entitled && reclaim(applicant, entitlement, trial, proposal)) return;
-  if (!deficits.empty() && outranks_any_in_leaf(applicant.pod, shape))
-    search(applicant, trial, nullptr, true, proposal);
+  if (deficits.empty() || !outranks_any_in_leaf(applicant.pod, shape)) return;
+  if (search(applicant, trial, nullptr, true, proposal) || is_entitled) return;
+
+  // The pods that must leave its full leaf also give back their part of the guarantee, so the rest may be reclaimed.
+  const Amounts rest = less_leaf_deficits(applicant, deficits);
+  if (const Entitlement afterwards(applicant.pod, shape, rest); afterwards.under_guarantee()) {
+    reclaim(applicant, afterwards, trial, proposal);
+  }
 }
 
 /// An applicant that has evicted pods keeps its nominations, and evicts no more pods, until its victims are gone.
@@ -134,8 +150,9 @@ bool Reclaimer::reclaim(const Applicant& applicant, const Entitlement& entitleme
   }
 
   if (search(applicant, trial, &entitlement, false, proposal)) return true;
-  // A gang may need both what other queues have borrowed and what its own queue's lesser pods hold.
-  const bool may_combine = applicant.planner && outranks_any_in_leaf(pod, applicant.shape);
+  // A job may need both what other queues have borrowed and what its own queue's lesser pods hold.
+  const bool may_combine =
+      (applicant.planner || !applicant.deficits().empty()) && outranks_any_in_leaf(pod, applicant.shape);
   if (may_combine && search(applicant, trial, &entitlement, true, proposal)) return true;
   if (!proposal.wants_note && cluster_.time_passes()) {
     if (pauses_.size() <= index(pod.id())) pauses_.resize(index(pod.id()) + 1);

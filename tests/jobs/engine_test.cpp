@@ -141,7 +141,7 @@ TEST_CASE("a PostFilter that knows no jobs can make room for a gang, but cannot 
   }
   SECTION("a gang in the way") {
     run_gang(cluster, "old", 2);
-    CHECK(cluster.place(pod("a").cpu("4")).pending_because("gang default/old"));
+    CHECK(cluster.place(pod("a").cpu("4")).pending_because("cannot be evicted without the rest of its job"));
     CHECK(cluster.nodes_of("old").size() == 2);
   }
 }
@@ -165,6 +165,7 @@ TEST_CASE("a pod that held quota keeps out is told for whom the quota is held") 
   cluster.advance_to(10);
   CHECK_FALSE(cluster.place(job("overtaker", "a", 1).created(10)).node.empty());
   cluster.advance_to(20);
+  cluster.remove_pod("overtaker");
   CHECK(cluster.run().place(job("small", "a", 1).created(20)).pending_because("held for pod default/large"));
 }
 
@@ -179,7 +180,9 @@ TEST_CASE("a rebuilt engine keeps a hold, and ends it when the old engine would 
   const loader::Profile same = profile("batch");
   engine::Scheduler next(cluster.pool(), {&same, 1}, {.mode = Mode::simulated});
   rebuild(cluster, next, 500);
-  engine::Listener nobody;
+  struct : engine::Listener {
+    void placed(engine::Placement&& /*placement*/) override { FAIL("no node has room"); }
+  } nobody;
   const auto holds_at = [&](int now) {
     next.advance_to(now * second);
     next.run(nobody);
@@ -194,7 +197,9 @@ TEST_CASE("only a pod that a new node would help asks an autoscaler for one") {
   cluster.add_nodes(1);
   cluster.add({job("too-large", "a", 5), job("over-quota", "b", 5), pod_group("short", 2), member("short", "alone")});
   cluster.run();
-  const auto needs_nodes = [&](const std::string& name) { return cluster.scheduler().why_pending(cluster.id(name)).needs_nodes; };
+  const auto needs_nodes = [&](const std::string& name) {
+    return cluster.scheduler().why_pending(cluster.id(name)).needs_nodes;
+  };
   CHECK(needs_nodes("too-large"));
   CHECK_FALSE(needs_nodes("over-quota"));
   CHECK_FALSE(needs_nodes("alone"));

@@ -26,7 +26,7 @@ class Season : private engine::Listener {
     }
     for (int number = 0; number < 25; ++number) {
       const int size = 1 + below(4);
-      jobs_["j" + std::to_string(number)] = {size,     below(3) == 0 ? 1 + below(size) : size,
+      jobs_["j" + std::to_string(number)] = {size,          below(3) == 0 ? 1 + below(size) : size,
                                              2 << below(3), below(3),
                                              below(2) == 0, below(2) == 0 ? "a" : "b",
                                              below(1000),   20 + below(4) * below(400)};
@@ -75,8 +75,8 @@ class Season : private engine::Listener {
   static std::string job_of(const std::string& pod) { return pod.substr(0, pod.find('-')); }
 
   static Setting make_setting(unsigned seed, unsigned workers) {
-    const std::string resources = "resources: {max: {vcore: " + std::to_string(queue_max) + "}, guaranteed: {vcore: " +
-                                  (seed % 2 == 0 ? "0" : "16") + "}}}";
+    const std::string resources = "resources: {max: {vcore: " + std::to_string(queue_max) +
+                                  "}, guaranteed: {vcore: " + (seed % 2 == 0 ? "0" : "16") + "}}}";
     Setting setting = batch(tree("{name: a, " + resources + ", {name: b, " + resources), Mode::simulated);
     setting.options.workers = workers;
     return setting;
@@ -93,7 +93,8 @@ class Season : private engine::Listener {
   void arrive_or_finish(const std::string& name, Job& job) {
     if (job.arrives == now_) {
       Object group = object("scheduling.k8s.io/v1beta1", "PodGroup", "default/" + name);
-      if (job.needs_one_rack) group.set("spec.schedulingConstraints.topology", "[{key: " + std::string(rack_label) + "}]");
+      if (job.needs_one_rack)
+        group.set("spec.schedulingConstraints.topology", "[{key: " + std::string(rack_label) + "}]");
       cluster_.add(group.set("spec.schedulingPolicy.gang.minCount", std::to_string(job.least)));
       for (int i = 0; i < job.size; ++i) submit(name);
     } else if (job.ends == now_) {
@@ -125,7 +126,8 @@ class Season : private engine::Listener {
 
   void placed(engine::Placement&& placement) override {
     const std::string name = Rig::name_of(placement.pod);
-    if (job_of(name) != committing_ || !placement.victims.empty()) close_commit();
+    const Job& last = jobs_.at(committing_.empty() ? job_of(name) : committing_);
+    if (job_of(name) != committing_ || std::ssize(last.nodes) >= last.least) close_commit();
     committing_ = job_of(name);
     for (const engine::PodName& victim : placement.victims) evicted(victim);
     Job& job = jobs_.at(committing_);
@@ -163,7 +165,9 @@ class Season : private engine::Listener {
     }
     return used;
   }
-  int limit_of(const std::string& node_or_queue) const { return racks_.contains(node_or_queue) ? node_cpus : queue_max; }
+  int limit_of(const std::string& node_or_queue) const {
+    return racks_.contains(node_or_queue) ? node_cpus : queue_max;
+  }
 
   void close_commit() {
     for (const auto& [name, cpus] : usage()) {
@@ -176,7 +180,8 @@ class Season : private engine::Listener {
       if (!job.nodes.empty() && std::ssize(job.nodes) < job.least) faults_.push_back(name + " is below its minimum");
     }
     for (const auto& [name, nodes] : std::exchange(lost_, {})) {
-      if (could_have_stayed(jobs_.at(name), nodes)) faults_.push_back(name + " lost pods for nothing at " + std::to_string(now_));
+      if (could_have_stayed(jobs_.at(name), nodes))
+        faults_.push_back(name + " lost pods for nothing at " + std::to_string(now_));
     }
   }
 
@@ -201,9 +206,9 @@ class Season : private engine::Listener {
   Rig cluster_;
   std::map<std::string, int> racks_;  ///< by node
   std::map<std::string, Job> jobs_;
-  std::string committing_;             ///< the job whose placements are being heard
-  std::map<std::string, Names> lost_;  ///< by job: the nodes of the pods that this commit evicted
-  Names victims_;                      ///< the job of each pod that is to be submitted again
+  std::string committing_;                   ///< the job whose placements are being heard
+  std::map<std::string, Names> lost_;        ///< by job: the nodes of the pods that this commit evicted
+  Names victims_;                            ///< the job of each pod that is to be submitted again
   std::map<std::string, std::string> held_;  ///< by pod: its nominated node
   Names faults_;
   int now_ = -1;

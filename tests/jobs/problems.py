@@ -32,6 +32,7 @@ class Problem:
         self.node_objects = racks(*rack_sizes)
         self.labels = {each["metadata"]["name"]: each["metadata"]["labels"] for each in self.node_objects}
         self.jobs = {}
+        self.started = Counter()
 
     def add_job(self, priority, most=4, within=(None, RACK, BLOCK)):
         size = self.draw.choice([1, *range(1, most + 1)])
@@ -81,13 +82,18 @@ class Problem:
         costs = (cost for free, cost in cheapest.items() if self.fits(job, dict(zip(self.labels, free, strict=True))))
         return min(costs, default=None)
 
+    def commit_of(self, row):
+        """A gang's minimum is one commit. Each further member is one of its own."""
+        name = job_of(row["pod"])
+        self.started[name] += 1
+        return name, max(self.started[name], self.jobs[name].least)
+
     def check(self, outcome):
-        """Plays the result of `schedule`, job by job. Returns the rules that it breaks."""
+        """Plays the result of `schedule`, commit by commit. Returns the rules that it breaks."""
         result = outcome.raw
-        faults = [f"{pod} is started and evicted" for pod in outcome.evicted if pod in outcome.nodes]
-        if faults:
-            return faults
-        for name, rows in itertools.groupby(result["placements"], lambda row: job_of(row["pod"])):
+        undone = (pod for pod in outcome.evicted if pod in outcome.nodes and self.jobs[job_of(pod)].size > 1)
+        faults = [f"{pod} is started and evicted" for pod in undone]
+        for (name, _), rows in itertools.groupby(result["placements"], self.commit_of):
             job, gone = self.jobs[name], {}
             for row in rows:
                 job.nodes[row["pod"].removeprefix("default/")] = row["node"]

@@ -1,7 +1,7 @@
 """Whom a job evicts: whole jobs, the fewest resources, and only what its queue allows."""
 
 from gpu_cluster import GPU, RACK, JobTest, Outcome, gang, gpu_pod, job_of, queue_tree, racks
-from harness import REQUIRED, resource, term
+from harness import REQUIRED, ROOT, resource, term
 
 
 def spread_gangs(**fields):
@@ -38,6 +38,11 @@ class WholeJobs(JobTest):
         running = gang("elastic", [f"r0-n{i}" for i in range(4)], least=3)
         self.assertEqual(len(self.batch([*racks(4), *running, *gang("urgent", 2, priority=9)]).evicted), 4)
 
+    def test_a_member_above_its_own_minimum_ends_no_other_gang(self):
+        running = [*gang("old", ["r0-n0", "r0-n1"]), gpu_pod("lone", on="r0-n2")]
+        outcome = self.batch([*racks(4), *running, *gang("urgent", 3, least=1, priority=9)])
+        self.assertEqual((len(outcome.nodes), outcome.evicted), (2, ["lone"]))
+
     def test_a_pod_group_may_forbid_taking_spare_members(self):
         running = gang("old", ["r0-n0", "r0-n1"], least=1, group={"disruptionMode": {"all": {}}})
         self.assertEqual(len(self.batch([*racks(2), *running, gpu_pod("urgent", priority=9)]).evicted), 2)
@@ -62,13 +67,12 @@ class WholeJobs(JobTest):
         self.assertEqual((outcome.nodes, outcome.evicted), ({}, []))
 
     def test_a_run_does_not_start_a_gang_and_then_evict_it(self):
-        objects = [*racks(2), *gang("low", 2, queue="a"), gpu_pod("urgent", priority=9, queue="b")]
-        tree = queue_tree(a={}, b={})
-        for policy in {"priority.policy": "fence"}, {"priority.offset": "100"}:
-            tree["partitions"][0]["queues"][0]["queues"][0]["properties"] = policy
-            outcome = self.batch(objects, queues=tree)
-            self.assertEqual(outcome.evicted, [])
-            self.assertIn(sorted(outcome.nodes), (["urgent"], ["low-0", "low-1"]))
+        """The borrower comes first, since neither queue uses anything yet and it asks for more."""
+        owner = [gpu_pod(f"own-{i}", queue="b") for i in range(2)]
+        tree = queue_tree(a={}, b={"guaranteed": {GPU: 16}})
+        outcome = self.batch([*racks(3), *gang("borrower", 3, queue="a"), *owner], queues=tree)
+        self.assertEqual((sorted(outcome.nodes), outcome.evicted), (["own-0", "own-1"], []))
+        self.assertIn("1 of the 3 members", outcome.pending["borrower-0"])
 
     def test_a_job_keeps_its_least_running_time(self):
         objects = [*racks(2), *gang("old", 2, at=0, seconds=1000), gpu_pod("urgent", priority=9, at=10, seconds=5)]
@@ -91,6 +95,12 @@ class Queues(JobTest):
             outcome = self.batch([*racks(6), *running, *urgent], queues=queue_tree(a={"max": {GPU: 16}}, b={}))
             self.assertEqual((outcome.pending, outcome.evicted), ({}, ["old-0", "old-1"]))
 
+    def test_it_may_reclaim_in_the_same_commit(self):
+        running = [gpu_pod("own", on="r0-n0", queue="a"), gpu_pod("borrower", on="r0-n1", queue="b")]
+        tree = queue_tree(a={"max": {GPU: 16}, "guaranteed": {GPU: 16}}, b={})
+        outcome = self.batch([*racks(2), *running, *gang("urgent", 2, priority=9, queue="a")], queues=tree)
+        self.assertEqual((outcome.pending, outcome.evicted), ({}, ["borrower", "own"]))
+
     def test_an_equal_does_not(self):
         objects = [*racks(2), gpu_pod("old", on="r0-n0", queue="a"), gpu_pod("new", queue="a")]
         self.assertEqual(self.batch(objects, queues=queue_tree(a={"max": {GPU: 8}})).evicted, [])
@@ -112,6 +122,13 @@ class Queues(JobTest):
         job[1] = gang("job", 1, 4, queue="a")[1]
         outcome = self.batch([*racks(2), *job], queues=queue_tree(a={"max": {GPU: 6}}))
         self.assertEqual(sorted(outcome.nodes), ["job-1", "job-2", "job-3"])
+
+
+class Example(JobTest):
+    def test_the_gpu_cluster_of_the_manual(self):
+        result = self.json("replay", "-f", ROOT / "examples/gpu_cluster", "--profile=batch", status=0)
+        firsts = {row["pod"]: (row["started"], row["evictions"] > 0) for row in result["pods"] if row["pod"][-1] == "0"}
+        self.assertEqual(list(firsts.values()), [(0, False), (60, True), (630, True), (1230, False)])
 
 
 class Budgets(JobTest):

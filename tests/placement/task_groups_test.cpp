@@ -84,16 +84,20 @@ TEST_CASE("in a file, task groups start when all their members are there and fit
 }
 
 TEST_CASE("a malformed description keeps its pod pending, and says where it is wrong") {
-  const auto [parameters, groups, complaint] = GENERATE(table<std::string, std::string, std::string>({
-      {"", "[{", "annotation yunikorn.apache.org/task-groups: "},
-      {"", R"([{"name": "a", "minResource": {}}])", "task-groups[0].minMember: is missing"},
-      {"", R"([{"name": "a", "minMember": 100001, "minResource": {}}])", "from 0 to 100000"},
-      {"", R"([{"name": "a", "minMember": 1, "minResource": {"cpu": "lots"}}])", "minResource.cpu: is no quantity"},
-      {"gangSchedulingStyle=firm", spark_groups, "must be Soft or Hard"},
-      {"placeholderTimeoutInSeconds=1m", spark_groups, "must be a whole number of seconds"},
+  const auto [groups, complaint] = GENERATE(table<std::string, std::string>({
+      {"[{", "annotation yunikorn.apache.org/task-groups: "},
+      {R"([{"name": "a", "minResource": {}}])", "task-groups[0].minMember: is missing"},
+      {R"([{"name": "a", "minMember": 100001, "minResource": {}}])", "from 0 to 100000"},
+      {R"([{"name": "a", "minMember": 1, "minResource": {"cpu": "lots"}}])", "minResource.cpu: is no quantity"},
   }));
   SparkRig cluster(2);
-  CHECK_THAT(cluster.place(driver(parameters, groups)).message, Catch::Contains(complaint));
+  CHECK_THAT(cluster.place(driver("", groups)).message, Catch::Contains(complaint));
+}
+
+TEST_CASE("a bad parameter keeps no pod pending, as in YuniKorn") {
+  SparkRig cluster(2);
+  CHECK_FALSE(
+      cluster.place(driver(GENERATE("gangSchedulingStyle=firm", "placeholderTimeoutInSeconds=1m"))).node.empty());
 }
 
 TEST_CASE("a task group may give its placeholders tags and a constraint") {

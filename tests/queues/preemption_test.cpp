@@ -192,13 +192,15 @@ TEST_CASE("an ancestor's max is relieved from within it, on any node, and only f
   CHECK(cluster.fate("ask").victims == Names{"a-1"});
 }
 
-TEST_CASE("neither a leaf's own max nor a user's limit leads to preemption") {
+TEST_CASE("a leaf's own max evicts only lower priorities of that leaf, and a user's limit nobody") {
   const std::string limit =
       GENERATE("resources: {max: {vcore: 4}, guaranteed: {vcore: 4}}",
                "resources: {guaranteed: {vcore: 8}}, limits: [{users: ['*'], maxresources: {vcore: 4}}]");
   Rig cluster(batch(tree("{name: a}, {name: b, " + limit + "}")));
   cluster.add({node("n").cpu("8"), job("other", "a", 4).on("n"), job("own", "b", 4).on("n")});
-  CHECK(cluster.place(job("ask", "b", 2).priority(9)).pending_because("too little headroom"));
+  CHECK(cluster.place(job("equal", "b", 4)).pending_because("too little headroom"));
+  const bool limits_users = limit.find("users") != std::string::npos;
+  CHECK(cluster.place(job("urgent", "b", 2).priority(9)).victims == (limits_users ? Names{} : Names{"own"}));
 }
 
 TEST_CASE("within a leaf, priority evicts as in the default profile") {

@@ -113,9 +113,18 @@ class Churn {
     for (const auto& [name, wish] : audit.jobs) {
       bool placeable = !wish.node.empty();
       for (const auto& [host, size] : audit.nodes) placeable = placeable || audit.fits(wish, host);
-      if (!placeable) stuck.insert(name);
+      if (!placeable || (pending.contains(name) && yields_to_held_quota(name, pending))) stuck.insert(name);
     }
     REQUIRE(pending == stuck);
+  }
+
+  /// The pod's message names a pending pod, of no lower priority, for which quota is held.
+  bool yields_to_held_quota(const std::string& name, const std::set<std::string>& pending) {
+    const std::string message = cluster_.fate(name).message;
+    return std::ranges::any_of(pending, [&](const std::string& holder) {
+      return message.find("beside what is held for pod default/" + holder + ".") != std::string::npos &&
+             audit.jobs.at(holder).priority >= audit.jobs.at(name).priority;
+    });
   }
 
   std::mt19937 random_;

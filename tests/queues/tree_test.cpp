@@ -91,7 +91,8 @@ TEST_CASE("a new tree recounts what runs, keeps what waits, and a bad one change
   CHECK_THROWS_WITH(cluster.add(config_map("ops", tree("{name: a}, {name: a}"))), Catch::Contains("defined twice"));
   CHECK(cluster.run().fate("refused").pending_because("cpu asked 2, left 0"));
 
-  cluster.add({job("ready-1", "a", 1).priority(1), job("ready-2", "a", 1)}).step();
+  cluster.add({job("ready-1", "a", 1).priority(1).set("spec.preemptionPolicy", "Never"), job("ready-2", "a", 1)})
+      .step();
   cluster.add(config_map("ops", tree(capped("a", 6))));
   CHECK(order_of(cluster).size() == 3);
   CHECK(cpus_used(cluster, "root.a") == 6);

@@ -32,6 +32,7 @@ class BatchVictimSearch {
         sizes_(cluster),
         requests_(planner.size()) {
     std::iota(requests_.begin(), requests_.end(), 0);
+    search_.lists_.may_evict_whole_jobs = true;
   }
 
   /// If it returns true, the trial is without the victims and the plan is complete. Otherwise both are as they were.

@@ -26,7 +26,10 @@ class VictimSearch {
         policy_(policy),
         preemptor_(preemptor.id()),
         lists_(cluster, policy, preemptor),
-        lacks_quota_(policy.lacks_quota({})) {}
+        lacks_quota_(policy.lacks_quota({})) {
+    // Members that a gang needs come as a batch. So this member is spare, and not worth the end of another job.
+    lists_.may_evict_whole_jobs = !lists_.joins_running_job();
+  }
 
   /// The cost of making room on the node, or nothing if no victims would do. The trial is left as it was. A node
   /// without possible victims is tried only if `may_need_no_victim`.

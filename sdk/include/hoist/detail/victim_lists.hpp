@@ -49,7 +49,7 @@ class VictimLists {
       : cluster_(cluster),
         policy_(policy),
         preemptor_(preemptor.id()),
-        own_job_(cluster.job(preemptor.id()).name),
+        own_job_(cluster.job(preemptor.id())),
         now_(preemptor.priority() >= system_critical_priority ? INT64_MAX - 1 : cluster.now()) {}
 
   /// Appends the node's possible victims.
@@ -120,6 +120,11 @@ class VictimLists {
     return true;
   }
 
+  /// Whether the preemptor joins a job that runs already.
+  bool joins_running_job() const { return !own_job_.members.empty(); }
+
+  /// If false, a job can lose only its spare members.
+  bool may_evict_whole_jobs = true;
   /// Set by `collect` when what it found depends on the time, or on pods of other nodes.
   bool looked_beyond_node = false;
 
@@ -140,7 +145,7 @@ class VictimLists {
     if (!policy_.may_evict(pod)) return std::nullopt;
     if (!pod.terminating()) job = cluster_.job(id);
     looked_beyond_node = looked_beyond_node || job.name || !job.members.empty() || job.evictable_from > now_;
-    if (job.name && job.name == own_job_) return std::nullopt;
+    if (job.name && job.name == own_job_.name) return std::nullopt;
     if (!policy_.evicts) job = {};
     if (job.evictable_from <= now_)
       return Victim{id, pod.node(), policy_.importance(pod), nullptr, job.role, job.role_spare};
@@ -152,7 +157,7 @@ class VictimLists {
     const auto [entry, is_new] =
         jobs_.try_emplace(info.members.front(), VictimJob{{}, info.members.size(), info.spare});
     VictimJob& job = entry->second;
-    if (!is_new) return job;
+    if (!is_new || !may_evict_whole_jobs) return job;
     policy_.start_budget_walk();
     for (const PodId pod : info.members) {
       JobInfo own;
@@ -172,7 +177,7 @@ class VictimLists {
   Cluster cluster_;
   VictimPolicy& policy_;
   PodId preemptor_;
-  Value own_job_;
+  JobInfo own_job_;
   Time now_;  ///< far in the future for a system-critical pod, which does not wait for a job's least running time
   Time wake_at_ = INT64_MAX;
   std::unordered_map<PodId, VictimJob> jobs_;  ///< by first member

@@ -1,0 +1,69 @@
+#include "offline/false_starts.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "model/cluster.hpp"
+
+namespace hoist::offline {
+namespace {
+
+/// Ends a run whose plugins evict in a circle.
+constexpr int most_rounds = 100;
+
+}  // namespace
+
+FalseStarts::FalseStarts(engine::Scheduler& scheduler) : scheduler_(scheduler) {
+  const model::Cluster& cluster = scheduler.cluster();
+  for (const PodId pod : scheduler.pending()) {
+    if (!scheduler.is_in_job(pod)) continue;
+    const model::PodSpec spec = cluster.spec(pod);
+    members_.emplace(Name(spec.space, spec.name), spec);
+  }
+  for (size_t id = 0; !members_.empty() && id < cluster.pod_id_end(); ++id) {
+    nodes_.push_back(cluster.has(PodId(id)) ? cluster.pod(PodId(id)).node_name : Value());
+  }
+}
+
+bool FalseStarts::take_back(ScheduleResult& result) {
+  std::set<Name> evicted;
+  std::vector<Name> in_order;  // so that the result does not depend on where the names lie in memory
+  const auto is_member = [this](const engine::PodName& pod) { return members_.contains({pod.space, pod.name}); };
+  const auto note_members = [&](const std::vector<engine::PodName>& victims) {
+    for (const engine::PodName& victim : victims) {
+      if (is_member(victim) && evicted.emplace(victim.space, victim.name).second) {
+        in_order.emplace_back(victim.space, victim.name);
+      }
+    }
+  };
+  note_members(result.evictions);
+  for (const engine::Placement& placement : result.placements) note_members(placement.victims);
+  if (evicted.empty()) return false;
+
+  // The victims of a false start stay evicted. They pass to the first later pod that may be using their room.
+  std::vector<engine::PodName> orphans;
+  std::vector<engine::Placement> kept;
+  for (engine::Placement& placement : result.placements) {
+    const auto was_on_its_node = [&](const engine::PodName& pod) {
+      return index(pod.id) >= nodes_.size() || !nodes_[index(pod.id)] || nodes_[index(pod.id)] == placement.node;
+    };
+    const bool ended_a_false_start = std::erase_if(placement.victims, is_member) > 0;
+    if (evicted.contains({placement.pod.space, placement.pod.name})) {
+      orphans.insert(orphans.end(), placement.victims.begin(), placement.victims.end());
+      continue;
+    }
+    if (ended_a_false_start || std::ranges::any_of(orphans, was_on_its_node)) {
+      placement.victims.insert(placement.victims.end(), orphans.begin(), orphans.end());
+      orphans.clear();
+    }
+    kept.push_back(std::move(placement));
+  }
+  result.placements = std::move(kept);
+  std::erase_if(result.evictions, is_member);
+  result.evictions.insert(result.evictions.end(), orphans.begin(), orphans.end());
+
+  for (const Name& name : in_order) scheduler_.add_pod(members_.at(name));
+  return ++rounds_ < most_rounds;
+}
+
+}  // namespace hoist::offline
