@@ -104,9 +104,6 @@ void ConfigSource::complete(Identity& pod) {
     warn_once("pods ask for Volcano's queues, but there is no Queue object and no queue tree, so no quota is enforced");
   }
   if (!is_a_tree(*current_) || !current_->volcano_queues.empty()) return;
-  if (pod.application.ends_with("-uniqueautogen")) {
-    warn_once("the suffix -uniqueautogen is not enforced: pods with the same application id count as one application");
-  }
   const std::string_view asked = pod.requested_queue();
   if (const std::string lower = lower_case(asked);
       !is_qualified(lower) && lower != without_dots(lower) && current_->find("root." + lower) != nullptr) {

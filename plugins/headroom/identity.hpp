@@ -25,6 +25,7 @@ struct Identity {
     const Value annotations = pod["metadata"]["annotations"];
     queue = queue_wish_of(pod);
     application = application_of(pod);
+    counts_alone = application.ends_with("-uniqueautogen");
     volcano_annotation = annotations[volcano_queue_key].text();
     for (const char* key : {"scheduling.volcano.sh/group-name", "scheduling.k8s.io/group-name"}) {
       if (!annotations[key].text().empty()) volcano_group = annotations[key];
@@ -49,6 +50,7 @@ struct Identity {
   std::string_view volcano_annotation;  ///< the queue that the pod's own annotation names
   std::string_view volcano_queue;       ///< set by ConfigSource::complete; may be empty
   std::string application;
+  bool counts_alone = false;  ///< toward maxapplications, each pod of the application is an application
   std::string user;
   std::vector<std::string> groups;
   /// If not empty, why the pod may not be placed. A pod that already runs still counts against its queue.

@@ -66,8 +66,8 @@ class QuotaUsage {
   static std::optional<Shortfall> shortfall(PodState pod, const Shape& shape) {
     return without(pod, shape, [&]() -> std::optional<Shortfall> {
       for (const auto [quota, pods] : shape.assignment.charges) {
-        if (pods != nullptr && *pods == 0 && quota->applications >= quota->max_applications)
-          return {{quota, nullptr, 0}};
+        const bool adds_application = pods != nullptr && (*pods == 0 || shape.identity.counts_alone);
+        if (adds_application && quota->applications >= quota->max_applications) return {{quota, nullptr, 0}};
       }
       for (const auto [quota, pods] : shape.assignment.charges) {
         for (const auto [resource, most] : quota->max) {
@@ -123,9 +123,10 @@ class QuotaUsage {
     for (const auto [quota, pods] : shape.assignment.charges) {
       quota->used.add(shape.requests, sign);
       if (pods == nullptr) continue;
-      quota->applications -= *pods > 0 ? 1 : 0;
+      const auto applications = [&](auto count) { return shape.identity.counts_alone || count == 0 ? count : 1; };
+      quota->applications -= applications(*pods);
       *pods += sign;
-      quota->applications += *pods > 0 ? 1 : 0;
+      quota->applications += applications(*pods);
     }
   }
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <hoist/plugin.hpp>
-#include <hoist/replica_count.hpp>
 #include <numeric>
 #include <set>
 
 #include "draft.hpp"
+#include "resource_bound.hpp"
 
 namespace hoist::placement {
 
@@ -29,14 +29,16 @@ class Search {
   }
 
   void run() {
+    if (lacks_resources(cluster_.nodes())) return;
+    NodeSet offered;
     for (ReplicaGroup& replica_group : replica_groups_) {
       const Nodes nodes = planner_.candidates(replica_group.requests.front());
       replica_group.starts_with_nodes = !nodes.empty();
-      offered_at_start_.add(nodes);
+      offered.add(nodes);
       if (!replica_group.starts_with_nodes && planner_.exhausted(replica_group.requests.front()))
         limit(replica_group, 0);
     }
-    dive_in_several_orders(steps_ * 3 / 4);
+    dive_in_several_orders(steps_ * 3 / 4, offered);
     dive_from_other_nodes(steps_ * 3 / 4);
     backtrack(true, steps_ / 2);
     backtrack(false, 0);
@@ -60,10 +62,7 @@ class Search {
   /// Checking that a draft holds takes a step for so many of its moves.
   static constexpr size_t checks_per_step = 8;
 
-  bool unbeatable() const {
-    const size_t most = std::min(ceiling_, most_by_resources_);
-    return most < planner_.least() || best_.size() >= most;
-  }
+  bool unbeatable() const { return ceiling_ < planner_.least() || best_.size() >= ceiling_; }
   /// A gang that can start is worth other orders for its further members, but not the dearer stages.
   bool settled() const { return unbeatable() || (planner_.least() > 0 && best_.size() >= planner_.least()); }
 
@@ -78,44 +77,41 @@ class Search {
     return true;
   }
 
-  void dive_in_several_orders(int64_t steps_to_keep) {
+  /// With few replica groups a dive is cheap, and tells more about what is in the way.
+  bool lacks_resources(Nodes nodes) const {
+    constexpr size_t few_groups = 8;
+    if (replica_groups_.size() <= few_groups || planner_.least() == 0) return false;
+    const size_t most = ResourceBound(cluster_, planner_).most_placed(nodes);
+    if (most >= planner_.least()) return false;
+    planner_.refuse("the nodes have resources for at most " + std::to_string(most) + " of the " +
+                    std::to_string(planner_.least()) + " members that it needs");
+    return true;
+  }
+
+  /// The first request that the dive left out can gain no node by further placements, as it could under an affinity.
+  bool is_out_of_nodes() const {
+    uint32_t request = 0;
+    while (request < planner_.size() && draft_.has(request)) ++request;
+    return request < planner_.size() && std::ranges::all_of(replica_groups_, &ReplicaGroup::starts_with_nodes) &&
+           planner_.exhausted(request);
+  }
+
+  /// `offered` are the nodes that any request had at the start.
+  void dive_in_several_orders(int64_t steps_to_keep, Nodes offered) {
     Order order(replica_groups_.size());
     std::iota(order.begin(), order.end(), 0);
     for (std::set<Order> seen; seen.insert(order).second;) {
       draft_.clear();
       dive(order);
-      if (seen.size() == 1 && !unbeatable()) limit_by_resources();
       if (unbeatable() || (seen.size() > 1 && steps_ <= steps_to_keep)) return;
       std::ranges::stable_partition(
           order, [this](uint32_t replica_group) { return was_crowded_out(replica_groups_[replica_group]); });
+      if (seen.size() == 1 && !settled() && is_out_of_nodes()) {
+        draft_.clear();
+        if (lacks_resources(offered)) ceiling_ = 0;
+        if (unbeatable()) return;
+      }
     }
-  }
-
-  /// Requests of one size may be in many replica groups, as when each has a volume claim of its own. If the first dive
-  /// has used all the room that there is for that size, no order does better.
-  void limit_by_resources() {
-    const std::vector<Move> moves = draft_.moves();
-    Order all(planner_.size());
-    std::iota(all.begin(), all.end(), 0);
-    const auto needs_others = [](const ReplicaGroup& each) { return !each.starts_with_nodes && each.most > 0; };
-    if (std::ranges::any_of(replica_groups_, needs_others)) return;
-
-    std::vector<SizeClass> full;
-    for (SizeClass& size : size_classes(cluster_, planner_, all)) {
-      const auto left = std::ranges::find_if(size.requests, [this](uint32_t request) { return !draft_.has(request); });
-      if (left != size.requests.end() && planner_.exhausted(*left)) full.push_back(std::move(size));
-    }
-    if (full.empty()) return;
-    draft_.clear();
-    size_t most = planner_.size();
-    for (const SizeClass& size : full) {
-      int64_t room = 0;
-      offered_at_start_.view().for_each([&](NodeId node) { room += count_fitting(cluster_, size.demands, node); });
-      most -= std::max<int64_t>(0, std::ssize(size.requests) - room);
-    }
-    for (const Move move : moves) draft_.push(move);
-    // A profile that overcommits nodes places more than their resources allow.
-    if (most >= moves.size()) most_by_resources_ = most;
   }
 
   bool was_crowded_out(const ReplicaGroup& replica_group) const {
@@ -260,8 +256,6 @@ class Search {
   Draft draft_;
   int64_t steps_;
   size_t ceiling_;  ///< the sum of the replica groups' `most`
-  size_t most_by_resources_ = SIZE_MAX;
-  NodeSet offered_at_start_;  ///< to any request
   std::vector<ReplicaGroup> replica_groups_;
   std::vector<Move> best_;
   Order best_order_;

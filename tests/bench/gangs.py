@@ -102,10 +102,16 @@ def pod_group(name: str, size: int, **spec: object) -> Object:
 
 def compare_in_block(bench: Bench, what: str, running: list[Object], most: float) -> None:
     cluster = [*(node(number, "12") for number in range(NODES)), *running]
-    pods = [with_spec(pod(number, "8", {}), priority=9) for number in range(BLOCK_MEMBERS)]
+    cluster.append(
+        {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": "up"}, "value": 9}
+    )
+    pods = [with_spec(pod(number, "8", {}), priorityClassName="up") for number in range(BLOCK_MEMBERS)]
     group = pod_group("train", BLOCK_MEMBERS, schedulingConstraints={"topology": [{"key": BLOCK}]})
     members = [with_spec(each, schedulingGroup={"podGroupName": "train"}) for each in pods]
-    paths = write_list(bench, "singly.json", cluster + pods), write_list(bench, "gang.json", [*cluster, group, *members])
+    paths = (
+        write_list(bench, "singly.json", cluster + pods),
+        write_list(bench, "gang.json", [*cluster, group, *members]),
+    )
     singly, gang = time_both(bench, *paths)
     bench.report(f"{what}: µs a pod, singly", singly)
     bench.report(f"{what}: times that, as a gang", gang / singly, most=most)
@@ -133,9 +139,17 @@ def claims(bench: Bench) -> None:
     storage = {"provisioner": "example.com/disk", "volumeBindingMode": "WaitForFirstConsumer"}
     claiming = [{"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "disk"}, **storage}]
     for i, each in enumerate(plain):
-        spec = {"storageClassName": "disk", "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
-        claiming.append({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": f"data-{i}"}, "spec": spec})
-        claiming.append(with_spec(each, volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": f"data-{i}"}}]))
+        spec = {
+            "storageClassName": "disk",
+            "accessModes": ["ReadWriteOnce"],
+            "resources": {"requests": {"storage": "1Gi"}},
+        }
+        claiming.append(
+            {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": f"data-{i}"}, "spec": spec}
+        )
+        claiming.append(
+            with_spec(each, volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": f"data-{i}"}}])
+        )
     paths = write_list(bench, "plain.json", cluster + plain), write_list(bench, "claims.json", cluster + claiming)
     without, with_claims = time_both(bench, *paths)
     bench.report("waiting gangs: µs a pod", without)

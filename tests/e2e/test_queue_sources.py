@@ -144,7 +144,6 @@ class AsYuniKornReadsIt(QueueTest):
         for text, labels, warning in [
             (capped(0), {}, "a list of only zeros counts as no limit"),
             (nested, {"queue": "a.b"}, "a.b, which means root.a_dot_b"),
-            (nested, {"applicationId": "job-uniqueautogen"}, "-uniqueautogen is not enforced"),
         ]:
             self.assertIn(warning, self.run_with([config_map(text), pod("p", "1", labels=labels)])[1])
 

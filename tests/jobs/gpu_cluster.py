@@ -27,7 +27,9 @@ def gpu_pod(name, gpus=8, *, annotations=None, at=None, seconds=None, queue=None
     annotations = {key: str(time) for key, time in times.items() if time is not None} | (annotations or {})
     metadata = {"annotations": annotations} | ({} if "priorityClassName" in fields else {"uid": name})
     if owner:
-        metadata["ownerReferences"] = [{"apiVersion": "v1", "kind": owner, "name": "own", "uid": "1", "controller": True}]
+        metadata["ownerReferences"] = [
+            {"apiVersion": "v1", "kind": owner, "name": "own", "uid": "1", "controller": True}
+        ]
     main = container("1", requests={GPU: str(gpus)})
     main["resources"]["limits"] = {GPU: str(gpus)}
     labels = (labels or {}) | ({"queue": f"root.{queue}"} if queue else {})
@@ -56,7 +58,9 @@ def gang(name, where, gpus=8, *, least=None, within=None, group=None, **fields):
 def kueue_job(name, size, gpus=8, *, labels=None, annotations=None, **asks):
     """`asks` are Kueue's podset annotations, such as required_topology=RACK."""
     notes = {KUEUE + key.replace("_", "-"): str(value) for key, value in asks.items()} | (annotations or {})
-    return members(name, size, gpus, labels={"kueue.x-k8s.io/pod-group-name": name, **(labels or {})}, annotations=notes)
+    return members(
+        name, size, gpus, labels={"kueue.x-k8s.io/pod-group-name": name, **(labels or {})}, annotations=notes
+    )
 
 
 def queue_tree(**queues):

@@ -126,8 +126,7 @@ class Season : private engine::Listener {
 
   void placed(engine::Placement&& placement) override {
     const std::string name = Rig::name_of(placement.pod);
-    const Job& last = jobs_.at(committing_.empty() ? job_of(name) : committing_);
-    if (job_of(name) != committing_ || std::ssize(last.nodes) >= last.least) close_commit();
+    if (job_of(name) != committing_ || commit_is_complete()) close_commit();
     committing_ = job_of(name);
     for (const engine::PodName& victim : placement.victims) evicted(victim);
     Job& job = jobs_.at(committing_);
@@ -140,7 +139,10 @@ class Season : private engine::Listener {
     close_commit();
     held_[Rig::name_of(hold.pod)] = hold.node.text();
   }
-  void nomination_cleared(const engine::PodName& pod) override { held_.erase(Rig::name_of(pod)); }
+  void nomination_cleared(const engine::PodName& pod) override {
+    if (commit_is_complete()) close_commit();
+    held_.erase(Rig::name_of(pod));
+  }
 
   void evicted(const engine::PodName& pod) override {
     const std::string name = Rig::name_of(pod);
@@ -167,6 +169,10 @@ class Season : private engine::Listener {
   }
   int limit_of(const std::string& node_or_queue) const {
     return racks_.contains(node_or_queue) ? node_cpus : queue_max;
+  }
+
+  bool commit_is_complete() const {
+    return committing_.empty() || std::ssize(jobs_.at(committing_).nodes) >= jobs_.at(committing_).least;
   }
 
   void close_commit() {

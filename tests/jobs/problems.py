@@ -103,7 +103,9 @@ class Problem:
             for victim, lost in gone.items():
                 faults += self.check_victim(job, self.jobs[victim], lost)
         asleep = (self.jobs[job_of(row["pod"])] for row in result["unschedulable"])
-        return faults + [f"{job.name} fits, but waits" for job in asleep if not job.nodes and self.fits(job, self.free())]
+        return faults + [
+            f"{job.name} fits, but waits" for job in asleep if not job.nodes and self.fits(job, self.free())
+        ]
 
     def check_state(self):
         faults = [f"{node} is overfull" for node, gpus in self.free().items() if gpus < 0]

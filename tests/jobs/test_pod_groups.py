@@ -2,7 +2,7 @@
 
 import json
 
-from gpu_cluster import RACK, JobTest, gang, gpu_pod, members, racks
+from gpu_cluster import GPU, RACK, JobTest, gang, gpu_pod, members, racks
 from harness import resource
 
 VOLCANO = "scheduling.volcano.sh/v1beta1"
@@ -40,6 +40,24 @@ class Minimums(JobTest):
         self.assertEqual(len(self.batch([*racks(2), *groups, *pods]).nodes), 2)
 
 
+class ManyReplicaGroups(JobTest):
+    """Each member tolerates a taint of its own, as each might have a volume claim."""
+
+    def job(self, size):
+        job = gang("job", size, 4)
+        for member in job[1:]:
+            member["spec"]["tolerations"] = [{"key": member["metadata"]["name"], "operator": "Exists"}]
+        return job
+
+    def test_arithmetic_refuses_only_a_gang_that_cannot_fit(self):
+        self.assertEqual(len(self.batch([*racks(6), *self.job(12)]).nodes), 12)
+        self.assertIn("at most 12 of the 13 members", self.batch([*racks(6), *self.job(13)]).pending["job-0"])
+
+    def test_not_under_a_profile_that_ignores_the_resource(self):
+        plugins = [{"name": "NodeResourcesFit", "args": {"ignoredResources": [GPU]}}]
+        self.assertEqual(len(self.batch([*racks(6), *self.job(13)], plugins=plugins).nodes), 13)
+
+
 class Warnings(JobTest):
     def test_a_field_that_is_not_enforced_is_named(self):
         job = volcano_job(["worker"], minMember=1, minResources={"cpu": "8"})
@@ -75,4 +93,6 @@ class Explain(JobTest):
 
     def test_the_victims_are_those_of_the_whole_gang(self):
         objects = [*racks(2), *(gpu_pod(f"old-{i}", on=f"r0-n{i}") for i in range(2)), *gang("job", 2, priority=9)]
-        self.assertEqual(sorted(self.explain_member(objects)["preemption"]["victims"]), ["default/old-0", "default/old-1"])
+        self.assertEqual(
+            sorted(self.explain_member(objects)["preemption"]["victims"]), ["default/old-0", "default/old-1"]
+        )

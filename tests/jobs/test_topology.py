@@ -33,7 +33,9 @@ def hyper_nodes(rack_count):
 
     def leaf(rack):
         by_name = {"regexMatch": {"pattern": rf"^r{rack}-n\d+$"}}
-        return hyper_node(f"s{rack}", 1, "Node", [by_name if rack % 2 else {"labelMatch": {"matchLabels": {RACK: f"r{rack}"}}}])
+        return hyper_node(
+            f"s{rack}", 1, "Node", [by_name if rack % 2 else {"labelMatch": {"matchLabels": {RACK: f"r{rack}"}}}]
+        )
 
     def spine(block):
         return hyper_node(f"t{block}", 2, "HyperNode", [{"exactMatch": {"name": f"s{2 * block + i}"}} for i in (0, 1)])
@@ -144,7 +146,9 @@ class Preferred(JobTest):
 
 class Slices(JobTest):
     def assert_slices(self, values, size):
-        self.assertEqual([len(set(values[i : i + size])) for i in range(0, len(values), size)], [1] * (len(values) // size))
+        self.assertEqual(
+            [len(set(values[i : i + size])) for i in range(0, len(values), size)], [1] * (len(values) // size)
+        )
 
     def test_each_slice_is_in_one_rack_and_all_in_one_block(self):
         job = kueue_job("job", 6, required_topology=BLOCK, slice_required_topology=RACK, slice_size=2)
@@ -159,7 +163,9 @@ class Slices(JobTest):
 
     def test_slices_within_slices(self):
         layers = json.dumps([{"topology": RACK, "size": 4}, {"topology": HOST, "size": 2}])
-        outcome = self.batch([*racks(3, 2), KUEUE_TOPOLOGY, *kueue_job("job", 8, 4, slice_required_topology_constraints=layers)])
+        outcome = self.batch(
+            [*racks(3, 2), KUEUE_TOPOLOGY, *kueue_job("job", 8, 4, slice_required_topology_constraints=layers)]
+        )
         self.assertEqual(len(outcome.nodes), 8)
         self.assert_slices(outcome.racks_of("job"), 4)
         self.assert_slices(outcome.nodes_of("job"), 2)

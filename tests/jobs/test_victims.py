@@ -54,7 +54,9 @@ class WholeJobs(JobTest):
         self.assertEqual((outcome.nodes, outcome.evicted), ({}, []))
 
     def test_the_cheapest_rack_is_freed(self):
-        running = [gpu_pod(f"p{rack}-{i}", 8 if rack != 1 else 2, on=f"r{rack}-n{i}") for rack in range(3) for i in range(2)]
+        running = [
+            gpu_pod(f"p{rack}-{i}", 8 if rack != 1 else 2, on=f"r{rack}-n{i}") for rack in range(3) for i in range(2)
+        ]
         affinity = {"podAffinity": {REQUIRED: [term(RACK, app="job")]}}
         for how in {"within": RACK}, {"labels": {"app": "job"}, "affinity": affinity}:
             with self.subTest(how):
@@ -78,7 +80,9 @@ class WholeJobs(JobTest):
         objects = [*racks(2), *gang("old", 2, at=0, seconds=1000), gpu_pod("urgent", priority=9, at=10, seconds=5)]
         self.assertEqual(self.replay(objects)["urgent"]["started"], 10)
         rows = self.replay(objects, plugins=[{"name": "Gangs", "args": {"minRuntimeSeconds": 300}}])
-        self.assertEqual((rows["urgent"]["started"], rows["old-0"]["evictions"], rows["old-1"]["evictions"]), (300, 1, 1))
+        self.assertEqual(
+            (rows["urgent"]["started"], rows["old-0"]["evictions"], rows["old-1"]["evictions"]), (300, 1, 1)
+        )
 
     def test_a_profile_of_release_1_without_queues_still_lets_gangs_preempt(self):
         plugins = [{"name": "Gangs", "library": "gang"}, {"name": "GreedyPlacement", "library": "placement"}]
@@ -112,10 +116,21 @@ class Queues(JobTest):
         self.assertEqual((outcome.nodes, outcome.evicted), ({"daemon": "r0-n0"}, ["old"]))
 
     def test_a_guarantee_is_reclaimed_from_a_larger_pod_but_not_from_another_guarantee(self):
-        objects = [*racks(2), *(gpu_pod(f"big-{i}", on=f"r0-n{i}", queue="b") for i in range(2)), gpu_pod("own", 1, queue="a")]
+        objects = [
+            *racks(2),
+            *(gpu_pod(f"big-{i}", on=f"r0-n{i}", queue="b") for i in range(2)),
+            gpu_pod("own", 1, queue="a"),
+        ]
         for promised, victims in (8, 1), (9, 0):
             tree = queue_tree(a={"guaranteed": {GPU: 2}}, b={"guaranteed": {GPU: promised}})
             self.assertEqual(len(self.batch(objects, queues=tree).evicted), victims)
+
+    def test_each_pod_of_a_unique_application_counts_as_one(self):
+        tree = queue_tree(a={})
+        tree["partitions"][0]["queues"][0]["queues"][0]["maxapplications"] = 2
+        for application, started in ("job", 3), ("job-uniqueautogen", 2):
+            pods = [gpu_pod(f"p{i}", queue="a", labels={"applicationId": application}) for i in range(3)]
+            self.assertEqual(len(self.batch([*racks(3), *pods], queues=tree).nodes), started)
 
     def test_the_smallest_members_make_the_minimum_under_a_max(self):
         job = gang("job", 4, 2, least=3, queue="a")
@@ -135,6 +150,9 @@ class Budgets(JobTest):
     def test_a_gang_under_a_disruption_budget_goes_last(self):
         spec = {"minAvailable": 2, "selector": {"matchLabels": {"app": "kept"}}}
         budget = resource("policy/v1", "PodDisruptionBudget", "kept", spec=spec, status={"disruptionsAllowed": 0})
-        running = [*gang("kept", ["r0-n0", "r0-n1"], labels={"app": "kept"}), *gang("large", ["r0-n2", "r0-n3", "r0-n4"])]
+        running = [
+            *gang("kept", ["r0-n0", "r0-n1"], labels={"app": "kept"}),
+            *gang("large", ["r0-n2", "r0-n3", "r0-n4"]),
+        ]
         outcome = self.batch([*racks(5), budget, *running, *gang("urgent", 2, priority=9)])
         self.assertEqual(set(map(job_of, outcome.evicted)), {"large"})
