@@ -25,7 +25,7 @@ FalseStarts::FalseStarts(engine::Scheduler& scheduler) : scheduler_(scheduler) {
   }
 }
 
-bool FalseStarts::take_back(ScheduleResult& result) {
+bool FalseStarts::take_back(std::vector<engine::Placement>& placements, std::vector<engine::PodName>& evictions) {
   std::set<Name> evicted;
   std::vector<Name> in_order;  // so that the result does not depend on where the names lie in memory
   const auto is_member = [this](const engine::PodName& pod) { return members_.contains({pod.space, pod.name}); };
@@ -36,14 +36,14 @@ bool FalseStarts::take_back(ScheduleResult& result) {
       }
     }
   };
-  note_members(result.evictions);
-  for (const engine::Placement& placement : result.placements) note_members(placement.victims);
+  note_members(evictions);
+  for (const engine::Placement& placement : placements) note_members(placement.victims);
   if (evicted.empty()) return false;
 
   // The victims of a false start stay evicted. They pass to the first later pod that may be using their room.
   std::vector<engine::PodName> orphans;
   std::vector<engine::Placement> kept;
-  for (engine::Placement& placement : result.placements) {
+  for (engine::Placement& placement : placements) {
     const auto was_on_its_node = [&](const engine::PodName& pod) {
       return index(pod.id) >= nodes_.size() || !nodes_[index(pod.id)] || nodes_[index(pod.id)] == placement.node;
     };
@@ -58,9 +58,9 @@ bool FalseStarts::take_back(ScheduleResult& result) {
     }
     kept.push_back(std::move(placement));
   }
-  result.placements = std::move(kept);
-  std::erase_if(result.evictions, is_member);
-  result.evictions.insert(result.evictions.end(), orphans.begin(), orphans.end());
+  placements = std::move(kept);
+  std::erase_if(evictions, is_member);
+  evictions.insert(evictions.end(), orphans.begin(), orphans.end());
 
   for (const Name& name : in_order) scheduler_.add_pod(members_.at(name));
   return ++rounds_ < most_rounds;

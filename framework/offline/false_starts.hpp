@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "offline/schedule.hpp"
+#include "engine/scheduler.hpp"
 
 namespace hoist::offline {
 
@@ -13,9 +13,9 @@ class FalseStarts {
   /// Call this before the run.
   explicit FalseStarts(engine::Scheduler& scheduler);
 
-  /// Removes the false starts from the result, and makes their pods pending again. Returns true if the scheduler should
-  /// run once more.
-  bool take_back(ScheduleResult& result);
+  /// Removes the false starts from the run's output, and makes their pods pending again. Returns true if the scheduler
+  /// should run once more.
+  bool take_back(std::vector<engine::Placement>& placements, std::vector<engine::PodName>& evictions);
 
  private:
   using Name = std::pair<Value, Value>;

@@ -45,7 +45,7 @@ ScheduleResult schedule(engine::Scheduler& scheduler, const OnProgress& progress
   FalseStarts false_starts(scheduler);
   do {
     scheduler.run(collector);
-  } while (false_starts.take_back(result));
+  } while (false_starts.take_back(result.placements, result.evictions));
   for (const PodId pod : scheduler.pending()) collector.left_pending(scheduler.why_pending(pod));
   result.schedule_seconds = stopwatch.seconds();
 

@@ -234,8 +234,10 @@ class Arrangement {
     for (const uint32_t request : requests) nodes.push_back(node_of(request));
     const auto position = [&](size_t slot) {
       const std::string_view name = cluster_.name(nodes[slot]).text();
+      const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);  // n9 goes before n10
       return std::tuple(planner_.kind(requests[slot]),
-                        lowest_level_ != nullptr ? lowest_level_->domain(nodes[slot]) : 0, name.size(), name, slot);
+                        lowest_level_ != nullptr ? lowest_level_->domain(nodes[slot]) : 0, stem, name.size(), name,
+                        slot);
     };
     std::vector<decltype(position(0))> slots;
     for (size_t slot = 0; slot < nodes.size(); ++slot) slots.push_back(position(slot));
@@ -244,7 +246,7 @@ class Arrangement {
     std::ranges::stable_sort(ranked, {}, [this](uint32_t request) { return planner_.kind(request); });
 
     Requests takers(requests.size());
-    for (size_t i = 0; i < slots.size(); ++i) takers[std::get<4>(slots[i])] = ranked[i];
+    for (size_t i = 0; i < slots.size(); ++i) takers[std::get<5>(slots[i])] = ranked[i];
     if (takers == requests || !is_possible_in_order(requests)) return;
     unplace(requests);
     for (size_t slot = 0; slot < nodes.size(); ++slot) planner_.place(takers[slot], nodes[slot]);

@@ -64,6 +64,8 @@ struct Gang {
   const TaskGroups* groups = nullptr;
   bool was_whole = false;
 
+  bool warned_of_priority = false;
+
   std::map<std::string, Scope> scopes{};
   uint64_t scopes_version = 1;  ///< grows when the PodGroup changes, which clears `scopes`
   std::optional<OwnAffinity> affinity{};

@@ -52,7 +52,11 @@ class Gangs {
     if (time_passes_) holds_.on_pod(event, shape.never_finishes, shape.is_daemon);
     if (shape.gang == nullptr || event.pod.terminating()) return;
     Scopes::count(shape, event.node, event.delta());
-    if (!event.tentative()) running_.on_pod(event, shape);
+    if (event.tentative()) return;
+    running_.on_pod(event, shape);
+    if (differs_in_priority(event.pod, shape) && !std::exchange(shape.gang->warned_of_priority, true)) {
+      cluster_.warn(shape.gang->title + ": the PodGroup's priority is not enforced, because its pods have another");
+    }
   }
   void on_reservation(const PodEvent& event, const Shape& /*shape*/) { holds_.on_reservation(event); }
   void on_node(NodeId /*node*/, Value /*fields*/) { holds_.on_node(); }
@@ -95,9 +99,10 @@ class Gangs {
 
   // Topology.
 
-  Admission pre_filter(PodState /*pod*/, Shape& shape) {
+  Admission pre_filter(PodState pod, Shape& shape) {
     if (!shape.fault.empty()) return Admission::hold(shape.fault);
     if (shape.gang == nullptr) return Admission::go_on();
+    if (differs_in_priority(pod, shape)) return Admission::hold("its priority differs from that of its PodGroup.");
     if (std::string fault = scopes_.fault(shape); !fault.empty()) return Admission::hold(std::move(fault));
     return Admission::go_on(skip_if(!scopes_.requires_level(shape), Skip::filter));
   }
@@ -147,6 +152,13 @@ class Gangs {
   }
 
  private:
+  static bool differs_in_priority(PodState pod, const Shape& shape) {
+    const PodGroupSpec* spec = shape.gang->spec();
+    if (spec == nullptr) return false;
+    if (spec->priority) return spec->priority.integer() != pod.priority();
+    return spec->priority_class && spec->priority_class != shape.fields["spec"]["priorityClassName"];
+  }
+
   Cluster cluster_;
   bool time_passes_;
   Time reserve_after_;

@@ -17,7 +17,7 @@ class Membership {
   explicit Membership(Setup& setup) : cluster_(setup.cluster()), pod_groups_(setup) {
     read_application(setup);
     setup.declare_pod_fields({owner_kinds_path, "metadata.ownerReferences.name", "metadata.labels",
-                              "spec.schedulingGroup", "spec.workloadRef.name",
+                              "spec.schedulingGroup", "spec.priorityClassName", "spec.workloadRef.name",
                               "spec.topologySpreadConstraints.topologyKey",
                               "spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution"});
     const auto declare = [&](std::string_view key) {
@@ -28,6 +28,7 @@ class Membership {
                            "pod-group-name"}) {
       declare(key);
     }
+    for (const Unread& each : unread) declare(each.annotation);
     for (const auto key : KueueRequest::annotations) declare(std::string(KueueRequest::prefix).append(key));
   }
 
@@ -41,6 +42,7 @@ class Membership {
     if (pod["spec"]["workloadRef"]) {
       shape.fault = "spec.workloadRef names a group in the form of Kubernetes 1.35, which hoist does not read";
     }
+    warn_of_unread(pod["metadata"]["annotations"]);
     if (join_pod_group(shape) || join_task_groups(shape) || join_workload(shape))
       shape.rank = rank_of(pod["metadata"]["labels"]);
     return shape;
@@ -71,6 +73,26 @@ class Membership {
   const std::map<std::string, Gang>& gangs() const { return gangs_; }
 
  private:
+  /// A peer's annotation on a pod that hoist does not enforce.
+  struct Unread {
+    std::string_view annotation;
+    std::string_view harmless_value;
+    std::string_view instead;
+  };
+  static constexpr std::array<Unread, 4> unread{
+      {{"kai.scheduler/topology-required-placement", "", "only the PodGroup's topologyConstraint counts"},
+       {"kai.scheduler/topology-preferred-placement", "", "only the PodGroup's topologyConstraint counts"},
+       {"volcano.sh/network-topology-mode", "", "only the PodGroup's networkTopology counts"},
+       {"volcano.sh/preemptable", "true", "use a priority, or a queue that is not reclaimable"}}};
+
+  void warn_of_unread(Value annotations) {
+    if (annotations.empty()) return;
+    for (const auto& [key, harmless_value, instead] : unread) {
+      if (!annotations[key] || annotations[key].text() == harmless_value || !warned_.insert(key).second) continue;
+      cluster_.warn("the annotation " + std::string(key) + " is not enforced on any pod: " + std::string(instead));
+    }
+  }
+
   static std::string title_of(Value space, Value name) {
     return std::string("gang ").append(space.text()).append("/").append(name.text());
   }
@@ -119,11 +141,14 @@ class Membership {
 
   /// Kueue's annotations need no PodGroup. They are about the pods of a workload.
   bool join_workload(Shape& shape) {
-    if (shape.kueue.empty()) return false;
+    if (!shape.kueue.names_gang) return false;
     const Value metadata = shape.fields["metadata"];
+    // Each pod of a Deployment is a workload by itself.
+    const Value owner = metadata["ownerReferences"].at(0);
+    const Value owner_name = owner["kind"] == "ReplicaSet" ? Value() : owner["name"];
     for (const Value name :
          {metadata["labels"]["kueue.x-k8s.io/pod-group-name"], metadata["labels"]["jobset.sigs.k8s.io/jobset-name"],
-          metadata["labels"]["leaderworkerset.sigs.k8s.io/group-key"], metadata["ownerReferences"].at(0)["name"]}) {
+          metadata["labels"]["leaderworkerset.sigs.k8s.io/group-key"], shape.kueue.workload, owner_name}) {
       if (name.text().empty()) continue;
       shape.gang = &gang(title_of(metadata["namespace"], name), Gang::Source::workload);
       return true;
@@ -143,6 +168,7 @@ class Membership {
 
   Cluster cluster_;
   PodGroups pod_groups_;
+  std::set<std::string_view> warned_;
   std::map<std::string, Gang> gangs_;  ///< by batch name
   std::map<std::pair<Value, Value>, TaskGroups> descriptions_;
 };

@@ -114,6 +114,9 @@ class Network {
       }
     }
     std::vector<Value> names = split(domains, cluster_.label(keys[depth]));
+    if (names.size() == 1 && cluster_.node_count() > 0 && warned_.insert(keys[depth]).second) {
+      cluster_.warn("no node is in any " + level.title + ", which a gang asks for");
+    }
     level.assign(std::move(domains), std::move(names));
     return level;
   }
@@ -158,6 +161,7 @@ class Network {
   Topologies kai_;
   std::map<std::pair<Keys, size_t>, Level> labels_;
   std::map<int64_t, Level> tiers_;
+  std::set<Value> warned_;
   uint64_t objects_version_ = 1;
 };
 

@@ -42,6 +42,9 @@ struct PodGroupSpec {
   TopologyRule rule{};
   std::vector<Subgroup> subgroups{};
   std::vector<SubgroupPolicy> policies{};
+  /// Kubernetes requires the members to have the same. Either may be null.
+  Value priority{};
+  Value priority_class{};
 };
 
 class PodGroups {
@@ -187,8 +190,7 @@ class PodGroups {
             text_or_null(constraint["preferredTopologyLevel"].value()), text_or_null(constraint["topology"].value())};
   }
 
-  /// The references to a Workload say only where the group came from, and admission gives each member the group's
-  /// priority.
+  /// The references to a Workload say only where the group came from.
   PodGroupSpec read_kubernetes(const Argument& spec) {
     warn_of_others(spec, {"schedulingPolicy", "schedulingConstraints", "disruptionMode", "priority",
                           "priorityClassName", "podGroupTemplateRef", "workloadRef"});
@@ -198,6 +200,8 @@ class PodGroups {
     const Argument gang = spec["schedulingPolicy"]["gang"];
     const Value mode = spec["disruptionMode"].value();
     PodGroupSpec group{gang ? count(gang["minCount"], 1) : 0, mode == "PodGroup" || mode["all"]};
+    group.priority = spec["priority"].value();
+    group.priority_class = text_or_null(spec["priorityClassName"].value());
     const std::vector<Argument> levels = spec["schedulingConstraints"]["topology"].items();
     if (levels.size() > 1) levels[1].fail("a PodGroup has at most one topology key");
     if (!levels.empty()) group.rule.required = cluster_.string(levels[0]["key"].required().string());

@@ -15,7 +15,7 @@ class RunningMembers {
   /// For a lasting event of a member that is not terminating.
   void on_pod(const PodEvent& event, const Shape& shape) {
     Gang& gang = *shape.gang;
-    event.added() ? add(gang, event.pod.id()) : remove(gang, event.pod.id());
+    event.added() ? add(gang, event.pod.id(), shape) : remove(gang, event.pod.id());
     gang.running_by_role[shape.role] += event.delta();
     note_ending(gang, shape, event);
     if (event.added()) {
@@ -46,8 +46,9 @@ class RunningMembers {
 
   /// How many members must run for the gang to be of use, whatever their roles.
   static uint32_t minimum_of(const Gang& gang, const Shape& member) {
-    if (gang.source != Gang::Source::pod_group) return member.kueue.total_count;
-    return gang.spec() != nullptr ? gang.spec()->min_member : gang.running();
+    if (gang.source == Gang::Source::task_groups) return 0;
+    if (gang.spec() != nullptr) return gang.spec()->min_member;
+    return member.kueue.total_count > 0 ? member.kueue.total_count : gang.running();
   }
 
   void export_memory(MemoryWriter memory, const std::map<std::string, Gang>& gangs) const {
@@ -70,10 +71,14 @@ class RunningMembers {
  private:
   static constexpr std::string_view memory_key = "gang";
 
-  void add(Gang& gang, PodId pod) {
+  /// Rank 0 usually coordinates the others, so it stands first, and is the last to be spared.
+  void add(Gang& gang, PodId pod, const Shape& shape) {
     if (positions_.size() <= index(pod)) positions_.resize(index(pod) + 1);
     positions_[index(pod)] = gang.running();
     gang.members.push_back(pod);
+    if (shape.rank != Rank(0, 0)) return;
+    std::swap(positions_[index(pod)], positions_[index(gang.members.front())]);
+    std::swap(gang.members.back(), gang.members.front());
   }
   void remove(Gang& gang, PodId pod) {
     const uint32_t position = positions_[index(pod)];

@@ -18,10 +18,13 @@ class Terms {
     if (gang.source == Gang::Source::task_groups) return set_for_task_groups(gang, terms);
     if (const PodGroupSpec* spec = gang.spec()) return set_for_minimum(gang, spec->min_member, spec->subgroups, terms);
     if (gang.source == Gang::Source::workload) {
+      // Once the workload runs, a missing pod may have finished, so no pod waits for it.
       const uint32_t stated = first.kueue.total_count;
-      return set_for_minimum(gang, stated > 0 ? stated : gang.running() == 0 ? pending : 0, {}, terms);
+      const uint32_t at_start = stated > 0 ? stated : pending;
+      const uint32_t later = std::min(stated, gang.running() + pending);
+      return set_for_minimum(gang, gang.running() == 0 ? at_start : later, {}, terms);
     }
-    if (cluster_.time_passes()) {
+    if (cluster_.time_passes() || gang.api == Api::kubernetes) {
       terms.hold = gang.title + " waits for its PodGroup to be created.";
       return;
     }

@@ -36,12 +36,13 @@ inline Value text_or_null(Value value) { return value.text().empty() ? Value() :
 /// What Kueue's annotations on a pod template ask for.
 struct KueueRequest {
   static constexpr std::string_view prefix = "kueue.x-k8s.io/";
-  static constexpr std::array<std::string_view, 8> annotations{"podset-required-topology",
+  static constexpr std::array<std::string_view, 9> annotations{"podset-required-topology",
                                                                "podset-preferred-topology",
                                                                "podset-slice-required-topology",
                                                                "podset-slice-size",
                                                                "podset-slice-required-topology-constraints",
                                                                "podset-group-name",
+                                                               "podset-unconstrained-topology",
                                                                "pod-group-total-count",
                                                                "workload"};
 
@@ -54,13 +55,16 @@ struct KueueRequest {
       const std::string name = std::string(prefix).append(key);
       return Argument(text_or_null(all[name]), "annotation " + name);
     };
+    if (const Argument total = get("pod-group-total-count")) request.total_count = count_of(total);
+    request.workload = get("workload").value();
+    request.names_gang =
+        request.total_count > 0 || request.workload || get("podset-unconstrained-topology").value() == "true";
     // A running Kueue has chosen the domains, and has written them into the pod's nodeSelector.
-    if (get("workload")) return request;
+    if (request.workload) return request;
 
     request.rule = {TopologyRule::Source::kueue, get("podset-required-topology").value(),
                     get("podset-preferred-topology").value()};
     request.group_name = get("podset-group-name").value();
-    if (const Argument total = get("pod-group-total-count")) request.total_count = count_of(total);
     if (const Argument level = get("podset-slice-required-topology")) {
       request.add_slices(level.value(), count_of(get("podset-slice-size").required()));
     }
@@ -69,6 +73,7 @@ struct KueueRequest {
         request.add_slices(cluster.string(layer["topology"].required().string()), count_of(layer["size"].required()));
       }
     }
+    request.names_gang = request.names_gang || !request.empty();
     return request;
   }
 
@@ -78,6 +83,8 @@ struct KueueRequest {
   std::vector<TopologyRule> slices{};  ///< the outermost first
   Value group_name{};
   uint32_t total_count = 0;
+  Value workload{};         ///< the name of its Workload, if a running Kueue has admitted the pod
+  bool names_gang = false;  ///< the annotations say that the pod's workload is scheduled as a unit
 
  private:
   static uint32_t count_of(const Argument& setting) {

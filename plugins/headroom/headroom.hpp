@@ -64,8 +64,8 @@ class Headroom {
     const auto lacking = QuotaUsage::shortfall(pod, shape);
     if (!lacking) return admit_unless_held(pod, shape);
     usage_.wake_when_freed(pod.id(), shape, *lacking);
-    const bool may_help = (tree_->config().preemption && Reclaimer::may_lift(pod, shape, *lacking)) ||
-                          holds_.may_hold(pod, shape, *lacking);
+    const bool may_help =
+        (tree_->config().preemption && Reclaimer::may_lift(pod, shape, *lacking)) || holds_.may_hold(pod, *lacking);
     return Admission::refuse(
         QuotaUsage::describe(*lacking, names_) + (holds_.holds(pod) ? "; headroom is held for it" : ""),
         may_help ? Eviction::may_help : Eviction::cannot_help);

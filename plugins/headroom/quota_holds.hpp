@@ -77,7 +77,7 @@ class QuotaHolds {
 
   /// For a pod that a quota refuses: whether `post_filter` might hold headroom for it. This is the cheap part of the
   /// test.
-  bool may_hold(PodState pod, const Shape& shape, const Shortfall& shortfall) {
+  bool may_hold(PodState pod, const Shortfall& shortfall) {
     if (!cluster_.time_passes() || shortfall.asked == nullptr) return false;
     const Quota& quota = *shortfall.quota;
     const Patience::Hold& own = patience_.of(pod);
@@ -86,7 +86,8 @@ class QuotaHolds {
       return hold.priority >= pod.priority() && is_charged(*hold.shape, &quota) &&
              is_live(patience_.of(cluster_.pod(hold.pods.front())));
     });
-    return !is_taken && (overtaker_is_smaller(quota, shape.requests, *shortfall.asked) || cluster_.job(pod.id()).name);
+    // Only `post_filter` knows what a whole gang asks for.
+    return !is_taken && (cluster_.job(pod.id()).name || overtaker_is_smaller(quota, *shortfall.asked));
   }
 
   void post_filter(const Applicant& applicant, Trial trial, Proposal& proposal) {
@@ -94,8 +95,8 @@ class QuotaHolds {
     if (deficits.empty()) return;
     Quota& quota = *deficits.front().quota;
     const Amount* asked = find(applicant.requests, deficits.front().resource);
-    if (!may_hold(applicant.pod, applicant.shape, {&quota, asked, 0}) ||
-        !overtaker_is_smaller(quota, applicant.requests, *asked) || !could_ever_start(applicant, deficits, trial)) {
+    if (!may_hold(applicant.pod, {&quota, asked, 0}) || !overtaker_is_smaller(quota, *asked) ||
+        !could_ever_start(applicant, deficits, trial)) {
       return;
     }
     for (const PodId pod : applicant.pods) {
@@ -154,11 +155,11 @@ class QuotaHolds {
   }
 
   /// Jobs of one size take turns by the queue's own order, which a hold would upset.
-  bool overtaker_is_smaller(const Quota& quota, const Amounts& requests, const Amount& lacking) const {
-    const Amount* theirs = find(*quota.last_requests, lacking.resource);
+  bool overtaker_is_smaller(const Quota& quota, const Amount& asked) const {
+    const Amount* theirs = find(*quota.last_requests, asked.resource);
     const PodId overtaker = quota.last_start.pod;
     const size_t members = cluster_.has(overtaker) ? std::max<size_t>(1, cluster_.job(overtaker).members.size()) : 1;
-    return theirs != nullptr && Total{theirs->amount} * members < find(requests, lacking.resource)->amount;
+    return theirs != nullptr && Total{theirs->amount} * members < asked.amount;
   }
 
   /// The quota has room for the applicant beside the pods that never finish, and some node could take each member.

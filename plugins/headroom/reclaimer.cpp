@@ -40,7 +40,7 @@ NodeId cheapest_node(VictimSearch& search, Nodes candidates, bool may_need_no_vi
   EvictionCost least;
   int32_t compared = 0;
   candidates.for_each([&](NodeId node) {
-    const bool is_last_resort = least.violations > 0 || least.top.rank == 1;
+    const bool is_last_resort = least.violations > 0 || least.top.rank == 1 || least.ends_job;
     if (best != no_node && compared >= nodes_per_victim * least.count && !is_last_resort) return;
     const auto cost = search.on_node(node, may_need_no_victim);
     if (!cost) return;

@@ -106,8 +106,8 @@ class DefaultPreemption {
     return std::any_of(others.begin(), others.end(), is_leaving) && trial.candidates().contains(pod.reserved());
   }
 
-  /// Like kube-scheduler, it stops once it has compared enough nodes and one of them breaks no budget. Where that
-  /// starts at a random node, this starts at one that follows from the pod, so that runs repeat.
+  /// Like kube-scheduler, it stops once it has compared enough nodes and one of them breaks no budget or gang. Where
+  /// that starts at a random node, this starts at one that follows from the pod, so that runs repeat.
   NodeId cheapest_node(PodState pod, Trial trial, VictimSearch& search, CostMemo::Entry* memo) {
     if (!outranks_any(pod)) return no_node;
     const Nodes candidates = trial.candidates();
@@ -119,7 +119,7 @@ class DefaultPreemption {
     const hoist_nodes& set = candidates.raw();
     const size_t blocks = set.end - set.first;
     const size_t offset = count <= wanted ? 0 : (pod.arrival() * 0x9E3779B97F4A7C15U >> 32) % blocks;
-    const auto enough = [&] { return wanted <= 0 && best != no_node && least.violations == 0; };
+    const auto enough = [&] { return wanted <= 0 && best != no_node && least.violations == 0 && !least.ends_job; };
     for (size_t step = 0; step < blocks && !enough(); ++step) {
       const auto block = static_cast<uint32_t>(set.first + (offset + step) % blocks);
       Nodes({set.words, block, block + 1}).for_each([&](NodeId node) {

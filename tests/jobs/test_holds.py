@@ -1,6 +1,7 @@
 """Nodes and quota that are held for a waiting job, under `hoist replay`."""
 
 from gpu_cluster import GPU, RACK, JobTest, gang, gpu_pod, queue_tree, racks
+from harness import container
 
 
 def stream(count, gpus=4, every=10, seconds=35, **fields):
@@ -43,6 +44,12 @@ class Holds(JobTest):
         for job in gang("large", 2, at=100, seconds=10, queue="a"), gang("large", 1, 16, at=100, seconds=10, queue="a"):
             rows = self.replay([*racks(4, gpus=16), *stream(100, queue="a"), *job], queues=tree)
             self.assertLess(rows["large-0"]["started"], 200)
+
+    def test_quota_is_held_for_a_gang_whose_launcher_asks_for_no_gpu(self):
+        job = gang("large", 3, at=100, seconds=10, queue="a")
+        job[1]["spec"]["containers"] = [container("1")]
+        rows = self.replay([*racks(4), *stream(100, queue="a"), *job], queues=queue_tree(a={"max": {GPU: 16}}))
+        self.assertLess(rows["large-0"]["started"], 200)
 
     def test_quota_is_not_held_for_a_job_that_fits_no_node(self):
         objects = [*racks(4), *stream(30, queue="a"), gpu_pod("huge", 16, at=100, queue="a")]

@@ -2,7 +2,7 @@
 
 import json
 
-from gpu_cluster import GPU, RACK, JobTest, gang, gpu_pod, members, racks
+from gpu_cluster import GPU, RACK, JobTest, gang, gpu_pod, kueue_job, members, racks
 from harness import resource
 
 VOLCANO = "scheduling.volcano.sh/v1beta1"
@@ -30,6 +30,19 @@ class Minimums(JobTest):
         job = volcano_job(tasks, [f"r0-n{i}" for i in range(3)], minMember=2, minTaskMember={"master": 1})
         urgent = gpu_pod("urgent", priority=9, nodeSelector={"kubernetes.io/hostname": "r0-n0"})
         self.assertEqual(len(self.batch([*racks(3), *job, urgent]).evicted), 3)
+
+    def test_a_kueue_launcher_needs_no_topology_to_be_a_member(self):
+        count = {"kueue.x-k8s.io/pod-group-total-count": "3"}
+        job = [
+            *kueue_job("job", 1, annotations=count),
+            *kueue_job("job", 3, annotations=count, required_topology=RACK)[1:],
+        ]
+        self.assertEqual([len(self.batch([*racks(*sizes), *job]).nodes) for sizes in ((1, 2), (2,))], [3, 0])
+
+    def test_a_pod_group_of_kubernetes_must_exist_and_have_the_priority_of_its_pods(self):
+        job = gang("job", 1, group={"priority": 100})
+        self.assertIn("waits for its PodGroup", self.batch([*racks(1), *job[1:]]).pending["job-0"])
+        self.assertIn("its priority differs", self.batch([*racks(1), *job]).pending["job-0"])
 
     def test_the_older_label_pairs_with_the_older_group(self):
         groups = [
@@ -62,6 +75,12 @@ class Warnings(JobTest):
     def test_a_field_that_is_not_enforced_is_named(self):
         job = volcano_job(["worker"], minMember=1, minResources={"cpu": "8"})
         self.assertIn("PodGroup default/job: spec.minResources is not enforced", self.warnings([*racks(1), *job]))
+
+    def test_so_is_an_annotation_of_a_peer_and_a_level_that_no_node_has(self):
+        job = kueue_job("job", 1, annotations={"volcano.sh/preemptable": "false"}, preferred_topology="rakc")
+        warnings = self.warnings([*racks(1), *job])
+        self.assertIn("volcano.sh/preemptable is not enforced", warnings)
+        self.assertIn("no node is in any domain of rakc", warnings)
 
     def test_enforced_fields_get_none(self):
         self.assertEqual(self.warnings([*racks(2), *gang("job", 2, within=RACK)]), "")

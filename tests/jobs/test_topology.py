@@ -143,6 +143,10 @@ class Preferred(JobTest):
         nodes = self.batch([*reversed(racks(6, 6)), KUEUE_TOPOLOGY, *job[1::2], *job[::2]]).nodes_of("job")
         self.assertEqual((len(nodes), nodes), (24, sorted(nodes)))
 
+    def test_without_a_topology_they_follow_the_numbers_in_the_names_of_the_nodes(self):
+        nodes = self.batch([*racks(12, 12), *gang("job", 24, within=BLOCK)]).nodes_of("job")
+        self.assertEqual(nodes, [f"r{rack}-n{i}" for rack in range(2) for i in range(12)])
+
 
 class Slices(JobTest):
     def assert_slices(self, values, size):

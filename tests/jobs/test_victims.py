@@ -1,6 +1,8 @@
 """Whom a job evicts: whole jobs, the fewest resources, and only what its queue allows."""
 
-from gpu_cluster import GPU, RACK, JobTest, Outcome, gang, gpu_pod, job_of, queue_tree, racks
+import itertools
+
+from gpu_cluster import GPU, RACK, JobTest, Outcome, gang, gpu_pod, job_of, members, queue_tree, racks
 from harness import REQUIRED, ROOT, resource, term
 
 
@@ -18,6 +20,23 @@ class WholeJobs(JobTest):
     def test_a_lone_pod_goes_before_a_gang(self):
         running = [*gang("old", ["r0-n0", "r0-n1"]), gpu_pod("lone", on="r0-n2")]
         self.assertEqual(self.batch([*racks(3), *running, gpu_pod("urgent", priority=9)]).evicted, ["lone"])
+
+    def test_the_lone_pod_is_found_among_many_nodes(self):
+        running = [*gang("old", [f"r0-n{i}" for i in range(299)], queue="b"), gpu_pod("lone", on="r0-n299", queue="b")]
+        tree = queue_tree(a={"guaranteed": {GPU: 8}}, b={})
+        for urgent in gpu_pod("urgent", priority=9, queue="b"), gpu_pod("owner", queue="a"):
+            self.assertEqual(self.batch([*racks(300), *running, urgent], queues=tree).evicted, ["lone"])
+
+    def test_rank_0_is_the_last_spare_member(self):
+        for nodes in itertools.permutations(["r0-n0", "r0-n1", "r0-n2"]):
+            objects = [*racks(3), *reversed(gang("old", nodes, least=1)), *gang("urgent", 2, priority=9)]
+            self.assertEqual(self.batch(objects).evicted, ["old-1", "old-2"])
+
+    def test_a_kueue_workload_goes_whole(self):
+        for annotation in {"podset-required-topology": RACK}, {"workload": "w"}, {"pod-group-total-count": "2"}:
+            notes = {f"kueue.x-k8s.io/{key}": text for key, text in annotation.items()}
+            running = members("old", ["r0-n0", "r0-n1"], annotations=notes, owner="Job")
+            self.assertEqual(len(self.batch([*racks(2), *running, gpu_pod("urgent", priority=9)]).evicted), 2)
 
     def test_two_gangs_go_before_four(self):
         outcome = self.batch([*racks(4), *spread_gangs(), *gang("urgent", 2, priority=9)])

@@ -56,6 +56,7 @@ struct EvictionCost {
       cost.violations += victim.violates_budget ? 1 : 0;
       cost.rank_sum += own.rank - INT32_MIN;
       cost.essential += victim.spare ? 0 : 1;
+      cost.ends_job = cost.ends_job || (victim.job != nullptr && !victim.spare);
       ++cost.count;
     }
     return cost;
@@ -72,6 +73,7 @@ struct EvictionCost {
   int32_t violations = 0;  ///< of disruption budgets
   int32_t count = 0;
   int32_t essential = 0;  ///< victims that are not spare members of a job
+  bool ends_job = false;  ///< a job of several pods goes whole, so a cheaper node is worth looking for
   int64_t rank_sum = 0;
   Importance top{INT64_MIN};  ///< that of the most important victim
 };

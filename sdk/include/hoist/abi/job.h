@@ -20,8 +20,8 @@ typedef struct hoist_job {
   uint32_t size;
   uint32_t flags;
   const hoist_value* name; /* a string for messages, such as "gang ml/train"; set for pending members too */
-  /* The members that are on nodes and not terminating. The array must stay valid until the next event that is not
-   * tentative. */
+  /* The members that are on nodes and not terminating. Among equals, the first is the last to be taken as spare. The
+   * array must stay valid until the next event that is not tentative. */
   const hoist_pod_id* members;
   uint32_t member_count;
   uint32_t spare; /* how many of the members may be evicted while the others go on running */

@@ -147,8 +147,11 @@ class VictimLists {
     looked_beyond_node = looked_beyond_node || job.name || !job.members.empty() || job.evictable_from > now_;
     if (job.name && job.name == own_job_.name) return std::nullopt;
     if (!policy_.evicts) job = {};
-    if (job.evictable_from <= now_)
-      return Victim{id, pod.node(), policy_.importance(pod), nullptr, job.role, job.role_spare};
+    if (job.evictable_from <= now_) {
+      Importance importance = policy_.importance(pod);
+      importance.leads = importance.leads || (job.spare > 0 && job.members.size() > 1 && job.members.front() == id);
+      return Victim{id, pod.node(), importance, nullptr, job.role, job.role_spare};
+    }
     if (job.evictable_from < wake_at_) cluster_.wake(preemptor_, wake_at_ = job.evictable_from);
     return std::nullopt;
   }
