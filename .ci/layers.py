@@ -17,7 +17,8 @@ from pathlib import Path, PurePosixPath
 LAYERS = {
     "framework": "model/, document/, loader/, engine/, manifest/, offline/, report/, inspect/, kube/, cli/",
     "framework/engine": "options outcome listener, runtime/, cycle/, queue/, commit/, batch/, workers/, scheduler",
-    "framework/manifest": "input, store/, validate/, admission/, decode/, controllers/, reader live_decoder",
+    "framework/manifest": "input, store/, validate/, admission/, decode/, controllers/, control_plane/, "
+    "reader live_decoder",
     "framework/kube": "io/, api/, live/, serve snapshot",
 }
 LIMITED_FOLDERS = ("framework/engine", "framework/manifest")

@@ -2,7 +2,7 @@ file(GLOB profiles CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/profil
 foreach(profile IN LISTS profiles)
   configure_file(profiles/${profile} ${HOIST_PROFILE_DIR}/${profile} COPYONLY)
 endforeach()
-foreach(file IN ITEMS kube-scheduler.json profile.schema.json)
+foreach(file IN ITEMS kube-scheduler.json profile.schema.json workloads.yaml)
   configure_file(${file} ${HOIST_PROFILE_DIR}/../${file} COPYONLY)
 endforeach()
 configure_file(check-cluster.yaml ${HOIST_PROFILE_DIR}/../check-cluster.yaml COPYONLY)

@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "cli/logging.hpp"
+#include "cli/notices.hpp"
 #include "cli/report_flag.hpp"
 #include "cli/workspace.hpp"
 #include "report/capacity.hpp"
@@ -26,7 +26,8 @@ class Capacity final : public Command {
     Workspace workspace(profiles_, engine_.options());
     workspace.read(input_);
     count_each(workspace);
-    if (report_.wanted()) report_.save(report::make_page(capacities_, workspace.input().snapshot.nodes, filled_));
+    if (report_.wanted())
+      report_.save(report::make_page(capacities_, workspace.input().snapshot.nodes, filled_), workspace);
 
     if (output_.json()) {
       workspace.print_json([&](report::JsonWriter& json) { report::write_members(json, capacities_); });
@@ -37,11 +38,14 @@ class Capacity final : public Command {
   }
 
  private:
-  /// Each with a scheduler of its own, so that no plugin's books remember the one before.
+  /// Each with a scheduler of its own, so that no plugin remembers the one before.
   void count_each(Workspace& workspace) {
     manifest::Input& input = workspace.input();
     const manifest::Templates given = workspace.reader().read_templates(pods_);
-    for (const std::string& warning : given.warnings) log_warning(input.warnings.emplace_back(warning));
+    log_warnings(given.warnings);
+    for (const manifest::Template& each : given.templates) {
+      if (warn_of_gang(workspace.scheduler().interest(), each.pod, each.facts)) break;
+    }
     input.snapshot.objects.insert(input.snapshot.objects.end(), given.objects.begin(), given.objects.end());
     engine::Options options = engine_.options();
     options.post_filter = false;
@@ -51,13 +55,14 @@ class Capacity final : public Command {
       report::Progress progress("Counting", "pod");
       engine::Scheduler scheduler(workspace.pool(), workspace.profiles(), options);
       scheduler.load(input.snapshot);
-      capacities_.push_back(offline::measure_capacity(
-          scheduler, given.templates[i], [&] { return workspace.reader().next_replica(i); }, most_,
-          [&](size_t done, size_t total) { progress.update(done, total); }));
+      capacities_.push_back(
+          offline::measure_capacity(scheduler, workspace.reader(), given, i, most_,
+                                    [&](size_t done, size_t total) { progress.update(done, total); }));
       if (report_.wanted()) {
         filled_.push_back(offline::occupancy(scheduler, input.snapshot.nodes, capacities_.back().placements));
       }
     }
+    log_warnings(workspace.reader().take_warnings());
   }
 
   std::string pods_;

@@ -10,8 +10,8 @@ namespace hoist::cli {
 
 enum class ExitStatus {
   ok = 0,
-  pending = 1,    ///< some pod stays pending, or a plugin fails a check
-  bad_input = 2,  ///< also for a thrown InputError
+  pending = 1,    ///< some pod stays pending, a rollout sticks, or a plugin fails a check
+  bad_input = 2,  ///< also for a thrown InputError, and for a warning under --strict
   failure = 3,    ///< also for any other exception
 };
 
@@ -48,7 +48,8 @@ using Maker = std::unique_ptr<Command>();
 struct CommandEntry {
   const char* name;  ///< "schedule", or "plugin new" for one of a group that is listed before it
   const char* summary;
-  Maker* make;  ///< null for a group
+  Maker* make;                ///< null for a group
+  bool takes_strict = false;  ///< its warnings are recorded, and --strict makes any of them a failure
 };
 
 std::span<const CommandEntry> commands();

@@ -3,6 +3,7 @@
 namespace hoist::cli {
 
 Maker schedule_command;
+Maker rollout_command;
 Maker explain_command;
 Maker place_command;
 Maker capacity_command;
@@ -17,13 +18,15 @@ Maker plugin_check_command;
 
 std::span<const CommandEntry> commands() {
   static const std::vector<CommandEntry> entries{
-      {"schedule", "Place every pending pod of the input", schedule_command},
-      {"explain", "Show which plugin refuses which nodes for a pod, and why the winner wins", explain_command},
-      {"place", "Place one application by a specification in YARN's language of constraints", place_command},
-      {"capacity", "Count how many more of a pod or workload fit, and say what runs out", capacity_command},
-      {"drain", "Take nodes away, and show where their pods go and which budgets stand in the way", drain_command},
-      {"compare", "Schedule the same input under several profiles, side by side", compare_command},
-      {"replay", "Have pods arrive and finish on a virtual clock, and measure waits and use", replay_command},
+      {"schedule", "Place every pending pod of the input", schedule_command, true},
+      {"rollout", "Play an apply to its end, and say which workloads complete and which stick", rollout_command, true},
+      {"explain", "Show which plugin refuses which nodes for a pod, and why the winner wins", explain_command, true},
+      {"place", "Place one application by a specification in YARN's language of constraints", place_command, true},
+      {"capacity", "Count how many more of a pod or workload fit, and say what runs out", capacity_command, true},
+      {"drain", "Take nodes away, and show where their pods go and which budgets stand in the way", drain_command,
+       true},
+      {"compare", "Schedule the same input under several profiles, side by side", compare_command, true},
+      {"replay", "Have pods arrive and finish on a virtual clock, and measure waits and use", replay_command, true},
       {"serve", "Schedule a Kubernetes cluster, until signalled", serve_command},
       {"snapshot", "Write what the offline commands need of a Kubernetes cluster, without secrets", snapshot_command},
       {"plugin", "Start, list and check plugins", nullptr},

@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "cli/notices.hpp"
 #include "cli/report_flag.hpp"
 #include "cli/workspace.hpp"
 #include "engine/runtime/unread_input.hpp"
@@ -30,15 +31,17 @@ class Compare final : public Command {
     model::Interest interest;
     for (const Contender& contender : contenders) interest.merge(contender.scheduler->interest());
     workspace.read(input_, interest);
+    workspace.set_profile_names(names);
 
     std::vector<offline::Showing> showings;
     for (Contender& contender : contenders) {
+      warn_of_gangs(contender.scheduler->interest(), workspace.input(), "the profile " + names[showings.size()]);
       report::Progress progress("Scheduling", "pod");
       showings.push_back(offline::try_profile(names[showings.size()], *contender.scheduler, workspace.input(),
                                               [&](size_t done, size_t total) { progress.update(done, total); }));
       contender.scheduler.reset();
     }
-    if (report_.wanted()) report_.save(report::make_page(showings, workspace.input().snapshot.nodes));
+    if (report_.wanted()) report_.save(report::make_page(showings, workspace.input().snapshot.nodes), workspace);
 
     if (output_.json()) {
       workspace.print_json([&](report::JsonWriter& json) { report::write_members(json, showings); });

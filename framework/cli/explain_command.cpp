@@ -1,4 +1,5 @@
 #include <iostream>
+#include <utility>
 
 #include "cli/workspace.hpp"
 #include "offline/select_pods.hpp"
@@ -10,7 +11,8 @@ namespace {
 class Explain final : public Command {
  public:
   void describe(Options& options) override {
-    options.push_back({"POD", &names_, "Pending pods, as namespace/name or name; by default all"});
+    options.push_back(
+        {"POD", &names_, "Pending pods or their workloads, as name, namespace/name or kind/name; by default all"});
     input_.describe(options);
     profiles_.describe(options);
     engine_.describe_cache(options);
@@ -19,50 +21,73 @@ class Explain final : public Command {
 
   ExitStatus run() override {
     Workspace workspace(profiles_, engine_.options());
-    workspace.read(input_);
+    workspace.read(input_, {}, {.bind_claims = false});
     workspace.load();
-    const auto pods = offline::select_pending(workspace.scheduler(), workspace.input().snapshot, names_);
+    const offline::Selection pods = offline::select_pending(workspace.scheduler(), workspace.input(), names_);
+    if (!pods.refused.empty()) status_ = ExitStatus::pending;
+    offline::Adviser adviser(workspace.scheduler(), workspace.pool(), workspace.input());
     if (output_.json()) {
-      write_json(workspace, pods);
+      write_json(workspace, adviser, pods);
     } else {
-      write_tables(workspace.scheduler(), pods);
+      write_tables(workspace.scheduler(), adviser, pods);
     }
     return status_;
   }
 
  private:
-  engine::Explanation judge(engine::Scheduler& scheduler, PodId pod) {
+  engine::Explanation explain(engine::Scheduler& scheduler, PodId pod) {
     engine::Explanation explanation = scheduler.explain(pod);
     if (explanation.feasible.empty() && !explanation.preemption) status_ = ExitStatus::pending;
     return explanation;
   }
 
-  /// One explanation at a time: each is as large as the cluster.
-  void write_json(Workspace& workspace, std::span<const PodId> pods) {
+  /// Calls `write(explanation, advice)` for the first `count` pods, one at a time: each explanation is as large as the
+  /// cluster. The advice is null for a pod that fits.
+  template <class Write>
+  void explain_each(engine::Scheduler& scheduler, offline::Adviser& adviser, const offline::Selection& pods,
+                    size_t count, const Write& write) {
+    for (size_t i = 0; i < count; ++i) {
+      if (i >= pods.pending.size()) {
+        const manifest::Replica& refused = pods.refused[i - pods.pending.size()];
+        write({.pod = {no_pod, refused.pod.space, refused.pod.name}, .message = refused.refusal}, nullptr);
+        continue;
+      }
+      const engine::Explanation explanation = explain(scheduler, pods.pending[i]);
+      write(explanation, explanation.feasible.empty() ? &adviser.advise(pods.pending[i]) : nullptr);
+    }
+  }
+
+  void write_json(Workspace& workspace, offline::Adviser& adviser, const offline::Selection& pods) {
     workspace.print_json([&](report::JsonWriter& json) {
       json.key("pods").array([&] {
-        for (const PodId pod : pods) report::write_json(json, workspace.scheduler(), judge(workspace.scheduler(), pod));
+        explain_each(workspace.scheduler(), adviser, pods, pods.pending.size() + pods.refused.size(),
+                     [&](const engine::Explanation& explanation, const offline::Advice* advice) {
+                       report::write_json(json, workspace.scheduler(), explanation, advice);
+                     });
       });
     });
   }
 
-  void write_tables(engine::Scheduler& scheduler, std::span<const PodId> pods) {
+  void write_tables(engine::Scheduler& scheduler, offline::Adviser& adviser, const offline::Selection& pods) {
     constexpr size_t usual_pods = 10;
-    if (pods.empty()) std::cout << "No pod is pending.\n";
-    const size_t shown = names_.empty() ? output_.detail.limit(pods.size(), usual_pods) : pods.size();
-    for (size_t i = 0; i < shown; ++i) {
-      if (i > 0) std::cout << '\n';
-      report::write_tables(std::cout, scheduler, judge(scheduler, pods[i]), output_.detail);
-    }
-    if (shown == pods.size()) return;
+    const size_t count = pods.pending.size() + pods.refused.size();
+    if (count == 0) std::cout << "No pod is pending.\n";
+    const size_t shown = output_.detail.limit(count, std::max(usual_pods, names_.size()));
+    const char* separator = "";
+    explain_each(scheduler, adviser, pods, shown,
+                 [&](const engine::Explanation& explanation, const offline::Advice* advice) {
+                   report::write_tables(std::cout << std::exchange(separator, "\n"), scheduler, explanation, advice,
+                                        output_.detail);
+                 });
+    if (shown == count) return;
     std::cout << '\n';
-    report::write_left_out(std::cout, shown, pods.size(), "pod");
+    report::write_left_out(std::cout, shown, count, "pod");
 
     // The exit status speaks of all pods, shown or not.
     report::Progress progress("Judging", "pod");
-    for (size_t i = shown; i < pods.size() && status_ == ExitStatus::ok; ++i) {
-      judge(scheduler, pods[i]);
-      progress.update(i, pods.size());
+    for (size_t i = shown; i < pods.pending.size() && status_ == ExitStatus::ok; ++i) {
+      explain(scheduler, pods.pending[i]);
+      progress.update(i, count);
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include "document/document.hpp"
 #include "kube/snapshot.hpp"
+#include "loader/installation.hpp"
 #include "loader/load_profiles.hpp"
 #include "model/input_error.hpp"
 
@@ -16,12 +17,21 @@ void InputFlags::describe(Options& options) {
   options.push_back({"-f,--file", &files,
                      "Nodes, pods and the rest, in JSON, YAML or CSV: a file, a folder or -; may repeat", "FILE"});
   cluster.describe(options);
+  options.push_back(
+      {"--workloads", &workload_files, "Descriptions of further custom resources that make pods; may repeat", "FILE"});
+  options.push_back({"--max-replicas", &max_replicas, "Give autoscaled workloads their maximum of replicas"});
 }
 
-void InputFlags::feed(manifest::Reader& reader, const model::Interest& interest) const {
+void InputFlags::configure(manifest::ReadOptions& options) const {
+  options.autoscale_to_max = max_replicas;
+  options.workload_files = {loader::bundled_data_dir() / "workloads.yaml"};
+  options.workload_files.insert(options.workload_files.end(), workload_files.begin(), workload_files.end());
+}
+
+void InputFlags::feed(manifest::Reader& reader, const model::Interest& needed, const model::Interest& useful) const {
   if (!cluster.kubeconfig.empty() || !cluster.context.empty()) {
     const kube::Access access = kube::find_access(cluster.kubeconfig, cluster.context);
-    reader.add_text(kube::take_snapshot(access, interest), "the cluster at " + access.server.host());
+    reader.add_text(kube::take_snapshot(access, needed, useful), "the cluster at " + access.server.host());
   } else if (files.empty()) {
     throw model::InputError("no input: give a file, a folder or - with -f, or a cluster with --kubeconfig");
   }

@@ -20,14 +20,18 @@ struct ClusterFlags {
   void describe(Options& options);
 };
 
-/// -f, --kubeconfig and --context: where the cluster comes from.
+/// -f, --kubeconfig, --context, --workloads and --max-replicas: where the cluster comes from, and how it is read.
 struct InputFlags {
   std::vector<std::string> files;
   ClusterFlags cluster;
+  std::vector<std::string> workload_files;
+  bool max_replicas = false;
 
   void describe(Options& options);
-  /// Gives the reader every source. It must have been made with `interest`.
-  void feed(manifest::Reader& reader, const model::Interest& interest) const;
+  void configure(manifest::ReadOptions& options) const;
+  /// Gives the reader every source. It must have been made with both interests. A live cluster may forbid listing the
+  /// kinds that are only `useful`.
+  void feed(manifest::Reader& reader, const model::Interest& needed, const model::Interest& useful = {}) const;
 };
 
 /// --profile, --queues and --plugin-dir.

@@ -1,8 +1,12 @@
 #include "cli/logging.hpp"
 
 #include <spdlog/pattern_formatter.h>
+#include <spdlog/sinks/base_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <mutex>
 
 #include "report/progress.hpp"
 #include "report/text.hpp"
@@ -26,6 +30,29 @@ class PrintableMessage final : public spdlog::custom_flag_formatter {
   std::unique_ptr<custom_flag_formatter> clone() const override { return std::make_unique<PrintableMessage>(); }
 };
 
+class WarningRecorder final : public spdlog::sinks::base_sink<std::mutex> {
+ public:
+  std::vector<std::string> warnings() {
+    const std::lock_guard lock(mutex_);
+    return warnings_;
+  }
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    constexpr size_t most = 1000;
+    const std::string_view text(message.payload.data(), message.payload.size());
+    if (warnings_.size() < most && std::ranges::find(warnings_, text) == warnings_.end()) warnings_.emplace_back(text);
+  }
+  void flush_() override {}
+
+  std::vector<std::string> warnings_;
+};
+
+const std::shared_ptr<WarningRecorder>& recorder() {
+  static const auto instance = std::make_shared<WarningRecorder>();
+  return instance;
+}
+
 void set_prefix(const std::string& prefix) {
   auto formatter = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc);
   const std::string erase(report::shows_progress() ? report::erase_line : "");
@@ -45,6 +72,20 @@ void start_logging() {
 }
 
 void set_log_level(const std::string& level) { spdlog::set_level(spdlog::level::from_str(level)); }
+
+void record_warnings() {
+  spdlog::logger& logger = *spdlog::default_logger_raw();
+  logger.sinks().front()->set_level(logger.level());
+  logger.set_level(std::min(logger.level(), spdlog::level::warn));
+  recorder()->set_level(spdlog::level::warn);
+  logger.sinks().push_back(recorder());
+}
+
+void record_warning(std::string_view message) {
+  recorder()->log({"", spdlog::level::warn, spdlog::string_view_t(message.data(), message.size())});
+}
+
+std::vector<std::string> recorded_warnings() { return recorder()->warnings(); }
 
 void log_with_timestamps() { set_prefix("%Y-%m-%dT%H:%M:%S.%eZ "); }
 

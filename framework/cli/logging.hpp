@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 /// spdlog's default logger, for the whole program. It writes to standard error, and makes every message printable.
 namespace hoist::cli {
@@ -12,6 +13,12 @@ void start_logging();
 void set_log_level(const std::string& level);
 /// Starts each line with the time instead, for a command that runs for long.
 void log_with_timestamps();
+
+/// From now on, keeps each distinct warning and error that anything logs, plugins included, whatever the log level.
+void record_warnings();
+/// Keeps a warning without logging it.
+void record_warning(std::string_view message);
+std::vector<std::string> recorded_warnings();
 
 /// These spare a command spdlog's headers.
 void log_info(std::string_view message);

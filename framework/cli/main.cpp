@@ -4,10 +4,12 @@
 #include <hoist/suggest.hpp>
 #include <iostream>
 #include <map>
+#include <set>
 
 #include "cli/command.hpp"
 #include "cli/logging.hpp"
 #include "model/input_error.hpp"
+#include "report/text.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -40,7 +42,9 @@ class CommandLine {
   CommandLine() {
     app_.set_version_flag("--version", "hoist " HOIST_VERSION " (plugin ABI " + std::to_string(HOIST_ABI_MAJOR) + '.' +
                                            std::to_string(HOIST_ABI_MINOR) + ')');
-    app_.footer("Exit status: 0 all placed, 1 some pod stays pending, 2 bad input or usage, 3 any other failure.");
+    app_.footer(
+        "Exit status: 0 all placed, 1 some pod stays pending or a rollout sticks, 2 bad input or usage, 3 any other "
+        "failure.");
     app_.require_subcommand(0, 1)->allow_extras();
     for (const CommandEntry& entry : commands()) add(entry);
   }
@@ -62,7 +66,12 @@ class CommandLine {
       return ExitStatus::bad_input;
     }
     set_log_level(log_level_);
-    return command->second->run();
+    if (strict_commands_.contains(chosen())) record_warnings();
+    const ExitStatus status = command->second->run();
+    if (!strict_ || recorded_warnings().empty()) return status;
+    log_error("--strict: " + report::counted(recorded_warnings().size(), "warning") +
+              ", so the result may not be the whole truth");
+    return ExitStatus::bad_input;
   }
 
  private:
@@ -75,6 +84,10 @@ class CommandLine {
 
     Options options;
     commands_.emplace(&app, entry.make()).first->second->describe(options);
+    if (entry.takes_strict) {
+      options.push_back({"--strict", &strict_, "Exit with status 2 if there is any warning"});
+      strict_commands_.insert(&app);
+    }
     options.push_back({.names = "--log-level",
                        .target = &log_level_,
                        .help = "The least that is logged, on standard error",
@@ -121,6 +134,8 @@ class CommandLine {
 
   CLI::App app_{"hoist places pods on nodes, by rules that live in plugins.", "hoist"};
   std::map<const CLI::App*, std::unique_ptr<Command>> commands_;
+  std::set<const CLI::App*> strict_commands_;
+  bool strict_ = false;
   std::string log_level_ = "info";
 };
 

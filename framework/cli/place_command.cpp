@@ -2,10 +2,13 @@
 #include <iostream>
 
 #include "cli/logging.hpp"
+#include "cli/notices.hpp"
+#include "cli/save_flag.hpp"
 #include "cli/workspace.hpp"
 #include "document/document.hpp"
 #include "model/input_error.hpp"
 #include "offline/application.hpp"
+#include "offline/drain.hpp"
 #include "report/schedule_json.hpp"
 #include "report/schedule_table.hpp"
 #include "report/text.hpp"
@@ -55,6 +58,7 @@ class Place final : public Command {
     profiles_.describe(options);
     engine_.describe_cache(options);
     output_.describe(options);
+    save_.describe(options);
   }
 
   ExitStatus run() override {
@@ -67,14 +71,19 @@ class Place final : public Command {
     if (!offline::reads_constraints(interest)) {
       throw model::InputError("--profile: none of its plugins applies placement constraints; use or extend `batch`");
     }
+    save_.prepare(workspace, input_.files);
     workspace.read(input_);
-    model::Snapshot& snapshot = workspace.input().snapshot;
-    if (const size_t others = std::erase_if(snapshot.pods, [](const model::PodSpec& pod) { return !pod.node; })) {
-      log_info("left out the input's " + report::counted(others, "pending pod"));
-    }
-    offline::add_application(snapshot, application_, workspace.pool(), interest);
+    manifest::Input& input = workspace.input();
+    const std::vector<manifest::Replica> others = offline::take_pending(input);
+    if (!others.empty()) log_info("left out the input's " + report::counted(others.size(), "pending pod"));
+    input.refused.clear();
+    offline::add_application(input.snapshot, application_, workspace.pool(), workspace.interest());
+    input.facts.resize(input.snapshot.pods.size());
     workspace.load();
     const offline::ScheduleResult result = workspace.schedule();
+    auto returning = warn_of_returning_victims(workspace.input(), result);
+    for (const manifest::Replica& other : others) returning.push_back(other.pod);
+    if (save_.wanted()) save_.save(workspace, result.placements, returning);
 
     if (output_.json()) {
       workspace.print_json([&](report::JsonWriter& json) { report::write_members(json, result); });
@@ -106,6 +115,7 @@ class Place final : public Command {
   ProfileFlags profiles_{.fallback = "batch"};
   EngineFlags engine_;
   OutputFlags output_;
+  SaveFlag save_;
 };
 
 }  // namespace

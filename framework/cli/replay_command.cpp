@@ -1,8 +1,11 @@
 #include <iostream>
 
+#include "cli/logging.hpp"
+#include "cli/notices.hpp"
 #include "cli/report_flag.hpp"
 #include "cli/workspace.hpp"
 #include "report/replay.hpp"
+#include "report/text.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -28,10 +31,15 @@ class Replay final : public Command {
     engine::Options options = engine_.options();
     options.mode = engine::Mode::simulated;
     Workspace workspace(profiles_, std::move(options));
-    workspace.read(input_, offline::replay_interest(), {.keep_finished = true});
+    workspace.read(input_, offline::replay_interest(), {.keep_finished = true, .enforce_quotas = false});
+    warn_of_gangs(workspace.scheduler().interest(), workspace.input());
+    if (const auto& refused = workspace.input().refused; !refused.empty()) {
+      log_warning(report::counted(refused.size(), "pod") + " left out, such as " +
+                  std::string(refused[0].pod.name.text()) + ": " + refused[0].refusal);
+    }
     const offline::Replay replay = play(workspace);
     const offline::ReplaySummary summary = offline::summarise(replay, intervals_);
-    if (report_.wanted()) report_.save(report::make_page(replay, summary, workspace.input().snapshot.nodes));
+    if (report_.wanted()) report_.save(report::make_page(replay, summary, workspace.input().snapshot.nodes), workspace);
 
     if (output_.json()) {
       workspace.print_json([&](report::JsonWriter& json) { report::write_members(json, replay, summary); });

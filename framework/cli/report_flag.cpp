@@ -24,7 +24,8 @@ void ReportFlag::check() const {
   }
 }
 
-void ReportFlag::save(const report::Page& page) const {
+void ReportFlag::save(report::Page page, const Workspace& workspace) const {
+  page.add_context(workspace.input_names(), workspace.profile_names(), recorded_warnings());
   const std::string html = page.html();
   std::ofstream out(file_, std::ios::binary);
   out << html;

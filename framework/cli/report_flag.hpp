@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cli/command.hpp"
+#include "cli/workspace.hpp"
 #include "report/page.hpp"
 
 namespace hoist::cli {
@@ -14,7 +14,8 @@ class ReportFlag {
   bool wanted() const { return !file_.empty(); }
   /// Refuses a path that is plainly wrong, before the work is done.
   void check() const;
-  void save(const report::Page& page) const;
+  /// Adds the workspace's inputs, profiles and warnings to the page.
+  void save(report::Page page, const Workspace& workspace) const;
 
  private:
   std::string file_;

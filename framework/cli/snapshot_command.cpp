@@ -4,15 +4,10 @@
 #include "cli/logging.hpp"
 #include "cli/workspace.hpp"
 #include "kube/snapshot.hpp"
-#include "loader/installation.hpp"
-#include "offline/drain.hpp"
-#include "offline/replay.hpp"
 #include "report/text.hpp"
 
 namespace hoist::cli {
 namespace {
-
-model::Interest interest_of(const ProfileFlags& profiles) { return Workspace(profiles, {}).scheduler().interest(); }
 
 class Snapshot final : public Command {
  public:
@@ -24,11 +19,8 @@ class Snapshot final : public Command {
 
   ExitStatus run() override {
     // A snapshot is often taken to try other profiles and commands on.
-    model::Interest bundled = offline::drain_interest();
-    bundled.merge(offline::replay_interest());
-    for (const std::string& name : loader::bundled_profile_names()) bundled.merge(interest_of({.profiles = {name}}));
-    const std::string json =
-        kube::take_snapshot(kube::find_access(cluster_.kubeconfig, cluster_.context), interest_of(profiles_), bundled);
+    const std::string json = kube::take_snapshot(kube::find_access(cluster_.kubeconfig, cluster_.context),
+                                                 Workspace(profiles_, {}).scheduler().interest(), bundled_interest());
     if (file_ == "-") {
       std::cout << json;
       return ExitStatus::ok;

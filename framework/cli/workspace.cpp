@@ -3,6 +3,10 @@
 #include <iostream>
 
 #include "cli/logging.hpp"
+#include "cli/notices.hpp"
+#include "loader/installation.hpp"
+#include "offline/drain.hpp"
+#include "offline/replay.hpp"
 #include "offline/stopwatch.hpp"
 #include "report/text.hpp"
 
@@ -15,13 +19,7 @@ engine::Options with_inputs(engine::Options options, const ProfileFlags& profile
 }
 
 void log_notes(const manifest::Input& input) {
-  constexpr size_t most_warnings = 20;
-  const size_t shown = std::min(input.warnings.size(), most_warnings);
-  for (size_t i = 0; i < shown; ++i) log_warning(input.warnings[i]);
-  if (shown < input.warnings.size()) {
-    log_warning("and " + report::counted(input.warnings.size() - shown, "more warning") + " (-o json lists them)");
-  }
-
+  log_warnings(input.warnings);
   std::vector<std::string> kinds;
   for (const auto& [kind, count] : input.skipped) kinds.push_back(report::figure(count) + ' ' + kind);
   if (!kinds.empty()) log_info("skipped what nothing reads: " + report::listing(kinds, kinds.size()));
@@ -30,17 +28,33 @@ void log_notes(const manifest::Input& input) {
 }  // namespace
 
 Workspace::Workspace(const ProfileFlags& profiles, engine::Options options)
-    : profiles_(profiles.load()), scheduler_(pool_, profiles_, with_inputs(std::move(options), profiles, pool_)) {}
+    : profiles_(profiles.load()), scheduler_(pool_, profiles_, with_inputs(std::move(options), profiles, pool_)) {
+  for (const loader::Profile& profile : profiles_) profile_names_.push_back(profile.name);
+  if (!profiles.queues.empty()) input_names_.push_back("--queues " + profiles.queues);
+}
+
+void Workspace::read_to_apply(std::vector<std::string> files, std::string default_namespace) {
+  to_apply_ = std::move(files);
+  default_namespace_ = std::move(default_namespace);
+}
 
 void Workspace::read(const InputFlags& sources, const model::Interest& extra, manifest::ReadOptions options) {
   const offline::Stopwatch stopwatch;
-  model::Interest interest = scheduler_.interest();
-  interest.merge(extra);
+  model::Interest needed = scheduler_.interest();
+  needed.merge(extra);
+  interest_ = needed;
+  interest_.merge(useful_);
+  sources.configure(options);
+  if (!sources.cluster.kubeconfig.empty()) input_names_.push_back("--kubeconfig " + sources.cluster.kubeconfig);
+  if (!sources.cluster.context.empty()) input_names_.push_back("--context " + sources.cluster.context);
+  for (const std::string& file : sources.files) input_names_.push_back("-f " + file);
+  for (const std::string& file : to_apply_) input_names_.push_back("--apply " + file);
   options.progress = [this](size_t objects) {
     if (reading_) reading_->update(objects);
   };
   reading_.emplace("Reading", "object");
-  sources.feed(reader_.emplace(pool_, interest, std::move(options)), interest);
+  sources.feed(reader_.emplace(pool_, interest_, std::move(options)), needed, useful_);
+  for (const std::string& file : to_apply_) reader_->add_to_apply(file, default_namespace_);
   input_ = reader_->finish();
   reading_.reset();
   load_seconds_ += stopwatch.seconds();
@@ -52,12 +66,14 @@ void Workspace::load() {
   report::Progress progress("Loading", "pod");
   progress.update(input_.snapshot.pods.size());
   scheduler_.load(input_.snapshot);
+  warn_of_gangs(scheduler_.interest(), input_);
   load_seconds_ += stopwatch.seconds();
 }
 
 offline::ScheduleResult Workspace::schedule() {
   report::Progress progress("Scheduling", "pod");
   auto result = offline::schedule(scheduler_, [&progress](size_t done, size_t total) { progress.update(done, total); });
+  offline::add_refused(result, input_.refused);
   result.load_seconds = load_seconds_;
   return result;
 }
@@ -70,9 +86,18 @@ void Workspace::print_json(const std::function<void(report::JsonWriter&)>& write
       for (const auto& [kind, count] : input_.skipped) json.key(kind).value(count);
     });
     json.key("warnings").array([&] {
-      for (const std::string& warning : input_.warnings) json.value(warning);
+      for (const std::string& warning : recorded_warnings()) json.value(warning);
     });
   });
+}
+
+model::Interest bundled_interest() {
+  model::Interest interest = offline::drain_interest();
+  interest.merge(offline::replay_interest());
+  for (const std::string& name : loader::bundled_profile_names()) {
+    interest.merge(Workspace({.profiles = {name}}, {}).scheduler().interest());
+  }
+  return interest;
 }
 
 }  // namespace hoist::cli

@@ -17,8 +17,8 @@ inline constexpr size_t max_depth = 200;
 /// Past `max_object_size`, aliases may add this many times what a stream has spelt out.
 inline constexpr size_t max_alias_ratio = 100;
 
-/// The line on which a transient value starts, from 1.
-inline uint32_t line_of(Value transient) { return transient ? transient.raw()->host_data : 0; }
+/// The line on which a transient value starts, from 1. An interned value has none, and gives 0.
+inline uint32_t line_of(Value transient) { return transient && transient.id() == 0 ? transient.raw()->host_data : 0; }
 
 class Sink {
  public:

@@ -7,6 +7,7 @@
 #include "kube/api/resource.hpp"
 #include "kube/io/log.hpp"
 #include "manifest/decode/decoder.hpp"
+#include "manifest/decode/digests.hpp"
 
 namespace hoist::kube {
 namespace {
@@ -57,6 +58,7 @@ class PageWriter final : document::Sink {
  public:
   PageWriter(std::string& json, const model::Kind& kind, const model::FieldSet& fields) : json_(json), fields_(fields) {
     model::ValuePool pool;
+    builtin_ = manifest::Kinds(pool, {}).find(kind.api_version, kind.name).builtin;
     start_ = "{\"apiVersion\":" + document::to_json(pool.string(kind.api_version)) +
              ",\"kind\":" + document::to_json(pool.string(kind.name));
   }
@@ -73,12 +75,23 @@ class PageWriter final : document::Sink {
     const size_t brace = json_.append(json_.ends_with('[') ? "\n" : ",\n").append(start_).size();
     append_redacted(json_, item, fields_);
     json_[brace] = ',';
+    if (manifest::has_revisions(builtin_)) append_digests(item);
     return true;
+  }
+  /// Adds a last member to the object that was just written.
+  void append_digests(Value item) {
+    model::ValuePool pool;
+    manifest::Editor editor(pool);
+    const Value digests = manifest::digests_of(editor, item, builtin_);
+    if (!digests) return;
+    json_.back() = ',';
+    json_.append("\"").append(manifest::digests_key).append("\":").append(document::to_json(digests)) += '}';
   }
   void document(Value list) override { token_ = list["metadata"]["continue"].text(); }
 
   std::string& json_;
   const model::FieldSet& fields_;
+  manifest::Builtin builtin_ = manifest::Builtin::other;
   std::string start_;
   std::string token_;
 };

@@ -4,10 +4,12 @@
 #include <unordered_set>
 #include <utility>
 
+#include "model/cluster.hpp"
+
 namespace hoist::offline {
 namespace {
 
-/// Replicas come many at a time, since a gang is placed only once enough of it is there.
+/// Replicas come many at a time, so that pods with placement constraints are planned together.
 constexpr size_t largest_batch = 1024;
 
 class Counter final : public engine::Listener {
@@ -39,43 +41,90 @@ std::vector<Limit> limits_of(engine::Scheduler& scheduler, PodId pod, const std:
   return limits;
 }
 
-}  // namespace
-
-Capacity measure_capacity(engine::Scheduler& scheduler, const manifest::Template& of,
-                          const std::function<manifest::Replica()>& next_replica, size_t most,
-                          const OnProgress& progress) {
-  Capacity capacity{of};
-  Counter counter(capacity.placements);
-  scheduler.run(counter);
-  std::unordered_set<Value> filled;
-  for (size_t batch = largest_batch; batch > 0 && capacity.placements.size() < most;) {
-    const size_t before = capacity.placements.size();
-    while (counter.waiting.size() < std::min(batch, most - before)) {
-      const manifest::Replica replica = next_replica();
-      for (const model::ObjectSpec& claim : replica.claims) scheduler.set_object(claim);
-      counter.waiting.insert(scheduler.add_pod(replica.pod));
-    }
-    scheduler.run(counter);
-    for (const engine::Placement& placement : std::span(capacity.placements).subspan(before)) {
-      filled.insert(placement.node);
-    }
-    progress(capacity.placements.size(), 0);
-    if (counter.waiting.empty()) continue;
-
-    const PodId next = std::ranges::min(counter.waiting);
-    const engine::Unschedulable refusal = scheduler.why_pending(next);
-    // Of a gang that never starts, the first refusal says most: a later one may only say that it is too small.
-    if (capacity.message.empty() || !filled.empty()) {
-      capacity.message = refusal.message;
-      capacity.limits = limits_of(scheduler, next, filled);
-    }
-    // Pods that are planned together may fit if there are fewer.
-    batch = refusal.rejection == engine::Rejection::none ? 0 : batch / 2;
-    for (const PodId pod : std::exchange(counter.waiting, {})) scheduler.remove_pod(pod);
+class Measurement {
+ public:
+  Measurement(engine::Scheduler& scheduler, manifest::Reader& reader, size_t index, Capacity& capacity)
+      : scheduler_(scheduler), reader_(reader), index_(index), capacity_(capacity), counter_(capacity.placements) {
+    scheduler_.run(counter_);
   }
 
-  capacity.nodes = filled.size();
-  capacity.at_least = capacity.placements.size() == most;
+  /// Offers up to `count` replicas, or one job. Returns whether they were all admitted and placed.
+  bool offer(size_t count) {
+    const size_t before = capacity_.placements.size();
+    std::string refusal;
+    do {
+      for (const manifest::Replica& replica : reader_.next_replicas(index_)) {
+        for (const model::ObjectSpec& object : replica.objects) scheduler_.set_object(object);
+        if (replica.refusal.empty()) counter_.waiting.insert(scheduler_.add_pod(replica.pod));
+        if (refusal.empty()) refusal = replica.refusal;
+      }
+    } while (refusal.empty() && counter_.waiting.size() < count);
+    scheduler_.run(counter_);
+
+    const bool is_job = capacity_.of.job_size > 0;
+    const bool fits = refusal.empty() && counter_.waiting.empty();
+    if (fits || !is_job) {
+      for (const engine::Placement& placement : std::span(capacity_.placements).subspan(before))
+        filled_.insert(placement.node);
+      capacity_.nodes = filled_.size();
+    }
+    was_planned_together_ = false;
+    if (!refusal.empty() && (is_job || counter_.waiting.empty())) {
+      capacity_.message = refusal;
+      capacity_.limits.clear();
+    } else if (!fits) {
+      explain(std::ranges::min(counter_.waiting));
+    }
+    for (const PodId pod : std::exchange(counter_.waiting, {})) take_back(pod);
+    for (auto& placed = capacity_.placements; is_job && !fits && placed.size() > before; placed.pop_back())
+      take_back(placed.back().pod.id);
+    return fits;
+  }
+
+  bool was_planned_together() const { return was_planned_together_; }
+
+ private:
+  void explain(PodId pod) {
+    const engine::Unschedulable refusal = scheduler_.why_pending(pod);
+    was_planned_together_ = refusal.rejection != engine::Rejection::none;
+    // Of a gang that never starts, the first refusal says most: a later one may only say that it is too small.
+    if (!capacity_.message.empty() && filled_.empty()) return;
+    capacity_.message = refusal.message;
+    capacity_.limits = limits_of(scheduler_, pod, filled_);
+  }
+
+  void take_back(PodId pod) {
+    reader_.take_back(index_, scheduler_.cluster().spec(pod));
+    scheduler_.remove_pod(pod);
+  }
+
+  engine::Scheduler& scheduler_;
+  manifest::Reader& reader_;
+  size_t index_;
+  Capacity& capacity_;
+  Counter counter_;
+  std::unordered_set<Value> filled_;
+  bool was_planned_together_ = false;
+};
+
+}  // namespace
+
+Capacity measure_capacity(engine::Scheduler& scheduler, manifest::Reader& reader, const manifest::Templates& templates,
+                          size_t index, size_t most, const OnProgress& progress) {
+  Capacity capacity{templates.templates.at(index)};
+  Measurement measurement(scheduler, reader, index, capacity);
+  const bool is_job = capacity.of.job_size > 0;
+  for (size_t batch = is_job ? 1 : largest_batch; batch > 0 && capacity.fits() < most;) {
+    if (measurement.offer(std::min(batch, most - capacity.fits()))) {
+      capacity.jobs += is_job ? 1 : 0;
+    } else {
+      // Pods that are planned together may fit if there are fewer.
+      batch = measurement.was_planned_together() ? batch / 2 : 0;
+    }
+    progress(capacity.placements.size(), 0);
+  }
+
+  capacity.at_least = capacity.fits() >= most;
   if (capacity.at_least) {
     capacity.message = "counting stopped at " + std::to_string(most) + "; --max raises that";
     capacity.limits.clear();

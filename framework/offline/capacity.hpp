@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "manifest/input.hpp"
+#include "manifest/reader.hpp"
 #include "offline/schedule.hpp"
 
 namespace hoist::offline {
@@ -20,16 +20,19 @@ struct Limit {
 struct Capacity {
   manifest::Template of;
   std::vector<engine::Placement> placements;  ///< of the replicas that fit
+  size_t jobs = 0;                            ///< that fit whole, if the template is that of a job
   size_t nodes = 0;                           ///< that took any
   bool at_least = false;                      ///< counting stopped before room did
   std::string message;                        ///< why not one more
   std::vector<Limit> limits;                  ///< what ran out on the most nodes comes first
+
+  /// Copies of what the user gave. That is pods for a bare pod, even if they come in whole gangs.
+  size_t fits() const { return of.job_size > 0 && of.kind != "Pod" ? jobs : placements.size(); }
 };
 
-/// Places what is pending, and then replicas until one stays pending or `most` are placed. The scheduler must be one
-/// that evicts nothing.
-Capacity measure_capacity(engine::Scheduler& scheduler, const manifest::Template& of,
-                          const std::function<manifest::Replica()>& next_replica, size_t most,
-                          const OnProgress& progress);
+/// Places what is pending, and then replicas or whole jobs until one does not fit or `most` do. The scheduler must be
+/// one that evicts nothing.
+Capacity measure_capacity(engine::Scheduler& scheduler, manifest::Reader& reader, const manifest::Templates& templates,
+                          size_t index, size_t most, const OnProgress& progress);
 
 }  // namespace hoist::offline

@@ -57,6 +57,7 @@ Showing try_profile(std::string profile, engine::Scheduler& scheduler, const man
                     const OnProgress& progress) {
   scheduler.load(input.snapshot);
   Showing showing{std::move(profile), schedule(scheduler, progress)};
+  add_refused(showing.result, input.refused);
   const model::Cluster& cluster = scheduler.cluster();
   for (size_t i = 0; i < input.facts.size(); ++i) showing.evicted += cluster.has(PodId(i)) ? 0 : 1;
   cluster.nodes().for_each([&](NodeId node) {

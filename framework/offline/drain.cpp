@@ -2,16 +2,18 @@
 
 #include <algorithm>
 #include <hoist/label_selector.hpp>
+#include <set>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
+#include "model/cluster.hpp"
 #include "offline/node_bound.hpp"
 
 namespace hoist::offline {
 namespace {
 
 constexpr std::string_view budget_kind = "PodDisruptionBudget";
+constexpr std::string_view unreachable_taint = "node.kubernetes.io/unreachable";
 
 /// As the eviction API has it: a pod that has not started goes freely, and so does one that is not ready, unless its
 /// application is already short.
@@ -23,31 +25,119 @@ bool needs_allowance(Value budget, const manifest::PodFacts& facts) {
   return desired == 0 || budget["status"]["currentHealthy"].integer().value_or(0) < desired;
 }
 
-std::vector<Budget> charge_budgets(model::ValuePool& pool, manifest::Input& input) {
-  const std::vector<model::PodSpec>& pods = input.snapshot.pods;
-  std::unordered_map<Value, std::vector<size_t>> displaced;
-  for (size_t i = 0; i < pods.size(); ++i) {
-    if (!pods[i].node) displaced[pods[i].space].push_back(i);
-  }
+std::vector<Budget> charge_budgets(Simulation& simulation, std::span<const model::ObjectSpec> objects,
+                                   std::span<const PodHandle> displaced) {
+  std::unordered_map<Value, std::vector<PodHandle>> by_namespace;
+  for (const PodHandle pod : displaced) by_namespace[simulation[pod].spec.space].push_back(pod);
 
   std::vector<Budget> budgets;
-  std::unordered_map<size_t, size_t> first_budget;
-  for (model::ObjectSpec& object : input.snapshot.objects) {
+  std::unordered_map<PodHandle, size_t> first_budget;
+  for (model::ObjectSpec object : objects) {
     if (object.kind != budget_kind || object.api_version != "policy/v1") continue;
     Budget& budget = budgets.emplace_back(Budget{engine::PodName{no_pod, object.space, object.name}.text(),
                                                  object.body["status"]["disruptionsAllowed"].integer().value_or(0)});
     const LabelSelector selector(object.body["spec"]["selector"]);
-    for (const size_t i : displaced[object.space]) {
-      if (!selector.matches(pods[i].body["metadata"]["labels"])) continue;
-      if (const auto [first, is_new] = first_budget.emplace(i, budgets.size() - 1); !is_new) {
+    for (const PodHandle handle : by_namespace[object.space]) {
+      const Simulation::Pod& pod = simulation[handle];
+      if (!selector.matches(pod.spec.body["metadata"]["labels"])) continue;
+      if (const auto [first, is_new] = first_budget.emplace(handle, budgets.size() - 1); !is_new) {
         budget.effect = budgets[first->second].effect = Budget::Effect::overlapping;
       }
-      if (needs_allowance(object.body, input.facts[i])) budget.pods.push_back({PodId(i), pods[i].space, pods[i].name});
+      if (needs_allowance(object.body, pod.facts)) budget.pods.push_back(pod.name());
     }
     const int64_t left = std::max<int64_t>(0, budget.allowed - std::ssize(budget.pods));
-    object.body = pool.with(object.body, {"status", "disruptionsAllowed"}, pool.number(left));
+    object.body = simulation.pool().with(object.body, {"status", "disruptionsAllowed"}, simulation.pool().number(left));
+    simulation.set_budget(object);
   }
   return budgets;
+}
+
+void keep_budgets_in_the_way(Drain& drain) {
+  std::set<std::pair<Value, Value>> lost;
+  for (const engine::Unschedulable& pending : drain.result.unschedulable)
+    lost.emplace(pending.pod.space, pending.pod.name);
+  for (const engine::PodName& pod : drain.without_controller) lost.emplace(pod.space, pod.name);
+
+  for (Budget& budget : drain.budgets) {
+    budget.not_replaced = std::ranges::count_if(budget.pods, [&](const auto& pod) {
+      return lost.contains({pod.space, pod.name});
+    });
+    if (budget.effect != Budget::Effect::none || std::ssize(budget.pods) <= budget.allowed) continue;
+    const bool stalls = budget.allowed == 0 || std::cmp_greater(budget.not_replaced, budget.allowed);
+    budget.effect = stalls ? Budget::Effect::blocks : Budget::Effect::delays;
+  }
+  std::erase_if(drain.budgets, [](const Budget& budget) { return budget.effect == Budget::Effect::none; });
+  std::ranges::stable_sort(drain.budgets, std::greater{}, &Budget::effect);
+}
+
+/// The first toleration that matches the taint says how long a pod stays.
+bool stays_when_unreachable(Value pod) {
+  for (const Value toleration : pod["spec"]["tolerations"].items()) {
+    const bool has_key = toleration["key"].text().empty() || toleration["key"] == unreachable_taint;
+    const bool has_effect = toleration["effect"].text().empty() || toleration["effect"] == "NoExecute";
+    if (has_key && has_effect && toleration["value"].text().empty()) return !toleration["tolerationSeconds"];
+  }
+  return false;
+}
+
+model::NodeSpec closed(model::ValuePool& pool, model::NodeSpec node, Loss loss) {
+  const auto given = node.body["spec"]["taints"].items();
+  std::vector<Value> taints(given.begin(), given.end());
+  const auto add = [&](std::string_view key, std::string_view effect) {
+    taints.push_back(pool.with(pool.with({}, {"key"}, pool.string(key)), {"effect"}, pool.string(effect)));
+  };
+  if (loss == Loss::outage) {
+    add(unreachable_taint, "NoSchedule");
+    add(unreachable_taint, "NoExecute");
+  } else {
+    add("node.kubernetes.io/unschedulable", "NoSchedule");
+    node.body = pool.with(node.body, {"spec", "unschedulable"}, pool.boolean(true));
+  }
+  node.body = pool.with(node.body, {"spec", "taints"}, pool.array(taints));
+  return node;
+}
+
+/// Sorts the nodes' pods by their fate, removes those that go for good, and returns those to be placed again.
+std::vector<PodHandle> clear_nodes(Simulation& simulation, Drain& drain) {
+  std::vector<PodHandle> pods;
+  for (const Value node : drain.nodes) std::ranges::copy(simulation.pods_on(node), std::back_inserter(pods));
+  std::ranges::sort(pods);
+
+  std::vector<PodHandle> displaced;
+  for (const PodHandle handle : pods) {
+    const Simulation::Pod& pod = simulation[handle];
+    if (is_node_bound(pod.facts) || (pod.spec.flags & HOIST_POD_TERMINATING) != 0) {
+      drain.gone.push_back(pod.name());
+      if (drain.loss == Loss::removed || !is_node_bound(pod.facts)) simulation.remove(handle);
+    } else if (drain.loss == Loss::outage && stays_when_unreachable(pod.spec.body)) {
+      drain.not_evicted.push_back(pod.name());
+    } else {
+      displaced.push_back(handle);
+      if (!pod.facts.controller_kind) drain.without_controller.push_back(pod.name());
+      if (drain.loss == Loss::outage && pod.facts.controller_kind == "StatefulSet")
+        drain.await_deletion.push_back(pod.name());
+    }
+  }
+  return displaced;
+}
+
+Drain lose_nodes(Simulation& simulation, std::span<const model::ObjectSpec> objects, std::vector<Value> nodes,
+                 Loss loss, const OnProgress& progress) {
+  Drain drain{loss, std::move(nodes)};
+  const std::vector<PodHandle> displaced = clear_nodes(simulation, drain);
+  drain.displaced = displaced.size();
+  if (loss != Loss::outage) drain.budgets = charge_budgets(simulation, objects, displaced);
+  simulation.recreate(displaced);
+  const model::Cluster& cluster = simulation.scheduler().cluster();
+  for (const Value node : drain.nodes) {
+    if (loss == Loss::removed) {
+      simulation.remove_node(node);
+    } else {
+      simulation.set_node(closed(simulation.pool(), cluster.spec(cluster.find_node(node)), loss));
+    }
+  }
+  simulation.settle(progress);
+  return drain;
 }
 
 }  // namespace
@@ -55,6 +145,7 @@ std::vector<Budget> charge_budgets(model::ValuePool& pool, manifest::Input& inpu
 model::Interest drain_interest() {
   model::Interest interest;
   interest.pod.add("metadata.labels");
+  interest.pod.add("spec.tolerations");
   model::FieldSet& budget = interest.objects[{"policy/v1", std::string(budget_kind)}];
   for (const std::string_view path : {"spec.selector", "spec.unhealthyPodEvictionPolicy", "status.disruptionsAllowed",
                                       "status.currentHealthy", "status.desiredHealthy"}) {
@@ -63,51 +154,47 @@ model::Interest drain_interest() {
   return interest;
 }
 
-Drain start_drain(model::ValuePool& pool, manifest::Input& input, std::vector<Value> nodes) {
-  const std::unordered_set<Value> drained(nodes.begin(), nodes.end());
-  std::erase_if(input.snapshot.nodes, [&](const model::NodeSpec& node) { return drained.contains(node.name); });
-
-  Drain drain{std::move(nodes)};
+std::vector<manifest::Replica> take_pending(manifest::Input& input) {
+  std::vector<manifest::Replica> pending;
   std::vector<model::PodSpec>& pods = input.snapshot.pods;
   size_t kept = 0;
   for (size_t i = 0; i < pods.size(); ++i) {
-    model::PodSpec pod = pods[i];
-    const manifest::PodFacts facts = input.facts[i];
-    if (!pod.node) {
-      ++drain.already_pending;
+    if (!pods[i].node) {
+      pending.push_back({pods[i], input.facts[i]});
       continue;
     }
-    if (drained.contains(pod.node)) {
-      if (is_node_bound(facts) || (pod.flags & HOIST_POD_TERMINATING) != 0) {
-        drain.gone.push_back({no_pod, pod.space, pod.name});
-        continue;
-      }
-      pod.node = {};
-      pod.started = model::never;
-      if (!facts.controller_kind) drain.without_controller.push_back({PodId(kept), pod.space, pod.name});
-    }
-    pods[kept] = pod;
-    input.facts[kept++] = facts;
+    pods[kept] = pods[i];
+    input.facts[kept++] = input.facts[i];
   }
   pods.resize(kept);
   input.facts.resize(kept);
-  drain.budgets = charge_budgets(pool, input);
+  return pending;
+}
+
+Drain drain_nodes(Simulation& simulation, std::span<const model::ObjectSpec> objects, std::vector<Value> nodes,
+                  Loss loss, const OnProgress& progress) {
+  Drain drain = lose_nodes(simulation, objects, std::move(nodes), loss, progress);
+  drain.result = simulation.take_result();
+  keep_budgets_in_the_way(drain);
   return drain;
 }
 
-void finish_drain(Drain& drain, const ScheduleResult& result) {
-  std::unordered_set<PodId> lost;
-  for (const engine::Unschedulable& pending : result.unschedulable) lost.insert(pending.pod.id);
-  for (const engine::PodName& pod : drain.without_controller) lost.insert(pod.id);
-
-  for (Budget& budget : drain.budgets) {
-    budget.not_replaced = std::ranges::count_if(budget.pods, [&](const auto& pod) { return lost.contains(pod.id); });
-    if (budget.effect != Budget::Effect::none || std::ssize(budget.pods) <= budget.allowed) continue;
-    const bool stalls = budget.allowed == 0 || std::cmp_greater(budget.not_replaced, budget.allowed);
-    budget.effect = stalls ? Budget::Effect::blocks : Budget::Effect::delays;
+std::vector<Scenario> try_outages(Simulation& simulation, const std::map<std::string_view, std::vector<Value>>& groups,
+                                  const OnProgress& progress) {
+  std::vector<Scenario> scenarios;
+  for (const auto& [value, nodes] : groups) {
+    Scenario& scenario =
+        scenarios.emplace_back(Scenario{std::string(value), lose_nodes(simulation, {}, nodes, Loss::outage, {})});
+    scenario.drain.result = simulation.take_result(false);
+    simulation.roll_back();
+    progress(scenarios.size(), groups.size());
   }
-  std::erase_if(drain.budgets, [](const Budget& budget) { return budget.effect == Budget::Effect::none; });
-  std::ranges::stable_sort(drain.budgets, std::greater{}, &Budget::effect);
+  std::ranges::stable_sort(scenarios, std::greater{}, [](const Scenario& scenario) {
+    const Drain& drain = scenario.drain;
+    const size_t lost = drain.without_controller.size() + drain.not_evicted.size() + drain.result.not_recreated.size();
+    return std::tuple(drain.result.unschedulable.size(), lost, drain.displaced);
+  });
+  return scenarios;
 }
 
 }  // namespace hoist::offline

@@ -4,7 +4,7 @@
 
 #include "manifest/input.hpp"
 #include "model/field_set.hpp"
-#include "offline/schedule.hpp"
+#include "offline/simulation.hpp"
 
 namespace hoist::offline {
 
@@ -25,23 +25,47 @@ struct Budget {
   Effect effect = Effect::none;
 };
 
-/// What taking nodes away does, beside the placements of their pods.
-struct Drain {
-  std::vector<Value> nodes;
-  std::vector<engine::PodName> without_controller;  ///< displaced, and nothing would make them again
-  std::vector<engine::PodName> gone;                ///< DaemonSet, static and terminating pods
-  size_t already_pending = 0;                       ///< left out
-  std::vector<Budget> budgets;
+/// How nodes go.
+enum class Loss {
+  removed,   ///< they are drained and then deleted
+  cordoned,  ///< they are drained, and stay
+  outage,    ///< they stay, unreachable, and no budget is asked
 };
 
-/// What `start_drain` reads of the input.
+/// What losing nodes does.
+struct Drain {
+  Loss loss = Loss::removed;
+  std::vector<Value> nodes;
+  size_t displaced = 0;
+  std::vector<engine::PodName> without_controller;  ///< displaced, and nothing would make them again
+  std::vector<engine::PodName> gone;                ///< DaemonSet, static and terminating pods
+  std::vector<engine::PodName> not_evicted;         ///< in an outage: they tolerate an unreachable node for ever
+  /// In an outage: StatefulSets' pods, which are made again only once the node or the old pod is deleted by force.
+  std::vector<engine::PodName> await_deletion;
+  size_t already_pending = 0;   ///< left out; for the caller to set
+  std::vector<Budget> budgets;  ///< those that stand in the way, the worst first
+  ScheduleResult result;
+};
+
+/// The outage of the nodes that have one value of a label.
+struct Scenario {
+  std::string value;
+  Drain drain;
+};
+
+/// What a drain reads of the input.
 model::Interest drain_interest();
 
-/// Takes `nodes` out of `input`, so that its pending pods are just those which they displace. Their evictions use up
-/// its budgets, which preemption then sees.
-Drain start_drain(model::ValuePool& pool, manifest::Input& input, std::vector<Value> nodes);
+/// Takes the pending pods out of `input`, and returns them.
+std::vector<manifest::Replica> take_pending(manifest::Input& input);
 
-/// Keeps the budgets that stand in the way, the worst first. `result` is that of scheduling the changed input.
-void finish_drain(Drain& drain, const ScheduleResult& result);
+/// Takes `nodes` away, and places their pods again. The evictions of a drain use up the budgets among `objects`, which
+/// preemption then sees.
+Drain drain_nodes(Simulation& simulation, std::span<const model::ObjectSpec> objects, std::vector<Value> nodes,
+                  Loss loss, const OnProgress& progress = {});
+
+/// Tries the outage of each group of nodes alone, from the simulation's mark. The worst come first.
+std::vector<Scenario> try_outages(Simulation& simulation, const std::map<std::string_view, std::vector<Value>>& groups,
+                                  const OnProgress& progress);
 
 }  // namespace hoist::offline

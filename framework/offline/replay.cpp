@@ -65,9 +65,9 @@ std::vector<Life> plan_lives(const manifest::Input& input) {
   return lives;
 }
 
-class Simulation final : public engine::Listener {
+class Player final : public engine::Listener {
  public:
-  Simulation(engine::Scheduler& scheduler, Replay& replay)
+  Player(engine::Scheduler& scheduler, Replay& replay)
       : scheduler_(scheduler), replay_(replay), runs_(replay.lives.size()) {}
 
   /// At each moment timers ring, then pods finish, then pods arrive, and then the scheduler has its turn.
@@ -183,7 +183,7 @@ Replay replay(engine::Scheduler& scheduler, const manifest::Input& input, const 
   const Stopwatch stopwatch;
   Replay result{plan_lives(input)};
   scheduler.load({.nodes = input.snapshot.nodes, .objects = input.snapshot.objects});
-  Simulation(scheduler, result).run(progress);
+  Player(scheduler, result).run(progress);
   result.resources = scheduler.resource_use();
   result.measures = scheduler.measures();
   result.attempts = scheduler.stats().attempts;

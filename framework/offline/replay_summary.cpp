@@ -155,6 +155,9 @@ std::pair<Time, Occupancy> busiest_moment(const Replay& replay, std::span<const 
   Occupancy held{.placed = std::vector<uint32_t>(nodes.size()), .removed = std::vector<bool>(nodes.size())};
   for (const engine::ResourceUse& use : replay.resources) held.requested[use.resource].resize(nodes.size());
   for (size_t life = 0; life < whereabouts.size(); ++life) {
+    const model::PodSpec& pod = replay.lives[life].pod;
+    held.pods.push_back(
+        {{no_pod, pod.space, pod.name}, whereabouts[life], pod.body["requests"], replay.lives[life].is_scheduled()});
     const auto position = positions.find(whereabouts[life]);
     if (position == positions.end()) continue;
     held.placed[position->second] += replay.lives[life].is_scheduled() ? 1 : 0;

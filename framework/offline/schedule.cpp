@@ -37,6 +37,19 @@ class Collector final : public engine::Listener {
 
 }  // namespace
 
+std::vector<engine::PodName> all_evicted(const ScheduleResult& result) {
+  std::vector<engine::PodName> pods = result.evictions;
+  for (const engine::Placement& placement : result.placements)
+    pods.insert(pods.end(), placement.victims.begin(), placement.victims.end());
+  return pods;
+}
+
+void add_refused(ScheduleResult& result, std::span<const manifest::Replica> refused) {
+  for (const manifest::Replica& replica : refused) {
+    result.unschedulable.push_back({{no_pod, replica.pod.space, replica.pod.name}, replica.refusal});
+  }
+}
+
 ScheduleResult schedule(engine::Scheduler& scheduler, const OnProgress& progress) {
   ScheduleResult result;
   const Stopwatch stopwatch;

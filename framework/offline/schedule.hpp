@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/scheduler.hpp"
+#include "manifest/input.hpp"
 
 namespace hoist::offline {
 
@@ -12,6 +13,7 @@ struct ScheduleResult {
   std::vector<engine::Placement> placements;         ///< in commit order
   std::vector<engine::Unschedulable> unschedulable;  ///< in order of arrival
   std::vector<engine::PodName> evictions;            ///< the evicted pods that are the victims of no placement
+  std::vector<engine::PodName> not_recreated;        ///< under a Simulation: evicted pods that nothing makes again
   std::vector<engine::ResourceUse> resources;
   std::vector<engine::Measure> measures;
   engine::Stats stats;
@@ -24,6 +26,12 @@ struct ScheduleResult {
 
 /// Hears how many of the pods that were pending have been dealt with, from one thread at a time.
 using OnProgress = std::function<void(size_t done, size_t total)>;
+
+/// Every pod that was evicted, for a placement or otherwise.
+std::vector<engine::PodName> all_evicted(const ScheduleResult& result);
+
+/// Adds the pods that admission refused to those that stay pending.
+void add_refused(ScheduleResult& result, std::span<const manifest::Replica> refused);
 
 /// Places every pending pod that fits, and says why the others do not.
 ScheduleResult schedule(engine::Scheduler& scheduler, const OnProgress& progress = {});

@@ -128,4 +128,24 @@ std::vector<Value> nodes_matching(model::ValuePool& pool, std::span<const model:
   return selected;
 }
 
+std::map<std::string_view, std::vector<Value>> nodes_by_label(std::span<const model::NodeSpec> nodes,
+                                                              std::span<const Value> selected, std::string_view label) {
+  Names keys;
+  for (const model::NodeSpec& node : nodes) {
+    for (const auto [key, value] : node.body["metadata"]["labels"].members()) keys.insert(key.text());
+  }
+  const bool by_name = label == "node" && !keys.contains(label);
+  if (label == "zone" && !keys.contains(label)) label = "topology.kubernetes.io/zone";
+
+  const std::set<Value> wanted(selected.begin(), selected.end());
+  std::map<std::string_view, std::vector<Value>> groups;
+  for (const model::NodeSpec& node : nodes) {
+    const Value value = by_name ? node.name : node.body["metadata"]["labels"][label];
+    if (value && wanted.contains(node.name)) groups[value.text()].push_back(node.name);
+  }
+  if (groups.empty())
+    throw model::InputError("--each: no node has the label " + document::quote(label) + suggest(label, keys));
+  return groups;
+}
+
 }  // namespace hoist::offline

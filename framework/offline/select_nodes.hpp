@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -7,7 +8,7 @@
 #include "model/snapshot.hpp"
 #include "model/value_pool.hpp"
 
-/// Both give names in input order, and throw InputError rather than give none.
+/// These give names in input order, and throw InputError rather than give none.
 namespace hoist::offline {
 
 /// A name may have kubectl's "node/" before it.
@@ -16,5 +17,10 @@ std::vector<Value> nodes_named(std::span<const model::NodeSpec> nodes, std::span
 /// `selector` is as for kubectl: "zone=a,tier!=gold", "zone in (a, b)", "gpu", "!gpu".
 std::vector<Value> nodes_matching(model::ValuePool& pool, std::span<const model::NodeSpec> nodes,
                                   std::string_view selector);
+
+/// The `selected` nodes by their value of `label`. Unless some node has such a label, "zone" means the well-known label
+/// of zones, and "node" the nodes' names.
+std::map<std::string_view, std::vector<Value>> nodes_by_label(std::span<const model::NodeSpec> nodes,
+                                                              std::span<const Value> selected, std::string_view label);
 
 }  // namespace hoist::offline

@@ -4,7 +4,7 @@ hoist_layer(hoist_offline Threads::Threads)
 target_link_libraries(hoist_report PRIVATE nlohmann_json::nlohmann_json)
 
 # The page's style and scripts go into its HTML, and that into the program.
-set(scripts page/elements.js page/tables.js page/heat_map.js page/curves.js page/main.js)
+set(scripts page/elements.js page/tables.js page/details.js page/heat_map.js page/curves.js page/main.js)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.html page/page.css ${scripts})
 file(READ page/page.css PAGE_STYLE)
 foreach(script IN LISTS scripts)

@@ -15,7 +15,9 @@ std::string full_name(const Capacity& capacity) {
 }
 
 std::string fits(const Capacity& capacity) {
-  return (capacity.at_least ? "at least " : "") + figure(capacity.placements.size());
+  const std::string prefix = capacity.at_least ? "at least " : "";
+  if (capacity.of.job_size == 0) return prefix + figure(capacity.fits());
+  return prefix + counted(capacity.jobs, "job") + " of " + counted(capacity.of.job_size, "pod");
 }
 
 Table overview(std::span<const Capacity> capacities) {
@@ -36,7 +38,12 @@ void write_members(JsonWriter& json, std::span<const Capacity> capacities) {
         json.key("name").value(capacity.of.name.text());
         json.key("namespace").value(capacity.of.pod.space.text());
         json.key("kind").value(capacity.of.kind.text());
-        json.key("fits").value(capacity.placements.size());
+        json.key("fits").value(capacity.fits());
+        json.key("pods").value(capacity.placements.size());
+        if (capacity.of.job_size > 0) {
+          json.key("jobs").value(capacity.jobs);
+          json.key("pods_per_job").value(capacity.of.job_size);
+        }
         json.key("at_least").value(capacity.at_least);
         json.key("nodes").value(capacity.nodes);
         json.key("message").value(capacity.message);
@@ -75,7 +82,7 @@ Page make_page(std::span<const Capacity> capacities, std::span<const model::Node
     }
   }
   Page page("capacity", capacities.size() == 1
-                            ? "There is room for " + fits(capacities[0]) + " more of " + full_name(capacities[0]) + '.'
+                            ? "More of " + full_name(capacities[0]) + " that fit: " + fits(capacities[0]) + '.'
                             : "How many more of each fit, if it alone were added.");
   page.add_table("Capacity", overview(capacities));
   page.add_table("Why not one more", limits);

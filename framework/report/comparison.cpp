@@ -103,6 +103,8 @@ Page make_page(std::span<const Showing> showings, std::span<const model::NodeSpe
     page.add_pending("Pending under " + showing.profile, showing.result.unschedulable);
     page.add_trees(showing.result.measures, " under " + showing.profile);
   }
+  for (const Showing& showing : showings)
+    page.add_placements("Placements under " + showing.profile, showing.result.placements);
   return page;
 }
 

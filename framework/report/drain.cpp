@@ -1,6 +1,7 @@
 #include "report/drain.hpp"
 
 #include <ostream>
+#include <unordered_set>
 
 #include "report/schedule_json.hpp"
 #include "report/schedule_table.hpp"
@@ -36,16 +37,18 @@ Table remarks(const offline::Drain& drain, Detail detail) {
     if (!pods.empty()) table.add({figure(pods.size()), note, pod_listing(pods, detail)});
   };
   add(drain.without_controller, "no controller would make them again");
+  add(drain.result.not_recreated, "are evicted, and no controller would make them again");
+  add(drain.not_evicted, "tolerate an unreachable node, so they are never replaced");
+  add(drain.await_deletion, "are replaced only once the node or the pod is deleted by force");
   add(drain.gone, "go with their node");
   if (drain.already_pending > 0) table.add({figure(drain.already_pending), "were pending before, and are left out"});
   return table;
 }
 
-std::string summary(const offline::Drain& drain, const offline::ScheduleResult& result) {
-  const size_t displaced = result.placements.size() + result.unschedulable.size();
-  std::string text =
-      "Draining " + counted(drain.nodes.size(), "node") + " displaces " + counted(displaced, "pod") + '.';
-  if (displaced > 0) text += ' ' + outcome(result);
+std::string summary(const offline::Drain& drain) {
+  const std::string verb = drain.loss == offline::Loss::outage ? "Losing " : "Draining ";
+  std::string text = verb + counted(drain.nodes.size(), "node") + " displaces " + counted(drain.displaced, "pod") + '.';
+  if (drain.displaced > 0) text += ' ' + outcome(drain.result);
   if (drain.budgets.empty()) return text;
   return text + ' ' + counted(drain.budgets.size(), "budget") + (drain.budgets.size() == 1 ? " stands" : " stand") +
          " in the way.";
@@ -54,6 +57,8 @@ std::string summary(const offline::Drain& drain, const offline::ScheduleResult& 
 }  // namespace
 
 void write_members(JsonWriter& json, const offline::Drain& drain) {
+  write_members(json, drain.result);
+  json.key("outage").value(drain.loss == offline::Loss::outage);
   json.key("drained").array([&] {
     for (const Value node : drain.nodes) json.value(node.text());
   });
@@ -68,13 +73,23 @@ void write_members(JsonWriter& json, const offline::Drain& drain) {
       });
     }
   });
-  write_pods(json.key("without_controller"), drain.without_controller);
+  write_fates(json, drain);
   write_pods(json.key("gone_with_node"), drain.gone);
   json.key("already_pending").value(drain.already_pending);
 }
 
-void write_tables(std::ostream& out, const offline::Drain& drain, const offline::ScheduleResult& result,
-                  Detail detail) {
+void write_fates(JsonWriter& json, const offline::Drain& drain) {
+  json.key("displaced").value(drain.displaced);
+  write_pods(json.key("without_controller"), drain.without_controller);
+  write_pods(json.key("evicted"), offline::all_evicted(drain.result));
+  write_pods(json.key("not_recreated"), drain.result.not_recreated);
+  if (drain.loss != offline::Loss::outage) return;
+  write_pods(json.key("not_evicted"), drain.not_evicted);
+  write_pods(json.key("await_deletion"), drain.await_deletion);
+}
+
+void write_tables(std::ostream& out, const offline::Drain& drain, Detail detail) {
+  const offline::ScheduleResult& result = drain.result;
   constexpr size_t usual_budgets = 30;
   write_placements(out, result.placements, detail);
   write_evictions(out, result.evictions, detail);
@@ -92,15 +107,16 @@ void write_tables(std::ostream& out, const offline::Drain& drain, const offline:
     out << '\n';
   }
   write_plugin_times(out, result);
-  out << summary(drain, result) << '\n';
+  out << summary(drain) << '\n';
 }
 
-Page make_page(const offline::Drain& drain, const offline::ScheduleResult& result,
-               std::span<const model::NodeSpec> nodes, const offline::Occupancy& occupancy) {
-  Page page("drain", summary(drain, result));
+Page make_page(const offline::Drain& drain, std::span<const model::NodeSpec> nodes, offline::Occupancy occupancy) {
+  const std::unordered_set<Value> lost(drain.nodes.begin(), drain.nodes.end());
+  for (size_t i = 0; i < nodes.size(); ++i) occupancy.removed[i] = lost.contains(nodes[i].name);
+  Page page("drain", summary(drain));
   page.add_table("Budgets in the way", budget_table(drain.budgets));
-  page.add_table("Other pods", remarks(drain, {}));
-  page.add_run(result, nodes, occupancy);
+  page.add_table("Other pods", remarks(drain, {.all = true}));
+  page.add_run(drain.result, nodes, occupancy);
   return page;
 }
 

@@ -90,12 +90,36 @@ void write_refusals(std::ostream& out, const engine::Scheduler& scheduler, const
   table.write(out, indent);
 }
 
+void write_advice(std::ostream& out, const offline::Advice& advice, Detail detail) {
+  constexpr auto right = Table::Align::right;
+  Table shortages({{"RESOURCE"}, {"ASKED", right}, {"MOST FREE", right}, {"ON"}, {"NODES WITH TOO LITTLE", right}});
+  for (const auto& [resource, asked, free, node, nodes] : advice.shortages) {
+    shortages.add({resource, amount(resource, asked), amount(resource, free), std::string(node.text()), figure(nodes)});
+  }
+  Table taints({{"TAINT NOT TOLERATED"}, {"NODES", right}});
+  const size_t shown = detail.limit(advice.taints.size(), 2 * usual_nodes);
+  for (const auto& [text, nodes] : std::span(advice.taints).first(shown)) taints.add({text, figure(nodes)});
+  Table claims({{"CLAIM"}, {"STATE"}});
+  for (const auto& [name, state] : advice.claims) claims.add({name, state});
+  for (const Table* table : {&shortages, &taints, &claims}) {
+    if (!table->rows().empty()) table->write(out << '\n', indent);
+    if (table == &taints) write_left_out(out, shown, advice.taints.size(), "taint");
+  }
+  if (!advice.nearest) return;
+
+  out << "\n  The nearest node is " << printable(advice.nearest.text()) << ":\n";
+  for (const std::string& obstacle : advice.obstacles) out << "    " << printable(obstacle) << '\n';
+  out << "  The smallest change that lets the pod fit:\n";
+  for (const std::string& change : advice.changes) out << "    " << printable(change) << '\n';
+}
+
 }  // namespace
 
 void write_tables(std::ostream& out, const engine::Scheduler& scheduler, const engine::Explanation& explanation,
-                  Detail detail) {
+                  const offline::Advice* advice, Detail detail) {
   const std::vector<Candidate> ranked = rank(scheduler, explanation);
-  out << printable(explanation.pod.text() + " (profile " + explanation.profile + ") ");
+  out << printable(explanation.pod.text() +
+                   (explanation.profile.empty() ? " " : " (profile " + explanation.profile + ") "));
   if (!ranked.empty()) {
     out << printable("goes to " + ranked.front().name + ": " + why_it_won(explanation, ranked)) << ".\n";
     write_scores(out, explanation, ranked, detail);
@@ -108,6 +132,7 @@ void write_tables(std::ostream& out, const engine::Scheduler& scheduler, const e
     write_message(out, explanation.message);
   }
   write_refusals(out, scheduler, explanation, detail);
+  if (advice != nullptr) write_advice(out, *advice, detail);
 }
 
 }  // namespace hoist::report

@@ -1,5 +1,6 @@
 #include "report/page.hpp"
 
+#include <map>
 #include <set>
 #include <sstream>
 
@@ -10,10 +11,9 @@
 namespace hoist::report {
 namespace {
 
-/// So that a page stays small, whatever the input. The command's JSON has the rest.
-constexpr size_t most_rows = 1000;
-constexpr size_t most_reasons = 100;
-constexpr size_t most_names = 200;
+/// So that a browser can open a page, whatever the input. The command's JSON has the rest.
+constexpr size_t most_rows = 100'000;
+constexpr size_t most_pods = 250'000;
 
 template <class Items, class Write>
 void write_array(JsonWriter& json, const Items& items, const Write& write) {
@@ -75,6 +75,56 @@ void write_resource(JsonWriter& json, const std::string& resource, std::span<con
   });
 }
 
+/// A table of the pods of all panels: their names and the numbers of their requests, and for each panel where they are.
+/// A place is 2 × (1 + the node's number), plus 1 if the command put the pod there; 0 on no node; and -1 if not there.
+void write_pods_on_nodes(JsonWriter& json, std::span<const model::NodeSpec> nodes,
+                         std::span<const Page::Panel> panels) {
+  std::unordered_map<Value, int64_t> node_numbers;
+  for (const model::NodeSpec& node : nodes) node_numbers.emplace(node.name, std::ssize(node_numbers));
+  std::map<std::pair<Value, Value>, size_t> numbers;
+  std::vector<const offline::Occupancy::Pod*> pods;
+  std::vector<std::vector<int64_t>> places;
+  bool is_cut_short = false;
+  for (const Page::Panel& panel : panels) {
+    std::vector<int64_t>& place_of = places.emplace_back();
+    for (const offline::Occupancy::Pod& pod : panel.occupancy->pods) {
+      const std::pair name(pod.name.space, pod.name.name);
+      if (pods.size() == most_pods && !numbers.contains(name)) {
+        is_cut_short = true;
+        continue;
+      }
+      const auto [entry, is_new] = numbers.emplace(name, pods.size());
+      if (is_new) pods.push_back(&pod);
+      place_of.resize(pods.size(), -1);
+      const auto node = node_numbers.find(pod.node);
+      place_of[entry->second] = node == node_numbers.end() ? 0 : 2 * (1 + node->second) + (pod.is_placed ? 1 : 0);
+    }
+  }
+
+  std::unordered_map<Value, size_t> request_numbers;
+  std::vector<Value> requests;
+  write_array(json.key("names"), pods, [&](const auto* pod) { json.value(printable(pod->name.text())); });
+  write_array(json.key("asks"), pods, [&](const auto* pod) {
+    const auto [entry, is_new] = request_numbers.emplace(pod->requests, requests.size());
+    if (is_new) requests.push_back(pod->requests);
+    json.value(entry->second);
+  });
+  write_array(json.key("requests"), requests, [&](Value amounts) {
+    write_array(json, amounts.members(), [&](const Member& member) {
+      json.array([&] {
+        json.value(printable(member.key.text()));
+        json.value(member.value.integer().value_or(0));
+      });
+    });
+  });
+  write_array(json.key("places"), places, [&](const auto& place_of) { write_values(json, place_of); });
+  json.key("cut_short").value(is_cut_short);
+}
+
+void write_texts(JsonWriter& json, std::span<const std::string> texts) {
+  write_array(json, texts, [&](const std::string& text) { json.value(printable(text)); });
+}
+
 void write_cohort(JsonWriter& json, std::string_view name, const offline::Cohort& cohort) {
   json.object([&] {
     json.key("name").value(printable(name));
@@ -119,6 +169,9 @@ void Page::add_heat_map(std::string_view heading, std::span<const model::NodeSpe
   add("heat_map", heading, [&](JsonWriter& json) {
     write_array(json.key("nodes"), nodes,
                 [&](const model::NodeSpec& node) { json.value(printable(node.name.text())); });
+    write_array(json.key("cordoned"), nodes,
+                [&](const model::NodeSpec& node) { json.value(node.body["spec"]["unschedulable"].is_true() ? 1 : 0); });
+    json.key("pods").object([&] { write_pods_on_nodes(json, nodes, panels); });
     write_labels(json.key("labels"), nodes);
     write_array(json.key("resources"), resources,
                 [&](const std::string& name) { write_resource(json, name, nodes, panels); });
@@ -136,15 +189,32 @@ void Page::add_pending(std::string_view heading, std::span<const engine::Unsched
   if (pending.empty()) return;
   const std::vector<PendingGroup> groups = group_by_message(pending);
   add("pending", heading, [&](JsonWriter& json) {
-    json.key("reasons").value(groups.size());
-    write_array(json.key("groups"), first(groups, most_reasons), [&](const PendingGroup& group) {
+    size_t room = most_pods;
+    write_array(json.key("groups"), groups, [&](const PendingGroup& group) {
       json.object([&] {
         json.key("message").value(printable(group.message));
         json.key("count").value(group.pods.size());
-        write_array(json.key("pods"), first(group.pods, most_names),
-                    [&](const engine::PodName& pod) { json.value(printable(pod.text())); });
+        const auto named = first(group.pods, room);
+        room -= named.size();
+        write_array(json.key("pods"), named, [&](const engine::PodName& pod) { json.value(printable(pod.text())); });
       });
     });
+  });
+}
+
+void Page::add_placements(std::string_view heading, std::span<const engine::Placement> placements) {
+  const size_t count = placements.size();
+  add_table(
+      heading, placement_table(first(placements, most_rows), {.all = true}),
+      count > most_rows ? "The first " + figure(most_rows) + " of " + figure(count) + ". -o json lists all." : "");
+}
+
+void Page::add_context(std::span<const std::string> inputs, std::span<const std::string> profiles,
+                       std::span<const std::string> warnings) {
+  add("context", "", [&](JsonWriter& json) {
+    write_texts(json.key("inputs"), inputs);
+    write_texts(json.key("profiles"), profiles);
+    write_texts(json.key("warnings"), warnings);
   });
 }
 
@@ -190,10 +260,7 @@ void Page::add_run(const offline::ScheduleResult& result, std::span<const model:
   add_pending("Pending pods", result.unschedulable);
   add_heat_map("Nodes", nodes, {&panel, 1});
   add_trees(result.measures);
-  const size_t count = result.placements.size();
-  add_table(
-      "Placements", placement_table(first(result.placements, most_rows), {}),
-      count > most_rows ? "The first " + figure(most_rows) + " of " + figure(count) + ". -o json lists all." : "");
+  add_placements("Placements", result.placements);
   add_table("Other evictions", eviction_table(first(result.evictions, most_rows)));
 }
 

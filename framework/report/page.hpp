@@ -24,15 +24,20 @@ class Page {
 
   /// `note` stands below the table.
   void add_table(std::string_view heading, const Table& table, std::string_view note = {});
-  /// The same nodes in each panel, side by side.
+  /// The same nodes in each panel, side by side. The page's search finds the nodes and pods of this section.
   void add_heat_map(std::string_view heading, std::span<const model::NodeSpec> nodes, std::span<const Panel> panels);
   void add_pending(std::string_view heading, std::span<const engine::Unschedulable> pending);
+  void add_placements(std::string_view heading, std::span<const engine::Placement> placements);
   /// A tree for each subject, such as queues. `qualifier` follows its heading.
   void add_trees(std::span<const engine::Measure> measures, std::string_view qualifier = {});
   void add_curves(const offline::ReplaySummary& summary, std::span<const engine::ResourceUse> resources);
   /// All that there is to show of one run of the scheduler.
   void add_run(const offline::ScheduleResult& result, std::span<const model::NodeSpec> nodes,
                const offline::Occupancy& occupancy);
+
+  /// What the result was worked out from. The page shows these at its top.
+  void add_context(std::span<const std::string> inputs, std::span<const std::string> profiles,
+                   std::span<const std::string> warnings);
 
   std::string html() const;
 

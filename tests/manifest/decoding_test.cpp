@@ -167,10 +167,11 @@ TEST_CASE("Pods with a generateName stay apart") {
 }
 
 TEST_CASE("A budget without a status gets one from its spec") {
-  std::string pods = pod("waiting, labels: {app: web}") + pod("far, namespace: x, labels: {app: web}", "nodeName: n1") +
-                     pod("ill, labels: {app: web}", "nodeName: n1", "conditions: [{type: Ready, status: 'False'}]") +
+  const std::string replica = ", labels: {app: web}" + owned_by("ReplicaSet", "web");
+  std::string pods = pod("waiting" + replica) + pod("far, namespace: x, labels: {app: web}", "nodeName: n1") +
+                     pod("ill" + replica, "nodeName: n1", "conditions: [{type: Ready, status: 'False'}]") +
                      pod("other", "nodeName: n1");
-  for (const std::string name : {"a", "b", "c", "d", "e"}) pods += pod(name + ", labels: {app: web}", "nodeName: n1");
+  for (const std::string name : {"a", "b", "c", "d", "e"}) pods += pod(name + replica, "nodeName: n1");
   const auto allowed = [&pods](const std::string& rest) {
     const Reading read(pods + object("policy/v1", "PodDisruptionBudget", "b", rest));
     return read.body("PodDisruptionBudget", "b")["status"]["disruptionsAllowed"].integer().value();

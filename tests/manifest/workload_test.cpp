@@ -146,11 +146,11 @@ TEST_CASE("Templates are admitted with the input's classes, and give pods withou
   CHECK_FALSE(found.templates[0].pod.node.is_string());
   CHECK(found.templates[1].pod.priority == 7);
   CHECK(found.objects.at(0).kind == "Service");
-  CHECK(read.reader.next_replica(1).pod.name == "db-1");
-  const Replica next = read.reader.next_replica(1);
+  CHECK(read.reader.next_replicas(1).at(0).pod.name == "db-1");
+  const Replica next = read.reader.next_replicas(1).at(0);
   CHECK(next.pod.name == "db-2");
-  REQUIRE(next.claims.size() == 1);
-  CHECK(next.claims[0].name == "data-db-2");
+  REQUIRE(next.objects.size() == 1);
+  CHECK(next.objects[0].name == "data-db-2");
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ void Admission::learn(const ObjectRecord& object) {
       runtimes_.given[object.name] = object.fields;
       break;
     case Builtin::limit_range:
-      limit_ranges_[object.space][object.name.text()] = object.fields["spec"]["limits"];
+      limit_ranges_.learn(object);
       break;
     case Builtin::storage_class:
       default_storage_classes_.erase(object.name.text());
@@ -69,32 +69,12 @@ Value Admission::admit_pod(Value body, Value space, const Subject& subject, bool
   const uint64_t key = key_of(body, space);
   if (const auto known = admitted_.find(key); known != admitted_.end()) return known->second;
   used_missing_class_ = false;
-  body = apply_limit_ranges(default_requests(editor_, body), space);
+  body = limit_ranges_.with_defaults(default_requests(editor_, body), space);
   body = apply_priority(body, subject, classes_exist);
   body = apply_runtime_class(default_tolerations(editor_, body), subject, classes_exist);
   body = merge_label_keys(editor_, body);
   if (!used_missing_class_) admitted_.emplace(key, body);
   return body;
-}
-
-Value Admission::apply_limit_ranges(Value body, Value space) {
-  const auto ranges = limit_ranges_.find(space);
-  if (ranges == limit_ranges_.end()) return body;
-  Value limits;
-  Value requests;
-  for (const auto& [name, items] : ranges->second) {
-    for (const Value item : items.items()) {
-      if (item["type"] != "Container") continue;
-      const Value limit = editor_.fill(item["default"], item["max"]);
-      limits = editor_.fill(limits, limit);
-      requests = editor_.fill(requests, editor_.fill(editor_.fill(item["defaultRequest"], limit), item["min"]));
-    }
-  }
-  return each_container(editor_, body, [&](Value container) {
-    const Value given = container["resources"];
-    container = editor_.set(container, {"resources", "limits"}, editor_.fill(given["limits"], limits));
-    return editor_.set(container, {"resources", "requests"}, editor_.fill(given["requests"], requests));
-  });
 }
 
 Value Admission::apply_priority(Value body, const Subject& subject, bool classes_exist) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "manifest/admission/limit_ranges.hpp"
 #include "manifest/store/editor.hpp"
 #include "manifest/store/records.hpp"
 
@@ -23,6 +24,7 @@ class Admission {
   /// admitted: a class that the input lacks is then no error, and its values are taken from another pod of that class.
   Value admit_pod(Value body, Value space, const Subject& subject, bool classes_exist);
   Value admit_claim(Value claim) const;
+  LimitRanges& limit_ranges() { return limit_ranges_; }
 
  private:
   struct Classes {
@@ -33,7 +35,6 @@ class Admission {
     std::unordered_map<Value, Value> admitted_specs;
   };
 
-  Value apply_limit_ranges(Value body, Value space);
   Value apply_priority(Value body, const Subject& subject, bool classes_exist);
   Value apply_runtime_class(Value body, const Subject& subject, bool classes_exist);
   Value spec_of_sibling(const Classes& classes, Value name, const Subject& subject, bool classes_exist);
@@ -43,8 +44,7 @@ class Admission {
   Warnings& warnings_;
   Classes priorities_{"PriorityClass", "priorityClassName"};
   Classes runtimes_{"RuntimeClass", "runtimeClassName"};
-  /// By namespace, then name.
-  std::unordered_map<Value, std::map<std::string_view, Value>> limit_ranges_;
+  LimitRanges limit_ranges_{editor_};
   std::map<std::string_view, Time> default_storage_classes_;
   /// Results by body and namespace. A result that relied on `classes_exist` is not kept, as it is not true of all pods.
   std::unordered_map<uint64_t, Value> admitted_;

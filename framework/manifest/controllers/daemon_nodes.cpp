@@ -18,14 +18,14 @@ DaemonNodes::DaemonNodes(Value pod_spec) : tolerations_(pod_spec["tolerations"])
   }
 }
 
-bool DaemonNodes::contains(const NodeRecord& node) const {
+bool DaemonNodes::admits(const NodeRecord& node, std::string_view effect) const {
   const Value labels = node.spec.body["metadata"]["labels"];
   const auto accepts_name = [&node](const Requirement& requirement) { return requirement.accepts(node.spec.name); };
   const auto matches = [&](const Term& term) {
     return term.on_labels.matches(labels) && std::all_of(term.on_name.begin(), term.on_name.end(), accepts_name);
   };
-  const auto is_tolerated = [this](Value taint) {
-    return taint["effect"] == "PreferNoSchedule" ||
+  const auto is_tolerated = [&](Value taint) {
+    return (taint["effect"] != "NoExecute" && taint["effect"] != effect) ||
            tolerates(tolerations_, taint["key"].text(), taint["value"].text(), taint["effect"].text());
   };
   return labels_.matches(labels) && (!terms_ || std::any_of(terms_->begin(), terms_->end(), matches)) &&

@@ -13,13 +13,18 @@ class DaemonNodes {
  public:
   explicit DaemonNodes(Value pod_spec);
 
-  bool contains(const NodeRecord& node) const;
+  bool contains(const NodeRecord& node) const { return admits(node, "NoSchedule"); }
+  /// Whether a pod that is already on the node may stay, which only a NoExecute taint forbids.
+  bool may_stay_on(const NodeRecord& node) const { return admits(node, "NoExecute"); }
 
  private:
   struct Term {
     LabelSelector on_labels;
     std::vector<Requirement> on_name;
   };
+
+  /// Taints with the effect NoExecute or `effect` must be tolerated.
+  bool admits(const NodeRecord& node, std::string_view effect) const;
 
   LabelSelector labels_ = LabelSelector::everything();
   std::optional<std::vector<Term>> terms_;

@@ -27,9 +27,24 @@ int64_t job_parallelism(Value spec, int64_t succeeded) {
 
 }  // namespace
 
+Value parent_of(Editor& editor, const Kinds& kinds, const Store& store, Builtin child, Value space, Value name) {
+  if (const ObjectRecord* known = store.find(kinds.of(child), space, name)) {
+    const Value controller = controller_of(known->fields);
+    return controller["kind"] == (child == Builtin::job ? "CronJob" : "Deployment") ? controller["name"] : Value();
+  }
+  return editor.name(name.text().substr(0, name.text().rfind('-')));
+}
+
+Value node_of_daemon(const PodRecord& pod) {
+  if (pod.spec.node) return pod.spec.node;
+  const Value terms = pod.spec.body["spec"]["affinity"]["nodeAffinity"][required_terms]["nodeSelectorTerms"];
+  return terms.at(0)["matchFields"].at(0)["values"].at(0);
+}
+
 Ownership::Ownership(Editor& editor, const Kinds& kinds, const Store& store)
     : editor_(editor), kinds_(kinds), store_(store) {
   for (const PodRecord& pod : store.pods()) {
+    if (pod.removed) continue;
     const Value space = pod.spec.space;
     const Value kind = pod.facts.controller_kind;
     if (!kind) {
@@ -40,26 +55,16 @@ Ownership::Ownership(Editor& editor, const Kinds& kinds, const Store& store)
     for (const auto& [builtin, parent] :
          {std::pair(Builtin::replica_set, Builtin::deployment), {Builtin::job, Builtin::cron_job}}) {
       if (kind != kinds.of(builtin).name) continue;
-      if (const Value name = parent_of(builtin, parent, space, pod.facts.controller_name)) {
+      if (const Value name = parent_of(editor, kinds, store, builtin, space, pod.facts.controller_name)) {
         owned_[{kinds.of(parent).name.id(), space.id(), name.id()}].push_back(&pod);
       }
     }
   }
   for (const ObjectRecord& object : store.objects()) {
     if (object.builtin() != Builtin::job || has_ended(object.fields)) continue;
-    const Value parent = parent_of(Builtin::job, Builtin::cron_job, object.space, object.name);
+    const Value parent = parent_of(editor, kinds, store, Builtin::job, object.space, object.name);
     running_.insert({kinds.of(Builtin::cron_job).name.id(), object.space.id(), parent.id()});
   }
-}
-
-/// The name of the Deployment or CronJob that controls a ReplicaSet or Job. If the input lacks that ReplicaSet or Job,
-/// the parent is guessed from the name: `web-5d4f8c` is taken to belong to `web`.
-Value Ownership::parent_of(Builtin builtin, Builtin parent, Value space, Value name) const {
-  if (const ObjectRecord* child = store_.find(kinds_.of(builtin), space, name)) {
-    const Value controller = controller_of(child->fields);
-    return controller["kind"] == kinds_.of(parent).name ? controller["name"] : Value();
-  }
-  return editor_.name(name.text().substr(0, name.text().rfind('-')));
 }
 
 Pods Ownership::pods_of(const ObjectRecord& workload) const {
@@ -100,7 +105,7 @@ int64_t Ownership::missing(const ObjectRecord& workload, const Pods& pods) const
 bool Ownership::makes_no_pods(const ObjectRecord& workload) const {
   if (!workload.pod_body || workload.fields["metadata"]["deletionTimestamp"]) return true;
   if (workload.builtin() != Builtin::replica_set) return false;
-  const Value parent = parent_of(Builtin::replica_set, Builtin::deployment, workload.space, workload.name);
+  const Value parent = parent_of(editor_, kinds_, store_, Builtin::replica_set, workload.space, workload.name);
   return store_.find(kinds_.of(Builtin::deployment), workload.space, parent) != nullptr;
 }
 

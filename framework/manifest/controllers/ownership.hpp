@@ -10,6 +10,13 @@
 
 namespace hoist::manifest {
 
+/// The name of the Deployment that controls a ReplicaSet, or of the CronJob that controls a Job; null if there is none.
+/// If the input lacks that ReplicaSet or Job, the parent is guessed from the name: `web-5d4f8c` belongs to `web`.
+Value parent_of(Editor& editor, const Kinds& kinds, const Store& store, Builtin child, Value space, Value name);
+
+/// The node that a DaemonSet's pod is on, or is meant for.
+Value node_of_daemon(const PodRecord& pod);
+
 /// Which pods of the input belong to which workload, and so which pods are still to be made.
 class Ownership {
  public:
@@ -26,8 +33,6 @@ class Ownership {
  private:
   /// Ids of a kind, a namespace and a name.
   using Owner = std::tuple<uint32_t, uint32_t, uint32_t>;
-
-  Value parent_of(Builtin builtin, Builtin parent, Value space, Value name) const;
 
   Editor& editor_;
   const Kinds& kinds_;

@@ -24,13 +24,32 @@ std::string revision_of(std::string_view name) {
 }  // namespace
 
 ReplicaTemplate PodMaker::template_of(const ObjectRecord& workload, const Pods& existing) {
-  const Value spec = workload.fields["spec"];
   Value body = workload.pod_body;
-  PodFacts facts{workload.kind->name, workload.name};
+  const Value replica_set =
+      workload.builtin() == Builtin::deployment ? replica_set_of(workload, existing, body) : Value();
+  return describe(workload, body, replica_set);
+}
+
+ReplicaTemplate PodMaker::template_of_revision(const ObjectRecord& workload, Value revision) {
+  const Value hash = editor_.text(revision.text().substr(revision.text().rfind('-') + 1));
+  add_revision(workload, revision, hash);
+  const bool is_stateful = workload.builtin() == Builtin::stateful_set;
+  const std::string_view label = workload.builtin() == Builtin::deployment ? hash_label : "controller-revision-hash";
+  const Value body = editor_.set(workload.pod_body, {"metadata", "labels", label}, is_stateful ? revision : hash);
+  ReplicaTemplate source = describe(workload, body, revision);
+  if (!is_stateful) source.name = revision;
+  return source;
+}
+
+ReplicaTemplate PodMaker::describe(const ObjectRecord& workload, Value body, Value replica_set) {
+  const Value spec = workload.fields["spec"];
+  PodFacts facts{workload.kind->name, workload.name, workload.kind->name, workload.name};
+  facts.from_manifest = !workload.admitted;
   std::string_view api_version = "apps/v1";
   switch (workload.builtin()) {
     case Builtin::deployment:
-      facts = {kinds_.of(Builtin::replica_set).name, replica_set_of(workload, existing, body)};
+      facts.controller_kind = kinds_.of(Builtin::replica_set).name;
+      facts.controller_name = replica_set;
       break;
     case Builtin::replication_controller:
       api_version = "v1";
@@ -87,14 +106,27 @@ Value PodMaker::replica_set_of(const ObjectRecord& deployment, const Pods& exist
   const std::string revision = revision_of(deployment.name.text());
   const Value name = editor_.text(std::string(deployment.name.text()) + "-" + revision);
   body = editor_.set(body, {"metadata", "labels", hash_label}, editor_.text(revision));
-  const Value metadata =
-      editor_.object({{"labels", body["metadata"]["labels"]},
-                      {"ownerReferences", owners("apps/v1", deployment.kind->name, deployment.name)}});
-  const Value spec =
-      editor_.set(deployment.fields["spec"], {"selector", "matchLabels", hash_label}, editor_.text(revision));
-  store_.put(ObjectRecord{&kinds_.of(Builtin::replica_set), deployment.space, name,
-                          editor_.object({{"metadata", metadata}, {"spec", spec}}), deployment.location, true});
+  add_revision(deployment, name, editor_.text(revision));
   return name;
+}
+
+void PodMaker::add_revision(const ObjectRecord& workload, Value name, Value hash) {
+  const bool is_deployment = workload.builtin() == Builtin::deployment;
+  const KindInfo& kind = kinds_.of(is_deployment ? Builtin::replica_set : Builtin::controller_revision);
+  if (store_.find(kind, workload.space, name) != nullptr) return;
+  ObjectRecord revision{&kind, workload.space, name, {}, workload.location, true, workload.pod_body};
+  revision.pod_template = workload.pod_template;
+  revision.digests = editor_.set(workload.digests, {"lastApplied"}, {});
+  Value fields =
+      editor_.set({}, {"metadata", "ownerReferences"}, owners("apps/v1", workload.kind->name, workload.name));
+  if (is_deployment) {
+    fields = editor_.set(fields, {"metadata", "labels"},
+                         editor_.set(workload.pod_body["metadata"]["labels"], {hash_label}, hash));
+    fields = editor_.set(fields, {"spec", "selector"},
+                         editor_.set(workload.fields["spec"]["selector"], {"matchLabels", hash_label}, hash));
+  }
+  revision.fields = fields;
+  store_.put(revision);
 }
 
 Value PodMaker::with_daemon_tolerations(Value body) {
@@ -157,19 +189,21 @@ Value PodMaker::with_claims(const ReplicaTemplate& source, Value body, Value pod
   return editor_.set(body, {"spec", "volumes"}, editor_.pool().array(volumes));
 }
 
-void PodMaker::add_daemon(const ReplicaTemplate& source, Value node) {
+const PodRecord& PodMaker::add_daemon(const ReplicaTemplate& source, Value node) {
   const Value by_name = editor_.object(
       {{"key", editor_.text("metadata.name")}, {"operator", editor_.text("In")}, {"values", editor_.array({node})}});
   const Value terms = editor_.array({editor_.object({{"matchFields", editor_.array({by_name})}})});
   std::string name = std::string(source.name.text()).append("-").append(node.text());
   while (store_.find_pod(source.space, editor_.text(name)) != nullptr) name += "-new";
-  add(source, editor_.text(name),
+  return add(
+      source, editor_.text(name),
       editor_.set(source.pod_body, {"spec", "affinity", "nodeAffinity", required_terms, "nodeSelectorTerms"}, terms));
 }
 
 const PodRecord& PodMaker::add(const ReplicaTemplate& source, Value name, Value body) {
   if (!source.admitted) body = admission_.admit_pod(body, source.space, source.subject, source.classes_exist);
   PodRecord pod{{source.space, name, body, source.node}, source.facts, source.subject.location, true};
+  pod.facts.is_new = true;
   pod.facts.is_ready = static_cast<bool>(source.node);
   add_ephemeral_claims(pod);
   return store_.put(pod);

@@ -33,25 +33,33 @@ class PodMaker {
   /// For a Deployment, this continues the ReplicaSet of its newest `existing` pod, or else makes one.
   ReplicaTemplate template_of(const ObjectRecord& workload, const Pods& existing);
   static ReplicaTemplate template_of(const PodRecord& pod);
+  /// For the pods of one revision of a Deployment, StatefulSet or DaemonSet, whose template is `workload.pod_body`.
+  /// `revision` names the ReplicaSet or ControllerRevision, which is made unless it exists.
+  ReplicaTemplate template_of_revision(const ObjectRecord& workload, Value revision);
 
   /// Adds the pod NAME-ORDINAL, with the next ordinal whose name is free.
   const PodRecord& add_next(ReplicaTemplate& source);
   /// Replaces any pod with that ordinal.
   const PodRecord& add_numbered(const ReplicaTemplate& source, int64_t ordinal);
   /// Adds a DaemonSet's pod, with a required affinity for `node`.
-  void add_daemon(const ReplicaTemplate& source, Value node);
+  const PodRecord& add_daemon(const ReplicaTemplate& source, Value node);
   /// Adds the claims of a pod's generic ephemeral volumes, unless they exist.
   void add_ephemeral_claims(const PodRecord& pod);
 
+  /// Adds a pod with exactly this name and body.
+  const PodRecord& add(const ReplicaTemplate& source, Value name, Value body);
+
+  /// The ownerReferences of an object with this controller.
+  Value owners(std::string_view api_version, Value kind, Value name);
   Value numbered_name(const ReplicaTemplate& source, int64_t ordinal);
 
  private:
+  ReplicaTemplate describe(const ObjectRecord& workload, Value body, Value replica_set);
   Value replica_set_of(const ObjectRecord& deployment, const Pods& existing, Value& body);
+  void add_revision(const ObjectRecord& workload, Value name, Value hash);
   Value with_daemon_tolerations(Value body);
   Value with_claims(const ReplicaTemplate& source, Value body, Value pod_name);
-  const PodRecord& add(const ReplicaTemplate& source, Value name, Value body);
   void add_claim(Value claim, Value space, Value name, Location location);
-  Value owners(std::string_view api_version, Value kind, Value name);
 
   Editor& editor_;
   const Kinds& kinds_;

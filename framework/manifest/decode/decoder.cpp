@@ -4,6 +4,7 @@
 #include <hoist/requests.hpp>
 
 #include "document/stream.hpp"
+#include "manifest/decode/digests.hpp"
 #include "manifest/decode/state_fields.hpp"
 #include "manifest/store/object_fields.hpp"
 #include "manifest/store/timestamp.hpp"
@@ -60,19 +61,21 @@ model::FieldSet decoded_fields(const Kinds& kinds, const KindInfo& kind) {
   } else if (kind.builtin == Builtin::pod) {
     fields.merge(pod_spec.all);
     fields.merge(pod_state.all);
-  } else if (is_workload(kind.builtin)) {
+  } else if (is_workload(kind.builtin) || has_revisions(kind.builtin)) {
     model::FieldSet pod = kinds.of(Builtin::pod).fields;
     pod.merge(pod_spec.all);
-    const std::string prefix = kind.builtin == Builtin::cron_job ? "spec.jobTemplate.spec.template." : "spec.template.";
+    std::string prefix = "spec.template.";
+    if (kind.builtin == Builtin::cron_job) prefix.insert(0, "spec.jobTemplate.");
+    if (kind.builtin == Builtin::controller_revision) prefix.insert(0, "data.");
     for (const std::string& path : pod.paths()) fields.add(prefix + path);
   }
   return fields;
 }
 
-Subject identify(Value object, const KindInfo& kind, const std::string* file) {
+Subject identify(Value object, const KindInfo& kind, const std::string* file, std::string_view default_namespace) {
   const Value metadata = object["metadata"];
   std::string_view space = kind.scope == KindInfo::Scope::cluster ? "" : metadata["namespace"].text();
-  if (space.empty() && kind.scope == KindInfo::Scope::name_space) space = "default";
+  if (space.empty() && kind.scope == KindInfo::Scope::name_space) space = default_namespace;
   return {{file, document::line_of(object)}, kind.name.text(), space, metadata["name"].text()};
 }
 
@@ -80,7 +83,9 @@ Decoder::Decoder(Editor& editor, const Kinds& kinds)
     : editor_(editor),
       node_fields_(kinds.of(Builtin::node).fields),
       pod_fields_(kinds.of(Builtin::pod).fields),
-      pod_and_volume_fields_(pod_fields_) {
+      pod_and_volume_fields_(pod_fields_),
+      template_fields_(pod_fields_) {
+  template_fields_.merge(pod_spec.all);
   pod_and_volume_fields_.add("spec.volumes.name");
   pod_and_volume_fields_.add("spec.volumes.ephemeral");
   model::FieldSet parent;
@@ -135,6 +140,9 @@ PodRecord Decoder::pod(Value object, const Subject& subject, bool admitted) {
   facts.is_static = pod_state.mirror(object) || controller["kind"] == "Node";
   facts.controller_kind = editor_.name(controller["kind"].text());
   facts.controller_name = editor_.name(controller["name"].text());
+  facts.deletion_cost = parse_number<int32_t>(pod_state.deletion_cost(object).text()).value_or(0);
+  facts.from_manifest = !admitted;
+  facts.is_new = !admitted && !spec.node;
   facts.is_finished = record.succeeded || phase == "Failed";
   if (facts.is_finished) facts.finished = end_of(object);
   if (facts.finished == model::never) facts.finished = time_of(pod_state.deleted(object));
@@ -190,6 +198,18 @@ ObjectRecord Decoder::object(Value object, const KindInfo& kind, const Subject& 
     record.node = editor_.name(pod_spec.node_name(spec["template"]).text());
   }
   return record;
+}
+
+void Decoder::add_revision(ObjectRecord& record, Value object) {
+  record.digests = digests_of(editor_, object, record.builtin());
+  const Value spec = record.builtin() == Builtin::controller_revision ? object["data"]["spec"] : object["spec"];
+  if (spec["template"].is_object()) set_template(record, editor_.import(spec["template"], template_fields_));
+}
+
+void Decoder::set_template(ObjectRecord& record, Value pod_template) {
+  record.pod_template = pod_template;
+  record.pod_body = pod_body(pod_template, true);
+  record.node = editor_.name(pod_spec.node_name(pod_template).text());
 }
 
 }  // namespace hoist::manifest

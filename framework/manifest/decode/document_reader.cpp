@@ -41,6 +41,14 @@ std::vector<fs::path> manifests_below(const fs::path& folder) {
   return files;
 }
 
+/// Whether there is a list of containers anywhere in `value`.
+bool holds_pod_template(Value value) {
+  if (value["containers"].at(0).is_object()) return true;
+  const auto holds = [](const Member& member) { return member.key != "status" && holds_pod_template(member.value); };
+  return std::any_of(value.items().begin(), value.items().end(), holds_pod_template) ||
+         std::any_of(value.members().begin(), value.members().end(), holds);
+}
+
 }  // namespace
 
 DocumentReader::DocumentReader(Editor& editor, const Kinds& kinds, Warnings& warnings,
@@ -63,7 +71,7 @@ void DocumentReader::read(const fs::path& path, Store& store) {
 void DocumentReader::read(document::Source& source, Store& store) {
   files_.push_back(source.origin());
   store_ = &store;
-  is_empty_ = true;
+  const size_t count_before = count_;
   if (has_csv_name(source.origin()) || is_trace(source)) {
     const std::string text = trace_manifests(source);
     document::Source manifests(text, source.origin());
@@ -72,7 +80,7 @@ void DocumentReader::read(document::Source& source, Store& store) {
     document::stream(source, *this);
   }
   // A pipe is empty when the command before it failed.
-  if (is_empty_) warnings_.add({{&files_.back(), 1}}, {}, "is empty");
+  if (count_ == count_before) warnings_.add({{&files_.back(), 1}}, {}, "is empty");
 }
 
 std::string DocumentReader::origins() const {
@@ -95,10 +103,7 @@ bool DocumentReader::item(Value item, Value head) {
   return true;
 }
 
-void DocumentReader::document(Value document) {
-  is_empty_ = false;
-  take(document, {});
-}
+void DocumentReader::document(Value document) { take(document, {}); }
 
 void DocumentReader::repeated_key(Value key, bool outermost) {
   if (outermost && (key == "kind" || key == "metadata" || key == "items")) {
@@ -142,11 +147,16 @@ void DocumentReader::skip(Value object, std::string_view api_version, std::strin
     warnings_.add(at(object), {},
                   "there is no " + printable(api_version) + " " + printable(kind) +
                       ", so it is skipped; did you mean " + meant + "?");
+  } else if (kind != "PodTemplate" && holds_pod_template(object)) {
+    warnings_.add(
+        at(object), {},
+        printable(api_version) + " " + printable(kind) +
+            " holds a pod template, but is skipped, so its pods are not counted; describe it with --workloads");
   }
 }
 
 void DocumentReader::store(Value object, const KindInfo& kind) {
-  Subject subject = identify(object, kind, &files_.back());
+  Subject subject = identify(object, kind, &files_.back(), default_namespace_);
   const Value metadata = object["metadata"];
   const bool admitted = !metadata["uid"].text().empty();
   validator_.check(object, kind.builtin, subject, admitted);
@@ -168,7 +178,8 @@ void DocumentReader::store(Value object, const KindInfo& kind) {
   } else if (kind.builtin == Builtin::pod) {
     store_->put(decoder_.pod(object, subject, admitted));
   } else {
-    const ObjectRecord record = decoder_.object(object, kind, subject, admitted);
+    ObjectRecord record = decoder_.object(object, kind, subject, admitted);
+    if (has_revisions(kind.builtin)) decoder_.add_revision(record, object);
     if (is_workload(kind.builtin) && !admitted && !record.pod_body) subject.fail("spec", "is missing");
     store_->put(record);
   }

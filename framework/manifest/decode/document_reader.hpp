@@ -21,6 +21,9 @@ class DocumentReader final : document::Sink {
   void read(const std::filesystem::path& path, Store& store);
   void read(document::Source& source, Store& store);
 
+  /// The namespace of the objects from now on that name none.
+  void set_default_namespace(std::string_view name) { default_namespace_ = name; }
+
   const std::map<std::string, size_t>& skipped() const { return skipped_; }
   /// The files so far, for a message.
   std::string origins() const;
@@ -53,7 +56,7 @@ class DocumentReader final : document::Sink {
   size_t count_ = 0;
   size_t unnamed_ = 0;
   Store* store_ = nullptr;
-  bool is_empty_ = true;
+  std::string default_namespace_ = "default";
 };
 
 }  // namespace hoist::manifest

@@ -51,6 +51,7 @@ struct PodStateFields {
   FieldAccessor deleted{all, "metadata.deletionTimestamp"};
   FieldAccessor owners{all, "metadata.ownerReferences"};
   FieldAccessor mirror{all, "metadata.annotations[kubernetes.io/config.mirror]"};
+  FieldAccessor deletion_cost{all, "metadata.annotations[controller.kubernetes.io/pod-deletion-cost]"};
   FieldAccessor phase{all, "status.phase"};
   FieldAccessor started{all, "status.startTime"};
   FieldAccessor nominated{all, "status.nominatedNodeName"};

@@ -18,7 +18,12 @@ enum class Builtin : uint8_t {
   volume,
   claim,
   budget,
-  // Workloads, from here on.
+  resource_quota,
+  controller_revision,
+  autoscaler,
+  scaled_object,
+  custom_workload,  ///< any kind that a file of ReadOptions::workload_files describes
+  // Kubernetes' own workloads, from here on.
   deployment,
   replica_set,
   replication_controller,
@@ -29,5 +34,13 @@ enum class Builtin : uint8_t {
 };
 
 constexpr bool is_workload(Builtin builtin) { return builtin >= Builtin::deployment; }
+
+constexpr bool makes_pods(Builtin builtin) { return is_workload(builtin) || builtin == Builtin::custom_workload; }
+
+/// Whether objects of the kind hold a pod template that a rolling update compares with others.
+constexpr bool has_revisions(Builtin builtin) {
+  return builtin == Builtin::deployment || builtin == Builtin::replica_set || builtin == Builtin::stateful_set ||
+         builtin == Builtin::daemon_set || builtin == Builtin::controller_revision;
+}
 
 }  // namespace hoist::manifest

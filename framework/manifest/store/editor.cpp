@@ -58,6 +58,12 @@ Value Editor::fill(Value object, Value defaults) {
   return pool_.object(members);
 }
 
+Value Editor::patch(Value object, Value changes) {
+  if (!changes.is_object()) return changes ? changes : object;
+  for (const auto [key, change] : changes.members()) object = set(object, {key.text()}, patch(object[key], change));
+  return object;
+}
+
 Value Editor::add(Value array, const std::vector<Value>& more) {
   if (more.empty()) return array;
   std::vector<Value> items(array.items().begin(), array.items().end());

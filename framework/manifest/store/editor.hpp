@@ -41,6 +41,8 @@ class Editor {
   Value set_default(Value object, Path path, std::string_view text);
   /// `object` with those members of `defaults` that it lacks.
   Value fill(Value object, Value defaults);
+  /// `object` with `changes` laid over it, as by a JSON merge patch: objects are merged, and all else is replaced.
+  Value patch(Value object, Value changes);
   /// `array` with those of `more` that it lacks at its end.
   Value add(Value array, const std::vector<Value>& more);
 

@@ -3,6 +3,8 @@
 #include <array>
 #include <hoist/suggest.hpp>
 
+#include "manifest/store/gangs.hpp"
+
 namespace hoist::manifest {
 namespace {
 
@@ -13,6 +15,7 @@ struct BuiltinInfo {
   std::string_view name;
   Scope scope;
   Builtin builtin = Builtin::other;
+  std::string_view version = "v1";
 };
 
 constexpr std::array builtins{
@@ -25,13 +28,16 @@ constexpr std::array builtins{
     BuiltinInfo{"", "PersistentVolumeClaim", Scope::name_space, Builtin::claim},
     BuiltinInfo{"", "ReplicationController", Scope::name_space, Builtin::replication_controller},
     BuiltinInfo{"", "ConfigMap", Scope::name_space},
-    BuiltinInfo{"", "ResourceQuota", Scope::name_space},
+    BuiltinInfo{"", "ResourceQuota", Scope::name_space, Builtin::resource_quota},
     BuiltinInfo{"", "Secret", Scope::name_space},
     BuiltinInfo{"", "ServiceAccount", Scope::name_space},
     BuiltinInfo{"apps", "Deployment", Scope::name_space, Builtin::deployment},
     BuiltinInfo{"apps", "ReplicaSet", Scope::name_space, Builtin::replica_set},
     BuiltinInfo{"apps", "StatefulSet", Scope::name_space, Builtin::stateful_set},
     BuiltinInfo{"apps", "DaemonSet", Scope::name_space, Builtin::daemon_set},
+    BuiltinInfo{"apps", "ControllerRevision", Scope::name_space, Builtin::controller_revision},
+    BuiltinInfo{"autoscaling", "HorizontalPodAutoscaler", Scope::name_space, Builtin::autoscaler},
+    BuiltinInfo{"keda.sh", "ScaledObject", Scope::name_space, Builtin::scaled_object, "v1alpha1"},
     BuiltinInfo{"batch", "Job", Scope::name_space, Builtin::job},
     BuiltinInfo{"batch", "CronJob", Scope::name_space, Builtin::cron_job},
     BuiltinInfo{"node.k8s.io", "RuntimeClass", Scope::cluster, Builtin::runtime_class},
@@ -45,7 +51,7 @@ constexpr std::array builtins{
 };
 
 std::string api_version_of(const BuiltinInfo& kind) {
-  return std::string(kind.group).append(kind.group.empty() ? "v1" : "/v1");
+  return std::string(kind.group).append(kind.group.empty() ? "" : "/").append(kind.version);
 }
 
 std::string_view group_of(std::string_view api_version) {
@@ -59,7 +65,15 @@ std::vector<std::string_view> own_paths(Builtin builtin) {
   if (is_workload(builtin)) {
     return {"metadata.ownerReferences",
             "metadata.deletionTimestamp",
+            "metadata.labels[app.kubernetes.io/managed-by]",
+            "metadata.annotations[meta.helm.sh/release-name]",
             "spec.replicas",
+            "spec.strategy",
+            "spec.updateStrategy",
+            "spec.podManagementPolicy",
+            "spec.paused",
+            "status.currentRevision",
+            "status.updateRevision",
             "spec.selector",
             "spec.ordinals",
             "spec.volumeClaimTemplates",
@@ -89,6 +103,7 @@ std::vector<std::string_view> own_paths(Builtin builtin) {
               "spec.overhead",
               "spec.resources",
               "spec.hostNetwork",
+              "spec.activeDeadlineSeconds",
               "spec.nodeSelector",
               "spec.tolerations",
               "spec.affinity",
@@ -102,24 +117,43 @@ std::vector<std::string_view> own_paths(Builtin builtin) {
       return {"value", "globalDefault", "preemptionPolicy"};
     case Builtin::runtime_class:
       return {"overhead", "scheduling"};
+    case Builtin::resource_quota:
+      return {"spec", "status.used"};
+    case Builtin::controller_revision:
+      return {"metadata.ownerReferences"};
+    case Builtin::autoscaler:
+      return {"spec.scaleTargetRef", "spec.minReplicas", "spec.maxReplicas"};
+    case Builtin::scaled_object:
+      return {"spec.scaleTargetRef", "spec.minReplicaCount", "spec.maxReplicaCount",
+              "metadata.annotations[autoscaling.keda.sh/paused-replicas]"};
     case Builtin::limit_range:
       return {"spec.limits"};
     case Builtin::storage_class:
-      return {"metadata.creationTimestamp", "metadata.annotations[storageclass.kubernetes.io/is-default-class]",
+      return {"provisioner",
+              "volumeBindingMode",
+              "allowedTopologies",
+              "metadata.creationTimestamp",
+              "metadata.annotations[storageclass.kubernetes.io/is-default-class]",
               "metadata.annotations[storageclass.beta.kubernetes.io/is-default-class]"};
     default:
       return {};
   }
 }
 
-/// Further fields that are needed to default a kind, if a plugin declared that kind.
+/// Further fields that defaults and controllers need of a kind, if a plugin declared that kind.
 std::vector<std::string_view> defaulting_paths(Builtin builtin) {
   switch (builtin) {
     case Builtin::claim:
-      return {"spec.storageClassName", "spec.volumeName",
+      return {"spec", "status.phase", "metadata.annotations[pv.kubernetes.io/bind-completed]",
+              "metadata.annotations[volume.kubernetes.io/selected-node]",
               "metadata.annotations[volume.beta.kubernetes.io/storage-class]"};
+    case Builtin::volume:
+      return {"metadata.labels",       "metadata.deletionTimestamp",
+              "spec.capacity",         "spec.accessModes",
+              "spec.storageClassName", "spec.volumeMode",
+              "spec.claimRef",         "status.phase"};
     case Builtin::budget:
-      return {"spec", "status.disruptionsAllowed", "status.expectedPods"};
+      return {"spec", "status.disruptionsAllowed", "status.expectedPods", "status.currentHealthy"};
     default:
       return {};
   }
@@ -127,20 +161,33 @@ std::vector<std::string_view> defaulting_paths(Builtin builtin) {
 
 }  // namespace
 
-Kinds::Kinds(model::ValuePool& pool, const model::Interest& interest) {
-  for (const auto& [group, name, scope, builtin] : builtins) {
+Kinds::Kinds(model::ValuePool& pool, const model::Interest& interest, Value custom_workloads) {
+  for (const BuiltinInfo& info : builtins) {
+    const auto& [group, name, scope, builtin, version] = info;
     KindInfo& kind = kinds_[std::string(name)][std::string(group)];
-    kind = {pool.string(name), builtin, scope};
+    kind = {pool.string(name), pool.string(api_version_of(info)), builtin, scope};
     for (const std::string_view path : own_paths(builtin)) kind.fields.add(path);
     if (builtin == Builtin::node) kind.fields.merge(interest.node);
-    if (builtin == Builtin::pod) kind.fields.merge(interest.pod);
+    if (builtin == Builtin::pod) {
+      kind.fields.merge(interest.pod);
+      for (const GangConvention& convention : gang_conventions) kind.fields.add(convention.path);
+    }
     kind.is_read = !kind.fields.empty();
     by_builtin_[builtin] = &kind;
+  }
+  for (const Value description : custom_workloads.items()) {
+    KindInfo& kind = kinds_[std::string(description["kind"].text())][std::string(description["group"].text())];
+    kind = {description["kind"], pool.string(std::string(description["group"].text()) + "/v1"),
+            Builtin::custom_workload, Scope::name_space, true};
+    kind.description = description;
+    for (const char* path : {"metadata.labels", "metadata.annotations", "spec"}) kind.fields.add(path);
   }
   for (const auto& [declared, fields] : interest.objects) {
     KindInfo& kind = kinds_[declared.name][std::string(group_of(declared.api_version))];
     kind.name = pool.string(declared.name);
+    kind.api_version = pool.string(declared.api_version);
     kind.is_read = true;
+    if (declared.name == "PodGroup") kind.scope = Scope::name_space;
     kind.fields.merge(fields);
     for (const std::string_view path : defaulting_paths(kind.builtin)) kind.fields.add(path);
     kind.declarations.push_back({pool.string(declared.api_version), fields});

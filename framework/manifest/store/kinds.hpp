@@ -19,6 +19,7 @@ struct KindInfo {
   };
 
   Value name;
+  Value api_version;  ///< one in which objects of the kind can be written
   Builtin builtin = Builtin::other;
   Scope scope = Scope::as_given;
   /// Whether the reader or a plugin has a use for the kind.
@@ -26,11 +27,13 @@ struct KindInfo {
   /// What the reader and the plugins need, together. For a pod, these make up its body.
   model::FieldSet fields;
   std::vector<Declaration> declarations;
+  Value description;  ///< of a custom workload
 };
 
 class Kinds {
  public:
-  Kinds(model::ValuePool& pool, const model::Interest& interest);
+  /// `custom_workloads` lists their descriptions.
+  Kinds(model::ValuePool& pool, const model::Interest& interest, Value custom_workloads = {});
   Kinds(const Kinds&) = delete;
   Kinds& operator=(const Kinds&) = delete;
   ~Kinds() = default;
@@ -41,7 +44,7 @@ class Kinds {
   static std::string likely_meant(std::string_view api_version, std::string_view name);
   /// The kinds that the reader uses whatever the plugins declare.
   static std::vector<model::Kind> always_read();
-  /// For any kind but `other`.
+  /// For any kind but `other` and `custom_workload`.
   const KindInfo& of(Builtin builtin) const { return *by_builtin_.at(builtin); }
 
  private:

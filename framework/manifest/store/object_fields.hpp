@@ -17,6 +17,13 @@ Value find_item(Value array, Test test) {
   return found != array.items().end() ? *found : Value();
 }
 
+/// A count, or a percentage of `total`, such as a maxSurge or a minAvailable. An absent amount is 0.
+inline int64_t scaled_amount(Value amount, int64_t total, bool round_up) {
+  const std::string_view text = amount.text();
+  if (!text.ends_with('%')) return amount.integer().value_or(0);
+  return (parse_number<int64_t>(text.substr(0, text.size() - 1)).value_or(0) * total + (round_up ? 99 : 0)) / 100;
+}
+
 /// The entry of a list of conditions that has this type, or null.
 inline Value find_condition(Value conditions, std::string_view type) {
   return find_item(conditions, [type](Value condition) { return condition["type"] == type; });

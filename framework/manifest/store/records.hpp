@@ -22,6 +22,7 @@ struct PodRecord {
   Location location;
   bool admitted = false;
   bool succeeded = false;
+  bool removed = false;  ///< admission refused the pod, or its controller deleted it; it then counts as finished
 
   Value labels() const { return spec.body["metadata"]["labels"]; }
   bool is_active() const { return !facts.is_finished && (spec.flags & HOIST_POD_TERMINATING) == 0; }
@@ -41,6 +42,13 @@ struct ObjectRecord {
   Value node;              ///< the template's spec.nodeName
   size_t pods_before = 0;  ///< how many pods precede the workload in the input
   bool is_update = false;  ///< this manifest replaced a workload that was admitted
+
+  bool refused = false;  ///< admission refused the object, so it does not exist
+
+  // Only kinds with revisions have these. See decode/digests.hpp.
+  Value pod_template;    ///< `pod_body`, with the names of containers and the node
+  Value digests;         ///< {spec, lastApplied}; null if the input is a snapshot that has none
+  Value digests_before;  ///< those of the admitted workload that this manifest replaced
 
   Builtin builtin() const { return kind->builtin; }
   Subject subject() const { return {location, kind->name.text(), space.text(), name.text()}; }

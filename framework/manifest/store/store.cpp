@@ -39,7 +39,22 @@ void Store::put(ObjectRecord object) {
   if (!object.admitted) object.fields = keep_state(*earlier, object.fields);
   object.pods_before = earlier->pods_before;
   object.is_update = !object.admitted && (earlier->admitted || earlier->is_update);
+  if (object.is_update) object.digests_before = earlier->admitted ? earlier->digests : earlier->digests_before;
   *earlier = object;
+}
+
+void Store::update(const ObjectRecord& object) {
+  objects_[object_index_.at(object.kind).at(key_of(object.space, object.name))] = object;
+}
+
+void Store::remove_pod(Value space, Value name) {
+  const auto entry = pod_index_.find(key_of(space, name));
+  if (entry != pod_index_.end()) pods_[entry->second].removed = pods_[entry->second].facts.is_finished = true;
+}
+
+const NodeRecord* Store::find_node(Value name) const {
+  const auto entry = node_index_.find(name);
+  return entry != node_index_.end() ? &nodes_[entry->second] : nullptr;
 }
 
 /// Applying a manifest leaves alone what controllers wrote.
@@ -63,7 +78,7 @@ Value Store::keep_state(const ObjectRecord& earlier, Value fields) {
 
 const PodRecord* Store::find_pod(Value space, Value name) const {
   const auto entry = pod_index_.find(key_of(space, name));
-  return entry != pod_index_.end() ? &pods_[entry->second] : nullptr;
+  return entry != pod_index_.end() && !pods_[entry->second].removed ? &pods_[entry->second] : nullptr;
 }
 
 const ObjectRecord* Store::find(const KindInfo& kind, Value space, Value name) const {

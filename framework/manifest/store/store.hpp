@@ -18,13 +18,22 @@ class Store {
   bool put(NodeRecord node);
   const PodRecord& put(const PodRecord& pod);
   void put(ObjectRecord object);
+  /// Changes an object as a controller would: unlike `put`, this is not taken for a user's manifest.
+  void update(const ObjectRecord& object);
+
+  /// Ignores a pod that is not there.
+  void remove_pod(Value space, Value name);
 
   bool has_node(Value name) const { return node_index_.contains(name); }
+  const NodeRecord* find_node(Value name) const;
+  /// Does not find a pod that was removed.
   const PodRecord* find_pod(Value space, Value name) const;
   const ObjectRecord* find(const KindInfo& kind, Value space, Value name) const;
 
   const std::deque<NodeRecord>& nodes() const { return nodes_; }
   const std::deque<PodRecord>& pods() const { return pods_; }
+  /// For changing pods in place. Their namespaces and names must stay.
+  std::deque<PodRecord>& pods() { return pods_; }
   const std::deque<ObjectRecord>& objects() const { return objects_; }
 
  private:

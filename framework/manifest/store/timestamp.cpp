@@ -1,7 +1,9 @@
 #include "manifest/store/timestamp.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
+#include <ctime>
 
 namespace hoist::manifest {
 namespace {
@@ -51,6 +53,16 @@ std::optional<Time> parse_timestamp(std::string_view text) {
   constexpr chrono::sys_days latest(chrono::year(2250) / 1 / 1);
   const Time days = std::clamp(chrono::sys_days(date), earliest, latest).time_since_epoch().count();
   return (((days * 24 + hours) * 60 + minutes) * 60 + seconds - *zone) * second + fraction;
+}
+
+std::string format_timestamp(Time time) {
+  const Time fraction = (time % second + second) % second;
+  const std::time_t seconds = (time - fraction) / second;
+  std::tm parts{};
+  std::array<char, 32> text{};
+  const size_t length = std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &parts));
+  return std::string(text.data(), length) + (fraction == 0 ? "" : "." + std::to_string(second + fraction).substr(1)) +
+         "Z";
 }
 
 }  // namespace hoist::manifest

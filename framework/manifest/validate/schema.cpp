@@ -47,7 +47,7 @@ constexpr Type runtime_class{.fields = runtime_class_fields};
 
 constexpr std::array limit_fields{
     Field{"type", &text, Need::always}, Field{"default", &quantities}, Field{"defaultRequest", &quantities},
-    Field{"min", &quantities},          Field{"max", &quantities},     Field{"maxLimitRequestRatio"}};
+    Field{"min", &quantities},          Field{"max", &quantities},     Field{"maxLimitRequestRatio", &quantities}};
 constexpr Type limit{.fields = limit_fields, .closed = true};
 constexpr Type limits{.form = Form::list, .element = &limit};
 constexpr std::array limit_range_fields{Field{"limits", &limits}};
@@ -75,9 +75,23 @@ constexpr Type budget_status{.fields = budget_status_fields};
 constexpr Type claims{.form = Form::list, .element = &claim};
 constexpr std::array ordinals_fields{Field{"start", &count}};
 constexpr Type ordinals{.fields = ordinals_fields, .closed = true};
-constexpr std::array set_fields{Field{"replicas", &count}, Field{"selector", &label_selector},
+constexpr Type surge{.form = Form::count_or_percent, .most_percent = 100'000};
+constexpr std::array rolling_update_fields{Field{"maxSurge", &surge}, Field{"maxUnavailable", &count_or_percent},
+                                           Field{"partition", &count}};
+constexpr Type rolling_update{.fields = rolling_update_fields, .closed = true};
+constexpr Type strategy_type{.form = Form::text, .choices = "RollingUpdate Recreate OnDelete"};
+constexpr std::array strategy_fields{Field{"type", &strategy_type}, Field{"rollingUpdate", &rolling_update}};
+constexpr Type strategy{.fields = strategy_fields, .closed = true};
+constexpr Type management_policy{.form = Form::text, .choices = "OrderedReady Parallel"};
+constexpr std::array set_fields{Field{"replicas", &count},
+                                Field{"strategy", &strategy},
+                                Field{"updateStrategy", &strategy},
+                                Field{"podManagementPolicy", &management_policy},
+                                Field{"paused", &flag},
+                                Field{"selector", &label_selector},
                                 Field{"template", &pod_template, Need::until_admitted},
-                                Field{"volumeClaimTemplates", &claims}, Field{"ordinals", &ordinals}};
+                                Field{"volumeClaimTemplates", &claims},
+                                Field{"ordinals", &ordinals}};
 constexpr Type set{.fields = set_fields};
 constexpr std::array controller_fields{Field{"replicas", &count}, Field{"selector", &text_map},
                                        Field{"template", &pod_template, Need::until_admitted}};
@@ -94,6 +108,18 @@ constexpr Type job_template{.fields = job_template_fields, .closed = true};
 constexpr std::array cron_job_fields{Field{"suspend", &flag},
                                      Field{"jobTemplate", &job_template, Need::until_admitted}};
 constexpr Type cron_job{.fields = cron_job_fields};
+
+constexpr std::array quota_fields{Field{"hard", &quantities}, Field{"scopes", &text_list}, Field{"scopeSelector"}};
+constexpr Type quota{.fields = quota_fields, .closed = true};
+
+constexpr std::array target_fields{Field{"kind", &text}, Field{"name", &text, Need::always}};
+constexpr Type target{.fields = target_fields};
+constexpr std::array autoscaler_fields{Field{"scaleTargetRef", &target, Need::always}, Field{"minReplicas", &count},
+                                       Field{"maxReplicas", &count, Need::always}};
+constexpr Type autoscaler{.fields = autoscaler_fields};
+constexpr std::array scaled_object_fields{Field{"scaleTargetRef", &target, Need::always},
+                                          Field{"minReplicaCount", &count}, Field{"maxReplicaCount", &count}};
+constexpr Type scaled_object{.fields = scaled_object_fields};
 
 }  // namespace
 
@@ -130,6 +156,14 @@ const Type& of(Builtin builtin) {
       return top_level<job, &job_status>;
     case Builtin::cron_job:
       return top_level<cron_job>;
+    case Builtin::resource_quota:
+      return top_level<quota>;
+    case Builtin::autoscaler:
+      return top_level<autoscaler>;
+    case Builtin::scaled_object:
+      return top_level<scaled_object>;
+    case Builtin::controller_revision:
+    case Builtin::custom_workload:
     case Builtin::name_space:
     case Builtin::other:
       break;

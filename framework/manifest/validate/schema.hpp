@@ -44,6 +44,7 @@ struct Type {
   std::string_view choices = {};
   int64_t least = 0;
   int64_t most = std::numeric_limits<int32_t>::max();
+  uint32_t most_percent = 100;
   /// Returns a warning if a well-formed value will not do what it seems to, and otherwise "".
   std::string_view (*warning)(Value) = nullptr;
 };

@@ -41,8 +41,8 @@ std::string describe(Value value) {
   return value.is_string() ? "the text " + quote(value.text()) : printable(value.text());
 }
 
-bool is_percentage(std::string_view text) {
-  return text.ends_with('%') && parse_number<uint32_t>(text.substr(0, text.size() - 1)).value_or(101) <= 100;
+bool is_percentage(std::string_view text, uint32_t most) {
+  return text.ends_with('%') && parse_number<uint32_t>(text.substr(0, text.size() - 1)).value_or(most + 1) <= most;
 }
 
 /// Where a scheduling field belongs, or nothing if `key` is not one.
@@ -87,7 +87,7 @@ void Validator::check(Value value, const schema::Type& type) {
       return check_integer(value, type);
     case Form::count_or_percent:
       if (value.is_number()) return check_integer(value, type);
-      return expect(is_percentage(value.text()), value, "a whole number or a percentage");
+      return expect(is_percentage(value.text(), type.most_percent), value, "a whole number or a percentage");
     case Form::timestamp:
       return expect(parse_timestamp(value.text()).has_value(), value, "a time such as 2026-01-31T12:00:00Z");
     case Form::object:

@@ -13,6 +13,29 @@ const note = (text) => text && html("p", { class: "faint" }, text);
 const bar = (share) => html("span", { class: "bar" }, share > 0 && html("i", { style: `width: ${100 * share}%` }));
 const swatch = (attributes, text) => [html("i", attributes), text];
 
+function button(text, onClick, attributes = {}) {
+  const element = html("button", { type: "button", ...attributes }, text);
+  element.addEventListener("click", onClick);
+  return element;
+}
+
+/** Draws the first `usual` items into `holder`, and returns a button that draws more. */
+function expanding(holder, items, usual, draw) {
+  const MOST_AT_ONCE = 1000;
+  let shown = 0;
+  const more = button("", () => show(MOST_AT_ONCE), { class: "more" });
+  function show(count) {
+    holder.append(...items.slice(shown, shown + count).map(draw));
+    shown = Math.min(items.length, shown + count);
+    const rest = items.length - shown;
+    more.hidden = rest === 0;
+    more.textContent = rest > MOST_AT_ONCE ? `Show ${figure(MOST_AT_ONCE)} more of ${figure(rest)}` : `Show ${figure(rest)} more`;
+  }
+  holder.replaceChildren();
+  show(usual);
+  return more;
+}
+
 /** A labelled menu. `onChange` gets the number of the choice. */
 function menu(label, choices, chosen, onChange) {
   const select = html("select", {}, choices.map((choice) => html("option", {}, choice)));

@@ -52,16 +52,50 @@ function nodeGroups(names, label) {
   return rest.length ? [...groups, [counted(rest.length, "other value"), rest.flatMap((group) => group[1])]] : groups;
 }
 
-function describeNode({ nodes, resources, panels }, panel, node) {
+/** Cloud names share a long start and end, as in ip-10-0-3-7.eu-west-1.compute.internal. This keeps what differs. */
+function shortNames(names) {
+  const FITS = 14;
+  const words = names.map((name) => name.split(/(?=[-.])/));
+  if (names.length < 2) return names;
+  const most = Math.min(...words.map((each) => each.length)) - 1;
+  const isShared = (at) => words.every((each) => each.at(at) === words[0].at(at));
+  let [start, end] = [0, 0];
+  const kept = (each) => each.slice(start, each.length - end).join("");
+  const mustCut = () => start + end < most && words.some((each) => kept(each).length > FITS);
+  while (mustCut() && isShared(-1 - end)) ++end;
+  while (mustCut() && isShared(start)) ++start;
+  return words.map((each) => (start ? "…" : "") + kept(each) + (end ? "…" : ""));
+}
+
+/** A click, a tap or Enter opens a node. The map is one stop for the Tab key, and the arrow keys move within it. */
+function makeNavigable(element, onOpen) {
+  const cells = [...element.querySelectorAll("[data-node]")];
+  if (cells.length) cells[0].tabIndex = 0;
+  element.addEventListener("click", ({ target }) => target.dataset.node && onOpen(Number(target.dataset.node)));
+  element.addEventListener("keydown", (event) => {
+    const at = cells.indexOf(event.target);
+    const steps = { ArrowRight: at + 1, ArrowDown: at + 1, ArrowLeft: at - 1, ArrowUp: at - 1 };
+    const to = { ...steps, Home: 0, End: cells.length - 1 }[event.key];
+    if (at < 0 || (to === undefined && event.key !== "Enter" && event.key !== " ")) return;
+    event.preventDefault();
+    if (to === undefined) return event.target.click();
+    if (!cells[to]) return;
+    event.target.removeAttribute("tabindex");
+    cells[to].tabIndex = 0;
+    cells[to].focus();
+  });
+}
+
+function describeNode({ nodes, cordoned, resources, panels }, panel, node) {
   if (panels[panel].removed[node]) return [nodes[node], "drained"];
   const uses = resources
     .filter(({ allocatable }) => allocatable[node] > 0)
     .map(({ name, allocatable, requested }) =>
       `${name}: ${amount(name, requested[panel][node])} of ${amount(name, allocatable[node])}`);
-  return [nodes[node], ...uses, `${counted(panels[panel].placed[node], "pod")} placed`];
+  return [nodes[node], ...uses, `${counted(panels[panel].placed[node], "pod")} placed`, ...(cordoned[node] ? ["cordoned"] : [])];
 }
 
-function drawGroup(section, panel, [name, nodes], { metric, cell, step, named, crowded }) {
+function drawGroup(section, panel, [name, nodes], { metric, cell, step, named, names, crowded }) {
   const { removed } = section.panels[panel];
   const present = nodes.filter((node) => !removed[node]);
   const shares = new Map(present.map((node) => [node, metric.share(panel, node)]));
@@ -69,11 +103,13 @@ function drawGroup(section, panel, [name, nodes], { metric, cell, step, named, c
   const order = named ? nodes : [...nodes].sort((a, b) => rank(b) - rank(a));
   const cells = order.filter((_, at) => at % step === 0).map((node) => {
     const share = rank(node);
-    const title = named && html("small", {}, section.nodes[node]);
-    if (share < 0) return html("i", { "data-node": node, class: removed[node] ? "removed" : "none" }, title);
-    const style = `background: ${heat(share)}; color: ${share > 0.55 ? "#fff" : "#10161f"}`;
+    const title = named && html("small", {}, names[node]);
+    const mark = section.cordoned[node] && !removed[node] ? "cordoned" : "";
+    const attributes = { "data-node": node, role: "button", "aria-label": `${section.nodes[node]} ${mark}`.trim(), class: mark };
+    if (share < 0) return html("i", { ...attributes, class: `${removed[node] ? "removed" : "none"} ${mark}` }, title);
+    const style = `background-color: ${heat(share)}; color: ${share > 0.55 ? "#fff" : "#10161f"}`;
     const text = cell >= 36 && html("span", {}, metric.text?.(panel, node) ?? percent(share));
-    return html("i", { "data-node": node, style }, title, text);
+    return html("i", { ...attributes, style }, title, text);
   });
   const facts = [counted(nodes.length, "node"), present.length ? metric.sum(panel, present) : "drained"];
   const caption = html("span", { class: "faint" }, html("b", {}, name), ` ${facts.filter(Boolean).join(", ")}`);
@@ -93,13 +129,14 @@ function drawTotals({ nodes, resources, panels }, panel) {
   return html("div", { class: "totals faint" }, gauges);
 }
 
-function drawHeatMap(section) {
+function drawHeatMap(section, cluster) {
   const { nodes, labels, panels } = section;
   const metrics = heatMetrics(section);
   const sideBySide = panels.length <= MOST_PANELS;
   const count = nodes.length * (sideBySide ? panels.length : 1);
   const cell = Math.max(5, Math.min(40, Math.floor(Math.sqrt(420000 / count))));
   const named = count <= MOST_NAMED;
+  const names = named ? shortNames(nodes) : nodes;
   const step = Math.ceil(count / MOST_CELLS);
   const byZone = labels.findIndex((label) => label.key === "topology.kubernetes.io/zone");
   const byFew = labels.findIndex((label) => label.values.length > 1 && label.values.length <= Math.min(12, nodes.length / 2));
@@ -112,17 +149,19 @@ function drawHeatMap(section) {
     const metric = metrics[chosen.metric];
     const groups = nodeGroups(nodes, labels[chosen.label - 1]);
     const drawPanel = (panel) => {
-      const look = { metric, cell, step, named, crowded: groups.length > 12 };
+      const look = { metric, cell, step, named, names, crowded: groups.length > 12 };
       const body = groups.map((group) => drawGroup(section, panel, group, look));
       const title = panels[panel].name && html("h3", {}, panels[panel].name);
       const element = html("div", {}, title, drawTotals(section, panel), html("div", { class: "groups" }, body));
       addTip(element, ({ target }) => target.dataset.node && describeNode(section, panel, target.dataset.node));
+      makeNavigable(element, (node) => cluster.showNode(node, panel));
       return element;
     };
     map.replaceChildren(...(sideBySide ? [...panels.keys()] : [chosen.panel]).map(drawPanel));
     const ramp = `background: linear-gradient(90deg, ${RAMP.map((colour) => `rgb(${colour})`)})`;
     legend.replaceChildren("0", ...swatch({ class: "ramp", style: ramp }, metric.top));
     if (map.querySelector(".none")) legend.append(...swatch({ class: "none" }, "has none"));
+    if (map.querySelector(".cordoned")) legend.append(...swatch({ class: "cordoned" }, "cordoned"));
     if (map.querySelector(".removed")) legend.append(...swatch({ class: "removed" }, "drained"));
   }
   const choice = (label, key, choices) =>
@@ -137,5 +176,6 @@ function drawHeatMap(section) {
     choice("Group by", "label", ["nothing", ...labels.map((label) => label.key)]),
     choice("Colour by", "metric", metrics.map((metric) => metric.name)),
   ];
-  return [html("div", { class: "controls" }, controls, legend), map, note(step > 1 && `One node in ${step} is drawn.`)];
+  const sampled = step > 1 && `One node in ${step} is drawn. The search finds all.`;
+  return [html("div", { class: "controls" }, controls, legend), map, note(sampled)];
 }

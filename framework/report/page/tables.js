@@ -3,42 +3,58 @@
 const MOST_UNFILTERED = 20;
 const QUANTITY_ORDER = ["peak", "used", "guaranteed", "max"];
 
-/** A row is an array of cells. Columns that are empty in every row are left out. */
-function grid(columns, rows) {
+const USUAL_ROWS = 50;
+
+/**
+ * A row is an array of cells, which `decorate` may change. Columns that are empty in every row are left out. On a
+ * narrow screen the style turns each row of a wide table into a card, for which each cell carries its heading.
+ */
+function grid(columns, rows, decorate = (cell) => cell) {
   const used = [...columns.keys()].filter((at) => rows.some((row) => row[at]));
-  const cells = (tag, row) => used.map((at) => html(tag, columns[at].numeric ? { class: "numeric" } : {}, row[at]));
-  const head = html("thead", {}, html("tr", {}, cells("th", columns.map((column) => column.heading))));
-  const body = html("tbody", {}, rows.map((row) => html("tr", row[0] ? {} : { class: "continued" }, cells("td", row))));
-  return html("div", { class: "scroll" }, html("table", {}, head, body));
+  const style = (at) => (columns[at].numeric ? { class: "numeric" } : {});
+  const head = html("thead", {}, html("tr", {}, used.map((at) => html("th", style(at), columns[at].heading))));
+  const body = html("tbody");
+  const more = expanding(body, rows, USUAL_ROWS, (row) => {
+    const cells = used.map((at) => html("td", { ...style(at), "data-heading": columns[at].heading }, decorate(row[at], at)));
+    return html("tr", row[0] ? {} : { class: "continued" }, cells);
+  });
+  return html("div", { class: "scroll" }, html("table", used.length > 2 ? { class: "wide" } : {}, head, body), more);
 }
 
-/** Percentages get a bar, and a long table a box to filter its rows. */
-function drawTable({ columns, rows, note: text }) {
-  const gauged = (cell, at) =>
-    columns[at].numeric && /^\d+%$/.test(cell) ? [bar(parseInt(cell) / 100), html("span", { class: "share" }, cell)] : cell;
-  const table = grid(columns, rows.map((row) => row.map(gauged)));
+/** Percentages get a bar, pods and nodes open their details, and a long table gets a box to filter its rows. */
+function drawTable({ columns, rows, note: text }, cluster) {
+  const decorate = (cell, at) => {
+    if (columns[at].numeric && /^\d+%$/.test(cell)) return [bar(parseInt(cell) / 100), html("span", { class: "share" }, cell)];
+    if (columns[at].heading === "OUTCOME") return html("b", { class: cell === "stuck" ? "alarm" : "" }, cell);
+    if (columns[at].heading === "POD") return cluster.podLink(cell);
+    return columns[at].heading === "NODE" ? cluster.nodeLink(cell) : cell;
+  };
+  const table = html("div", {}, grid(columns, rows, decorate));
   if (rows.length <= MOST_UNFILTERED || !rows.every((row) => row[0])) return [table, note(text)];
   const box = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter the rows" });
   box.addEventListener("input", () => {
-    const lines = table.querySelectorAll("tbody tr");
-    rows.forEach((row, at) => (lines[at].hidden = !row.some((cell) => cell.includes(box.value.trim()))));
+    const kept = rows.filter((row) => row.some((cell) => cell.includes(box.value.trim())));
+    table.replaceChildren(kept.length ? grid(columns, kept, decorate) : note("No row has that text."));
   });
   return [html("div", { class: "controls" }, box), table, note(text)];
 }
 
-function drawPending({ groups, reasons }) {
-  const names = ({ pods, count }, most) => {
-    const shown = pods.slice(0, most);
-    return shown.join(", ") + (count > shown.length ? ` and ${figure(count - shown.length)} more` : "");
+function drawPending({ groups }, cluster) {
+  const drawGroup = ({ message, count, pods }) => {
+    const [cause, ...rest] = message.split(/ (?=preemption: )/);
+    const first = pods.slice(0, 3);
+    const names = first.join(", ") + (count > first.length ? ` and ${figure(count - first.length)} more` : "");
+    const asks = [...new Set(pods.map(cluster.asksOf))].filter(Boolean);
+    const choices = asks.length > 3 ? [...asks.slice(0, 3), "other amounts"] : asks;
+    const asked = asks.length > 0 && `${count > 1 ? "Each asks" : "Asks"} for ${choices.join("; or ")}.`;
+    const why = html("span", {}, html("b", {}, names), asked && html("div", {}, asked), html("div", {}, cause), rest.map(note));
+    const summary = html("summary", {}, html("b", { class: "numeric" }, figure(count)), bar(count / groups[0].count), why);
+    const list = html("div", { class: "names" });
+    const more = expanding(list, pods, USUAL_ROWS, (name) => html("span", {}, cluster.podLink(name)));
+    return html("details", {}, summary, list, more, note(count > pods.length && "-o json lists the others."));
   };
-  const rows = groups.map((group) => {
-    const [cause, ...more] = group.message.split(/ (?=preemption: )/);
-    const why = html("span", {}, html("b", {}, names(group, 3)), html("div", {}, cause), more.map(note));
-    const summary = html("summary", {}, html("b", { class: "numeric" }, figure(group.count)), bar(group.count / groups[0].count), why);
-    return html("details", {}, summary, note(names(group, Infinity)));
-  });
-  const more = reasons > groups.length && `And ${counted(reasons - groups.length, "rarer reason")}. -o json lists all.`;
-  return [html("div", { class: "scroll" }, rows), note(more)];
+  const holder = html("div");
+  return [html("div", { class: "scroll" }, holder, expanding(holder, groups, USUAL_ROWS, drawGroup))];
 }
 
 /** Use against the max, or else against the guarantee, which a tick marks. */
