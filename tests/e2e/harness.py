@@ -40,6 +40,21 @@ def pod(name, cpu=None, memory=None, *, on=None, labels=None, metadata=None, sta
     return resource("v1", "Pod", name, metadata, spec=spec, status=status or {})
 
 
+def template(app, cpu=None, memory=None, *, main=None, **spec):
+    """A pod template. `main` has further fields of its one container."""
+    return {
+        "metadata": {"labels": {"app": app}},
+        "spec": {"containers": [container(cpu, memory, **main or {})], **spec},
+    }
+
+
+def workload(kind, name, replicas, pod_template, **spec):
+    """A Deployment, StatefulSet or DaemonSet, which selects its template's labels."""
+    counts = {} if replicas is None else {"replicas": replicas}
+    selector = {"matchLabels": pod_template["metadata"]["labels"]}
+    return resource("apps/v1", kind, name, spec={**counts, "selector": selector, "template": pod_template, **spec})
+
+
 def priority_class(name, value, **fields):
     return resource("scheduling.k8s.io/v1", "PriorityClass", name, value=value, **fields)
 

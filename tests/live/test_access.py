@@ -108,6 +108,58 @@ class Reading(LiveTest):
         self.assertIn('"desiredHealthy":1', snapshot)
         self.assertIn("hoist.dev/run-seconds", snapshot)
 
+    def test_a_snapshot_tells_a_changed_environment_without_holding_it(self):
+        def manifest(password):
+            main = container(
+                "1", env=[{"name": "PASSWORD", "value": password}], readinessProbe={"httpGet": {"port": 80}}
+            )
+            template = {"metadata": {"labels": {"app": "api"}}, "spec": {"containers": [main]}}
+            return resource(
+                "apps/v1", "Deployment", "api", spec={"selector": {"matchLabels": {"app": "api"}}, "template": template}
+            )
+
+        self.plane.kubectl("apply", "--validate=false", "-f", str(self.write("api.json", manifest("hunter2"))))
+        self.addCleanup(self.plane.kubectl, "delete", "deployment", "api")
+        owner = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "api-abc", "uid": "u", "controller": True}
+        self.create(pod("api-abc-x", "1", on="a", labels={"app": "api"}, metadata={"ownerReferences": [owner]}))
+        self.hoist("snapshot", "snapshot.json", "--kubeconfig", self.plane.kubeconfig)
+        self.assertNotRegex((self.dir / "snapshot.json").read_text(), "hunter2|PASSWORD")
+        for source in (["-f", "snapshot.json"], ["--kubeconfig", self.plane.kubeconfig]):
+            for password, steps in (("hunter2", 0), ("hunter3", 2)):
+                result = self.json("rollout", *source, "--apply", "-", "--strict", stdin=json.dumps(manifest(password)))
+                self.assertEqual(result["workloads"][0]["steps"], steps)
+
+    def test_the_api_servers_defaults_are_no_change_to_a_helm_release(self):
+        env = [
+            {"name": "POD", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}},
+            {"name": "CPU", "valueFrom": {"resourceFieldRef": {"resource": "limits.cpu"}}},
+        ]
+        probes = {"livenessProbe": {"httpGet": {"port": "http"}}, "startupProbe": {"grpc": {"port": 81}}}
+        main = container("0.5", "1024Mi", env=env, ports=[{"name": "http", "containerPort": 80}], **probes)
+        main |= {"volumeMounts": [{"name": "a", "mountPath": "/a", "readOnly": False}], "securityContext": {}}
+        volumes = [
+            {"name": "a", "secret": {"secretName": "s"}},
+            {"name": "b", "projected": {"sources": [{"serviceAccountToken": {"path": "t"}}]}},
+            {"name": "c", "hostPath": {"path": "/c"}},
+            {"name": "d", "emptyDir": {"sizeLimit": "1024Mi"}},
+        ]
+        init = [{"name": "init", "image": "registry.example.com:5000/init"}]
+        spec = {"containers": [main], "initContainers": init, "volumes": volumes, "serviceAccountName": "x"}
+        labels = {"app": "chart"}
+        spec = {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": spec}}
+        chart = resource(
+            "apps/v1", "Deployment", "chart", {"labels": {"app.kubernetes.io/managed-by": "Helm"}}, spec=spec
+        )
+        self.plane.kubectl("create", "--validate=false", "-f", str(self.write("chart.json", chart)))
+        self.addCleanup(self.plane.kubectl, "delete", "deployment", "chart")
+        self.plane.kubectl("rollout", "restart", "deployment/chart")
+        owner = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "chart-abc", "uid": "u", "controller": True}
+        self.create(pod("chart-abc-x", on="a", labels=labels, metadata={"ownerReferences": [owner]}))
+        command = ["rollout", "--kubeconfig", self.plane.kubeconfig, "--apply", "-", "--strict"]
+        self.assertEqual(self.json(*command, stdin=json.dumps(chart))["workloads"][0]["steps"], 0)
+        del main["livenessProbe"]
+        self.assertEqual(self.json(*command, stdin=json.dumps(chart))["workloads"][0]["steps"], 2)
+
     def test_files_are_laid_over_the_cluster_and_nothing_is_written(self):
         template = {
             "metadata": {"labels": {"app": "new"}},
