@@ -55,6 +55,7 @@ class Translation {
     apply_arguments();
     order_filters();
     for (PluginSpec& plugin : profile_.plugins) choose_points(plugin);
+    add_counterparts();
     return std::move(profile_);
   }
 
@@ -64,7 +65,7 @@ class Translation {
     const std::string name = entry["name"].text();
     auto& plugins = profile_.plugins;
     if (const auto found = std::ranges::find(plugins, name, &PluginSpec::name); found != plugins.end()) return &*found;
-    if (holds(dialect_["withoutCounterpart"], name)) return nullptr;
+    if (holds(dialect_["withoutCounterpart"], name) || dialect_["counterparts"][name]) return nullptr;
     plugins.push_back(reader_.bundled_plugin(entry["name"], plugins));
     plugins.back().enabled = false;
     return &plugins.back();
@@ -136,6 +137,20 @@ class Translation {
       if (!set.enables(plugin.name)) continue;
       const Setting weight = set.enabled[index_in(set.enabled, plugin.name)]["weight"];
       plugin.weight = weight ? std::max(1, weight.integer(0, max_weight)) : 1;
+    }
+  }
+
+  /// Some plugins of kube-scheduler are several of hoist's, which use other points. If the configuration enables such a
+  /// plugin at any point, its counterparts run in full.
+  void add_counterparts() {
+    for (const Member foreign : dialect_["counterparts"].members()) {
+      const auto enables = [&](std::string_view point) { return PluginSet(sets_[point]).enables(foreign.key.text()); };
+      if (std::ranges::none_of(kube_points, enables)) continue;
+      for (const Setting& entry : Setting(foreign.value, source_.place()).items()) {
+        PluginSpec& plugin = *plugin_of(entry);
+        plugin.enabled = true;
+        plugin.disabled.clear();
+      }
     }
   }
 

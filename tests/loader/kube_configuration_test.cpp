@@ -108,6 +108,12 @@ TEST_CASE_METHOD(KubeConfiguration, "scheduling gates follow preEnqueue, not pre
   CHECK_FALSE(runs("SchedulingGates", HOIST_PRE_FILTER));
 }
 
+TEST_CASE_METHOD(KubeConfiguration, "Coscheduling stands for gangs, in the order of priority") {
+  set_plugins(R"({queueSort: {enabled: [{name: Coscheduling}], disabled: [{name: "*"}]}})");
+  CHECK(runs("Gangs", HOIST_PRE_FILTER));
+  CHECK(runs("PrioritySort", HOIST_ORDER));
+}
+
 TEST_CASE_METHOD(KubeConfiguration, "a bad configuration is refused with its place and the cause") {
   const auto row = GENERATE(table<std::string, std::string>({
       {"extenders: [{urlPrefix: 'http://gpu-share'}]", "extenders[0]: hoist does not call extenders"},
@@ -115,7 +121,7 @@ TEST_CASE_METHOD(KubeConfiguration, "a bad configuration is refused with its pla
       {"profiles: [{plugins: {scores: {}}}]", R"(profiles[0].plugins: unknown key "scores")"},
       {"profiles: [{plugins: {bind: {disabled: [{name: NodePort}]}}}]",
        R"(profiles[0].plugins.bind.disabled[0].name: unknown plugin "NodePort"; did you mean "NodePorts"?)"},
-      {"profiles: [{pluginConfig: [{name: Coscheduling}]}]", "profiles[0].pluginConfig[0].name: unknown plugin"},
+      {"profiles: [{pluginConfig: [{name: Trimaran}]}]", "profiles[0].pluginConfig[0].name: unknown plugin"},
       {"profiles: [{pluginConfig: [{name: NodePorts}, {name: NodePorts}]}]",
        "profiles[0].pluginConfig[1]: NodePorts is configured twice"},
   }));
