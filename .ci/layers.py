@@ -16,7 +16,9 @@ from pathlib import Path, PurePosixPath
 # ("queue/") or some modules at the top of the folder ("options outcome").
 LAYERS = {
     "framework": "model/, document/, loader/, engine/, manifest/, offline/, report/, inspect/, kube/, cli/",
-    "framework/engine": "options outcome listener carryover, runtime/, cycle/, queue/, commit/, batch/, workers/, scheduler",
+    "framework/engine": (
+        "options outcome listener carryover live, runtime/, cycle/, queue/, commit/, batch/, workers/, scheduler"
+    ),
     "framework/manifest": "input, store/, validate/, admission/, decode/, controllers/, reader live_decoder",
     "framework/kube": "io/, api/, live/, serve snapshot",
 }

@@ -1,4 +1,4 @@
-# hoist as a second scheduler, for pods with `schedulerName: hoist`. Set `image` to your build of the Dockerfile.
+# hoist as a second scheduler, for pods with `schedulerName: hoist`. Set `image` to where you pushed `./dev image`.
 apiVersion: v1
 kind: ConfigMap
 metadata:

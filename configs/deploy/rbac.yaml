@@ -40,19 +40,30 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
     verbs: [list, watch]
-  # The batch profile. configmaps: for yunikorn-configs, and not needed with --queues.
+  # The rest is for the batch profile. The ConfigMaps hold the queue tree, and are not needed with --queues.
   - apiGroups: [""]
     resources: [configmaps]
+    resourceNames: [yunikorn-configs, yunikorn-defaults]
     verbs: [list, watch]
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
     verbs: [list, watch]
-  - apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh]
+  - apiGroups: [scheduling.k8s.io, scheduling.x-k8s.io, scheduling.sigs.k8s.io, scheduling.volcano.sh, scheduling.run.ai]
     resources: [podgroups]
+    verbs: [list, watch]
+  - apiGroups: [kueue.x-k8s.io, kai.scheduler]
+    resources: [topologies]
+    verbs: [list, watch]
+  - apiGroups: [topology.volcano.sh]
+    resources: [hypernodes]
     verbs: [list, watch]
   - apiGroups: [scheduling.volcano.sh]
     resources: [queues]
     verbs: [list, watch]
+  # Volcano's PodGroup has no status subresource.
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [podgroups]
+    verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -62,7 +73,8 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: hoist}
 subjects:
   - {kind: ServiceAccount, name: hoist, namespace: kube-system}
 ---
-# For --leader-elect. The Lease is named after the scheduler, unless --lease-name says otherwise.
+# For --leader-elect. The Lease is named after the scheduler, unless --lease-name says otherwise. In place of
+# kube-scheduler, hoist shares that scheduler's Lease.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -71,7 +83,7 @@ metadata:
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [hoist]
+    resourceNames: [hoist, kube-scheduler]
     verbs: [get, update]
   # RBAC cannot limit create by name.
   - apiGroups: [coordination.k8s.io]

@@ -33,6 +33,8 @@ class Sink {
   virtual void repeated_key(Value /*key*/, bool /*outermost*/) {}
   /// If true, numbers and booleans arrive as strings, and those of YAML are spelt as in the source.
   virtual bool wants_scalars_as_written() const { return false; }
+  /// A sink for JSON that is in memory already may lift the limit: such text has no aliases that could expand.
+  virtual size_t object_size_limit() const { return max_object_size; }
 };
 
 }  // namespace hoist::document

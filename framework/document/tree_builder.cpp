@@ -75,8 +75,8 @@ void TreeBuilder::merge_key(uint32_t line) {
 
 void TreeBuilder::grow(size_t size, uint32_t line) {
   size_ += size;
-  if (size_ > max_object_size) {
-    source_.fail(line, "an object is larger than the limit of " + std::to_string(max_object_size >> 20) + " MiB");
+  if (size_ > size_limit_) {
+    source_.fail(line, "an object is larger than the limit of " + std::to_string(size_limit_ >> 20) + " MiB");
   }
 }
 

@@ -17,7 +17,10 @@ namespace hoist::document {
 class TreeBuilder {
  public:
   TreeBuilder(Source& source, Sink& sink)
-      : source_(source), sink_(sink), as_written_(sink.wants_scalars_as_written()) {}
+      : source_(source),
+        sink_(sink),
+        as_written_(sink.wants_scalars_as_written()),
+        size_limit_(sink.object_size_limit()) {}
 
   /// `type` is 0 for null.
   void scalar(uint32_t type, std::string_view text, uint32_t line, std::string_view anchor = {});
@@ -66,6 +69,7 @@ class TreeBuilder {
   Source& source_;
   Sink& sink_;
   bool as_written_;
+  size_t size_limit_;
   Arena arena_;
   std::vector<Value> stack_;
   std::vector<Frame> frames_;

@@ -203,6 +203,23 @@ void Scheduler::wake(PodId pod) {
   parts_->backlog.start_pass();
 }
 
+void Scheduler::sweep() { parts_->backlog.sweep(); }
+
+std::optional<StepDetails> Scheduler::step(Listener& listener, Pick pick) {
+  const auto& instances = parts_->main.view().instances();
+  for (const auto& instance : instances) instance->seconds_by_point = {};
+  parts_->backlog.set_pick(pick);
+  const bool attempted = step(listener);
+  parts_->backlog.set_pick(Pick::any);
+  if (!attempted) return std::nullopt;
+  StepDetails details{parts_->backlog.took_swept_pod()};
+  for (const auto& instance : instances) {
+    std::ranges::transform(details.plugin_seconds, instance->seconds_by_point, details.plugin_seconds.begin(),
+                           std::plus());
+  }
+  return details;
+}
+
 bool Scheduler::step(Listener& listener) {
   parts_->restore_placeholders(listener);
   bool attempted = false;
@@ -281,6 +298,7 @@ std::vector<ResourceUse> Scheduler::resource_use() const { return sum_resources(
 std::vector<Measure> Scheduler::measures() { return collect_measures(parts_->main.view()); }
 std::string Scheduler::account(PodId pod) { return account_of(parts_->main.view(), pod); }
 bool Scheduler::is_in_job(PodId pod) { return job_of(parts_->main.view(), pod).name != nullptr; }
+Patches Scheduler::take_patches() { return std::exchange(parts_->environment.patches, {}); }
 Stats Scheduler::stats() const { return sum_stats(parts_->workers.all()); }
 
 }  // namespace hoist::engine

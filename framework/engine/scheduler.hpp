@@ -6,6 +6,7 @@
 
 #include "engine/carryover.hpp"
 #include "engine/listener.hpp"
+#include "engine/live.hpp"
 #include "engine/options.hpp"
 #include "engine/outcome.hpp"
 #include "loader/profile.hpp"
@@ -52,9 +53,13 @@ class Scheduler {
   void back_off(PodId pod, Time when);
   /// Tries an unschedulable pod again, although the cluster has not changed in a way that could help the pod.
   void wake(PodId pod);
+  /// Does so for every unschedulable pod.
+  void sweep();
 
   /// Makes one attempt. Returns false if no pod is ready, because every pending pod waits for a change to the cluster.
   bool step(Listener& listener);
+  /// As `step`, for Mode::live. Returns nullopt if none of the pods that `pick` allows is ready.
+  std::optional<StepDetails> step(Listener& listener, Pick pick);
   /// Makes attempts, with all workers, until no pod is ready.
   void run(Listener& listener);
 
@@ -82,6 +87,8 @@ class Scheduler {
   /// Whether a plugin says that the pod is a member of a job, such as a gang.
   bool is_in_job(PodId pod);
   Stats stats() const;
+  /// The patches that plugins have asked for since the last call.
+  Patches take_patches();
 
  private:
   struct Parts;

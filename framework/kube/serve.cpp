@@ -4,8 +4,11 @@
 
 #include <csignal>
 
+#include "kube/api/connection_probe.hpp"
 #include "kube/io/log.hpp"
 #include "kube/io/signals.hpp"
+#include "kube/live/measures.hpp"
+#include "kube/live/patch_writer.hpp"
 #include "kube/live/placer.hpp"
 #include "kube/live/reloader.hpp"
 
@@ -22,12 +25,15 @@ class Service {
  public:
   explicit Service(ServeOptions options)
       : options_(std::move(options)),
-        client_(loop_, options_.access, options_.requests_per_second),
+        client_(loop_, options_.access, options_.rate_limit),
         reloader_(loop_, cache_, metrics_, options_.load) {
     if (options_.listen) endpoints_.emplace(loop_, *options_.listen, [this](const auto& path) { return page(path); });
     if (options_.lease) compete(*options_.lease);
     for (const loader::Profile& profile : reloader_.configuration().profiles) {
       log_info("profile " + profile.name + " takes the pods whose schedulerName is " + profile.scheduler_name);
+      if (profile.scheduler_name == default_scheduler && !lease_) {
+        log_warning("without --leader-elect, nothing keeps kube-scheduler from placing the same pods at the same time");
+      }
     }
     credentials_check_.start();
     sweeper_.start();
@@ -36,7 +42,11 @@ class Service {
   Ending run() {
     for (Duration pause = 0s; poll(pause) && !stopping_;) {
       reloader_.update();
-      pause = leading() ? place() : 1s;
+      if (cache_.engine() != nullptr) patches_.merge(cache_.scheduler().take_patches());
+      pause = 1s;
+      if (!leading()) continue;
+      patches_.send();
+      pause = placer_.work();
     }
     if (!lease_lost()) stop();
     if (!lease_lost_) return Ending::signalled;
@@ -47,23 +57,16 @@ class Service {
  private:
   /// Runs the event loop once. Returns false if the lease is lost.
   bool poll(Duration pause) {
-    loop_.wait(pause, signals_.descriptor());
+    loop_.wait(pause, Signals::descriptor());
+    if (endpoints_) endpoints_->note_progress();
     // A process that was frozen past its lease must not send the requests that it had ready.
     if (lease_lost()) return false;
-    while (const int number = signals_.next()) {
-      if (number != SIGHUP) second_signal_ = std::exchange(stopping_, true);
-      if (!stopping_) reloader_.reload();
-    }
+    const Signals::Received signals = Signals::take();
+    stopping_ = signals.stop;
+    if (signals.reload && !stopping_) reloader_.reload();
     cache_.advance_clock();
     loop_.dispatch();
     return !lease_lost();
-  }
-
-  /// Makes some attempts. Returns how long the loop may sleep if the cluster does not change.
-  Duration place() {
-    if (placer_.work()) return 0s;
-    if (placer_.saturated()) return 1s;
-    return Duration(std::clamp(cache_.scheduler().next_deadline(), cache_.now(), cache_.now() + second) - cache_.now());
   }
 
   bool lease_lost() { return lease_lost_ = lease_lost_ || (lease_ && lease_->lost()); }
@@ -77,8 +80,7 @@ class Service {
     return caught_up_;
   }
 
-  void compete(LeaseOptions& lease) {
-    if (lease.name.empty()) lease.name = lease_name_for(reloader_.configuration().profiles.front().scheduler_name);
+  void compete(const LeaseOptions& lease) {
     // A watch may lag behind what the last leader wrote. A list cannot.
     lease_.emplace(client_, lease, host_name() + "_" + std::to_string(std::random_device{}()),
                    [this] { cache_.observed().relist(); });
@@ -88,7 +90,7 @@ class Service {
     log_info("stopping, with " + std::to_string(placer_.busy()) + " bindings and evictions to finish");
     const auto wait_for = [this](Duration limit, const auto& finished) {
       for (const Instant end = Clock::now() + limit; !finished();) {
-        if (second_signal_ || Clock::now() > end || !poll(50ms)) return false;
+        if (Clock::now() > end || !poll(50ms)) return false;
       }
       return true;
     };
@@ -114,32 +116,51 @@ class Service {
   /// Retries every pending pod now and then, because a plugin may depend on something that the engine cannot see.
   Task<> sweep() {
     while (true) {
-      co_await loop_.sleep(5min);
-      if (!caught_up_) continue;
-      for (const PodId pod : cache_.scheduler().pending()) cache_.scheduler().wake(pod);
+      co_await loop_.sleep(options_.sweep_period);
+      if (caught_up_) placer_.sweep();
     }
   }
 
+  /// Why this replica cannot schedule, or could not if it were the leader. Empty if it is ready.
+  Problems problems() {
+    Problems found;
+    if (stopping_) found.emplace_back("stopping");
+    if (cache_.engine() == nullptr) found.emplace_back("the cluster is not listed yet");
+    probe_.report(found);
+    if (lease_) lease_->report(found);
+    cache_.observed().report(found);
+    placer_.report(found);
+    return found;
+  }
+
   Page page(std::string_view path) {
-    const bool listed = cache_.engine() != nullptr;
     if (path == "/healthz" || path == "/livez") return {200, "ok"};
+    if (path == "/readyz") {
+      std::string body;
+      for (const std::string& problem : problems()) body.append(problem).append("\n");
+      return body.empty() ? Page{200, "ok"} : Page{503, body};
+    }
     if (path == "/metrics") {
       const std::string lease = lease_ ? options_.lease->name : "";
-      return {200, metrics_.render({cache_, client_, events_, lease, lease_ && lease_->held()}),
+      return {200, metrics_.render({cache_, client_, events_, lease, lease_ && lease_->held(), problems().empty()}),
               "text/plain; version=0.0.4; charset=utf-8"};
     }
     constexpr std::string_view explain = "/explain/";
-    if (path != "/readyz" && !path.starts_with(explain)) {
-      return {404, "served here: /healthz, /readyz, /metrics, /explain/NAMESPACE/POD\n"};
+    if (path != "/queues" && !path.starts_with(explain)) {
+      return {404, "served here: /healthz, /readyz, /metrics, /queues, /explain/NAMESPACE/POD\n"};
     }
-    if (!listed || stopping_) return {503, listed ? "stopping\n" : "the cluster is not listed yet\n"};
-    if (path == "/readyz") return {200, "ok"};
+    if (cache_.engine() == nullptr) return {503, "the cluster is not listed yet\n"};
+    if (path == "/queues") return {200, queues_page(live_measures(cache_.scheduler())), "application/json"};
+    return explanation(std::string(path.substr(explain.size())));
+  }
 
-    const PodId pod = cache_.engine()->pod(std::string(path.substr(explain.size())));
+  Page explanation(const std::string& key) {
+    const Cached* cached = cache_.observed().find(pod_kind, key);
+    if (cached == nullptr) return {404, "there is no such pod\n"};
+    if (!cached->error.empty()) return {422, "hoist cannot read this pod: " + cached->error + "\n"};
+    const PodId pod = cache_.engine()->pod(key);
     const std::vector<PodId> pending = cache_.scheduler().pending();
-    if (std::find(pending.begin(), pending.end(), pod) == pending.end()) {
-      return {404, pod == no_pod ? "there is no such pod\n" : "that pod is not waiting for this scheduler\n"};
-    }
+    if (std::ranges::find(pending, pod) == pending.end()) return {404, "that pod is not waiting for this scheduler\n"};
     return {200, options_.explain(cache_.scheduler(), pod), "application/json"};
   }
 
@@ -148,9 +169,12 @@ class Service {
   EventLoop loop_;
   Client client_;
   Metrics metrics_;
-  AssumeCache cache_{client_};
+  AssumeCache cache_{client_, [this](bool gated) { metrics_.entered(gated ? "gated" : "active", "PodAdd"); }};
   EventRecorder events_{client_, host_name()};
-  Placer placer_{client_, cache_, events_, metrics_};
+  /// A pod's FailedScheduling is repeated at every third or fourth sweep, well within the hour that an event lasts.
+  Placer placer_{client_, cache_, events_, metrics_, 3 * options_.sweep_period};
+  PatchWriter patches_{client_};
+  ConnectionProbe probe_{client_};
   Reloader reloader_;
   std::optional<Lease> lease_;
   Task<> credentials_check_ = check_credentials();
@@ -158,7 +182,6 @@ class Service {
   std::optional<Endpoints> endpoints_;
   bool caught_up_ = false;
   bool stopping_ = false;
-  bool second_signal_ = false;  ///< told to stop a second time
   bool lease_lost_ = false;
 };
 

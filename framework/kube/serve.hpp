@@ -13,8 +13,9 @@ namespace hoist::kube {
 
 struct ServeOptions {
   Access access;
-  double requests_per_second = 200;
-  /// A lease without a name is named after the first profile's scheduler.
+  RateLimit rate_limit;
+  /// How often every pending pod is tried again, although nothing has changed.
+  Duration sweep_period = 5min;
   std::optional<LeaseOptions> lease;
   std::optional<ListenAddress> listen;
   /// Reads profiles, libraries and inputs anew. Throws InputError.
@@ -25,7 +26,7 @@ struct ServeOptions {
 
 enum class Ending { signalled, lease_lost };
 
-/// Schedules a cluster until SIGTERM or SIGINT, or until the lease is lost. Call it before starting any thread.
+/// Schedules a cluster until SIGTERM or SIGINT, or until the lease is lost.
 Ending serve(ServeOptions options);
 
 }  // namespace hoist::kube

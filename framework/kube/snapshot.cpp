@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "document/document.hpp"
+#include "document/prune.hpp"
 #include "document/stream.hpp"
 #include "kube/api/resource.hpp"
 #include "kube/io/log.hpp"
@@ -62,9 +63,12 @@ class PageWriter final : document::Sink {
   }
 
   std::string read(std::string_view page) {
-    document::Source source(page, "the API server's reply");
-    document::stream(source, *this);
-    return token_;
+    return document::read_or_prune(page, [this, size = json_.size()](std::string_view text) {
+      json_.resize(size);
+      document::Source source(text, "the API server's reply");
+      document::stream(source, *this);
+      return token_;
+    });
   }
 
  private:
@@ -76,6 +80,7 @@ class PageWriter final : document::Sink {
     return true;
   }
   void document(Value list) override { token_ = list["metadata"]["continue"].text(); }
+  size_t object_size_limit() const override { return SIZE_MAX; }
 
   std::string& json_;
   const model::FieldSet& fields_;
@@ -83,13 +88,14 @@ class PageWriter final : document::Sink {
   std::string token_;
 };
 
-Task<> append_kind(Client& client, std::string& json, const model::Kind& kind, const model::FieldSet& fields) {
+Task<> append_kind(Client& client, std::string& json, const model::Kind& kind, const model::FieldSet& fields,
+                   std::string name) {
   const std::optional<Resource> resource = co_await discover(client, kind);
   if (!resource) co_return;
   PageWriter writer(json, kind, fields);
   const std::function<void()> begin = [&json, size = json.size()] { json.resize(size); };
   const ReadPage read_page = [&writer](std::string_view page) { return writer.read(page); };
-  co_await list_all(client, *resource, begin, read_page);
+  co_await list_all(client, *resource, begin, read_page, name);
 }
 
 }  // namespace
@@ -100,7 +106,7 @@ void append_redacted(std::string& json, Value object, const model::FieldSet& fie
 
 std::string take_snapshot(Access access, const model::Interest& needed, const model::Interest& useful) {
   EventLoop loop;
-  Client client(loop, std::move(access), 1);
+  Client client(loop, std::move(access), {});
   model::Interest interest = needed;
   interest.merge(useful);
 
@@ -111,7 +117,12 @@ std::string take_snapshot(Access access, const model::Interest& needed, const mo
       continue;
     }
     try {
-      loop.run(append_kind(client, json, kind, fields));
+      const auto names = interest.only_names.find(kind);
+      if (names == interest.only_names.end()) {
+        loop.run(append_kind(client, json, kind, fields, ""));
+        continue;
+      }
+      for (const std::string& name : names->second) loop.run(append_kind(client, json, kind, fields, name));
     } catch (const ApiError& error) {
       if (error.status != 403 || kind == pod_kind || kind == node_kind || needed.objects.contains(kind)) throw;
       log_warning("going on without " + kind.name + " objects: " + error.what());

@@ -1,11 +1,14 @@
 #include "manifest/live_decoder.hpp"
 
+#include <hoist/abi/cluster.h>
+
 #include <algorithm>
 #include <array>
 #include <functional>
 #include <utility>
 
 #include "document/document.hpp"
+#include "document/prune.hpp"
 #include "document/stream.hpp"
 #include "manifest/decode/decoder.hpp"
 #include "manifest/decode/spec_builder.hpp"
@@ -42,6 +45,8 @@ class Response final : document::Sink {
     std::exchange(on_document_, {})(document);
   }
 
+  size_t object_size_limit() const override { return SIZE_MAX; }
+
   document::Source source_;
   Handler on_document_;
   Handler on_item_;
@@ -68,28 +73,55 @@ struct LiveDecoder::Parts {
     if (is_pod) {
       live.phase = object["status"]["phase"].text();
       live.scheduled = read_condition(condition_of(object, "PodScheduled"));
+      live.node_is_held = static_cast<bool>(condition_of(object, node_held_condition));
     }
     try {
       if (!live.name) subject.fail("metadata.name", "is missing");
       validator.check(object, kind.builtin, subject, true);
     } catch (const model::InputError& error) {
       live.error = error.what();
-      if (!live.name || !is_pod || object["spec"]["nodeName"].text().empty()) return live;
+      if (!live.name || !is_pod) return live;
+      if (object["spec"]["nodeName"].text().empty()) {
+        live.spec = outline(object, live);
+        return live;
+      }
     }
 
     if (is_pod) {
-      live.spec = specs.pod(decoder.pod(object, subject, true));
+      model::PodSpec pod = specs.pod(decoder.pod(object, subject, true));
+      if (live.node_is_held && !pod.node && !pod.nominated) {
+        pod.nominated = editor.name(condition_of(object, node_held_condition)["message"].text());
+      }
+      const bool too_many = pod.body["requests"].size() > max_resources_of_pod;
+      if (too_many)
+        live.error = "it requests more than the limit of " + std::to_string(max_resources_of_pod) + " resources";
+      live.spec = too_many && !pod.node ? outline(object, live) : pod;
     } else if (kind.builtin == Builtin::node) {
       live.spec = decoder.node(object, subject).spec;
     } else {
       std::vector<model::ObjectSpec> versions;
       specs.add_object(decoder.object(object, kind, subject, true), versions);
       for (const model::ObjectSpec& version : versions) {
-        if (version.api_version == asked.api_version) live.spec = version;
+        if (version.api_version != asked.api_version) continue;
+        if (document::is_pruned(version.body)) {
+          live.error = "a field that a plugin reads is nested too deeply, or is not valid JSON";
+        } else {
+          live.spec = version;
+        }
       }
     }
     return live;
   }
+
+  model::PodSpec outline(Value pod, const LiveObject& live) {
+    model::FieldSet fields;
+    for (const char* path : {"spec.schedulerName", "spec.schedulingGates"}) fields.add(path);
+    const uint32_t flags = pod["metadata"]["deletionTimestamp"] ? HOIST_POD_TERMINATING : 0;
+    return {.space = live.space, .name = live.name, .body = editor.import(pod, fields), .flags = flags};
+  }
+
+  ListPage page(std::string_view text, const model::Kind& kind);
+  WatchEvent event(std::string_view text, const model::Kind& kind);
 
   Editor editor;
   Kinds kinds;
@@ -105,6 +137,14 @@ LiveDecoder::LiveDecoder(model::ValuePool& pool, const model::Interest& interest
 LiveDecoder::~LiveDecoder() = default;
 
 ListPage LiveDecoder::page(std::string_view text, const model::Kind& kind) {
+  return document::read_or_prune(text, [&](std::string_view json) { return parts_->page(json, kind); });
+}
+
+WatchEvent LiveDecoder::event(std::string_view text, const model::Kind& kind) {
+  return document::read_or_prune(text, [&](std::string_view json) { return parts_->event(json, kind); });
+}
+
+ListPage LiveDecoder::Parts::page(std::string_view text, const model::Kind& kind) {
   ListPage page;
   Response response(text, kind);
   response.read(
@@ -115,11 +155,11 @@ ListPage LiveDecoder::page(std::string_view text, const model::Kind& kind) {
         page.resource_version = list["metadata"]["resourceVersion"].text();
         page.continue_token = list["metadata"]["continue"].text();
       },
-      [&](Value item) { page.items.push_back(parts_->decode(item, kind)); });
+      [&](Value item) { page.items.push_back(decode(item, kind)); });
   return page;
 }
 
-WatchEvent LiveDecoder::event(std::string_view text, const model::Kind& kind) {
+WatchEvent LiveDecoder::Parts::event(std::string_view text, const model::Kind& kind) {
   constexpr std::array<std::string_view, 5> types{"ADDED", "MODIFIED", "DELETED", "BOOKMARK", "ERROR"};
   WatchEvent event;
   Response response(text, kind);
@@ -134,7 +174,7 @@ WatchEvent LiveDecoder::event(std::string_view text, const model::Kind& kind) {
     } else if (event.type == WatchEvent::Type::bookmark) {
       event.object.resource_version = object["metadata"]["resourceVersion"].text();
     } else {
-      event.object = parts_->decode(object, kind);
+      event.object = decode(object, kind);
     }
   });
   return event;

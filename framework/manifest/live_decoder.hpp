@@ -11,6 +11,14 @@
 
 namespace hoist::manifest {
 
+/// The type of the pod condition in which `serve` records a node that it merely holds for a pending pod. The message is
+/// the node's name. Autoscalers ignore a pod with a `status.nominatedNodeName`, so that field is only for preemption.
+inline constexpr std::string_view node_held_condition = "hoist.dev/NodeHeld";
+
+/// The engine keeps a column over all nodes for each resource that any pod requests, so one pod must not name
+/// thousands.
+inline constexpr size_t max_resources_of_pod = 256;
+
 struct Condition {
   std::string status;  ///< empty if the pod has no such condition
   std::string reason;
@@ -28,9 +36,12 @@ struct LiveObject {
   std::string phase;    ///< of a pod; one that is "Succeeded" or "Failed" holds nothing
   Condition scheduled;  ///< a pod's PodScheduled
 
-  /// Why the object could not be decoded, or empty.
+  bool node_is_held = false;  ///< the pod has the node_held_condition, which gives a pending pod its PodSpec::nominated
+
+  /// Why the object could not be read in full, or empty.
   std::string error;
-  /// Empty after an error, except for a bound pod, which uses its node's resources whatever is wrong with it.
+  /// Empty after an error, except for a pod. A pod on a node holds its requests whatever else is wrong with it. A
+  /// pending pod must not be scheduled, and its body has only `spec.schedulerName` and `spec.schedulingGates`.
   std::variant<std::monostate, model::NodeSpec, model::PodSpec, model::ObjectSpec> spec;
 };
 

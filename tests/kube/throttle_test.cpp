@@ -7,7 +7,7 @@ namespace {
 
 /// Requests that wait for a permit, and stay in flight until they are cancelled.
 struct Traffic {
-  explicit Traffic(double rate) : throttle(loop, rate) {}
+  explicit Traffic(double rate) : throttle(loop, {rate}) {}
 
   Task<> request(Lane lane, std::string name) {
     Throttle::Permit permit(throttle, lane);

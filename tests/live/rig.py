@@ -9,11 +9,13 @@ import subprocess
 import time
 import urllib.error
 import urllib.request
+from pathlib import Path
 
 import harness
 from control_plane import ApiError, ControlPlane, program
-from harness import HOIST, ROOT, HoistTest
+from harness import HOIST, ROOT, HoistTest, resource
 from proxy import Proxy
+from relay import Relay
 
 PODS = "/api/v1/namespaces/default/pods"
 LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases"
@@ -22,6 +24,15 @@ LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases"
 def pod(name, cpu="1", **fields):
     made = harness.pod(name, cpu, **{"schedulerName": "hoist", **fields})
     return {key: value for key, value in made.items() if value}
+
+
+def held_node(made):
+    """The node that hoist merely holds for a pod, if any."""
+    return next((c["message"] for c in made["status"].get("conditions", []) if c["type"] == "hoist.dev/NodeHeld"), None)
+
+
+def nominated_node(made):
+    return made["status"].get("nominatedNodeName") or held_node(made)
 
 
 def eventually(probe, what, seconds=60):
@@ -59,9 +70,6 @@ class Plane(ControlPlane):
         self._server = super().spawn("apiserver", self._argv)
         eventually(self._is_ready, "the API server", 90)
 
-    def reconnect(self):
-        self._local.connection = None
-
     def _is_ready(self):
         self.reconnect()
         try:
@@ -72,6 +80,21 @@ class Plane(ControlPlane):
     def kubectl(self, *arguments, stdin=None):
         command = [program("kubectl"), f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.dir}/cache", *arguments]
         return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+    def install_kind(self, api_version, kind, plural, scope="Namespaced"):
+        """Defines a custom resource that takes any fields."""
+        group, version = api_version.split("/")
+        schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+        definition = {
+            "group": group,
+            "scope": scope,
+            "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
+        }
+        approval = {"annotations": {"api-approved.kubernetes.io": "unapproved, for tests"}}
+        name = f"{plural}.{group}"
+        self.apply(resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", name, approval, spec=definition))
+        self.kubectl("wait", "--for=condition=Established", f"crd/{name}")
 
     def apply(self, *objects):
         self.kubectl("apply", "-f", "-", stdin="".join(map(json.dumps, objects)))
@@ -102,16 +125,16 @@ def kubeconfig(cluster, user):
 
 
 class Replica:
-    """One `hoist serve`, which listens on a port of its own."""
+    """One `hoist serve`, which listens on a port of its own. `command` replaces the start of its command line."""
 
-    def __init__(self, folder, config, arguments):
+    def __init__(self, folder, config, arguments, env=None, command=(HOIST, "serve", "--listen=0")):
         self._log = config.with_suffix(".log")
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                [HOIST, "serve", "--listen=0", *map(str, arguments)],
+                [*command, *map(str, arguments)],
                 stderr=log,
                 cwd=folder,
-                env=isolated_environment(folder) | {"KUBECONFIG": str(config)},
+                env=isolated_environment(folder) | {"KUBECONFIG": str(config)} | (env or {}),
             )
 
     @property
@@ -136,6 +159,9 @@ class Replica:
         rows = re.findall(rf"^{name}(\{{.*\}})? (\S+)$", self.get("/metrics")[1], re.MULTILINE)
         return sum(float(value) for given, value in rows if all(f'{k}="{v}"' in given for k, v in labels.items()))
 
+    def resident_mib(self):
+        return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) / 1024
+
     def kill(self):
         self.process.kill()
         self.process.wait()
@@ -154,7 +180,8 @@ class LiveTest(HoistTest):
     def _clear_cluster(self):
         self.plane.call("DELETE", f"{PODS}?gracePeriodSeconds=0")
         self.plane.call("DELETE", "/api/v1/nodes")
-        self.plane.call("DELETE", f"{LEASES}?fieldSelector=metadata.name%3Dhoist")
+        for name in "hoist", "kube-scheduler":
+            self.plane.call("DELETE", f"{LEASES}?fieldSelector=metadata.name%3D{name}")
 
     def hoist(self, *arguments, env=None, **options):
         return super().hoist(*arguments, env=isolated_environment(self.dir) | (env or {}), **options)
@@ -166,8 +193,12 @@ class LiveTest(HoistTest):
     def proxy(self, rule=None):
         return self.enterContext(Proxy(self.plane, rule))
 
-    def serve(self, *arguments, proxy=None, user=None, cluster=None):
-        replica = Replica(self.dir, self.kubeconfig(user, {"server": proxy.url} if proxy else cluster), arguments)
+    def relay(self, socks=False):
+        return self.enterContext(Relay(self.plane, socks))
+
+    def serve(self, *arguments, proxy=None, user=None, cluster=None, **options):
+        config = self.kubeconfig(user, {"server": proxy.url} if proxy else cluster)
+        replica = Replica(self.dir, config, arguments, **options)
         self.addCleanup(self._retire, replica)
         self.replicas.append(replica)
         return replica
@@ -206,6 +237,13 @@ class LiveTest(HoistTest):
     def eventually(self, probe, what, seconds=60):
         """As `eventually`, with the end of each replica's log in a failure."""
         return eventually(probe, lambda: "\n".join([what, *(r.log[-3000:] for r in self.replicas)]), seconds)
+
+    def wait_until_ready(self, replica):
+        self.eventually(lambda: replica.get("/readyz") == (200, "ok"), "hoist to be ready")
+
+    def wait_until_unready(self, replica, cause):
+        self.eventually(lambda: re.search(cause, replica.get("/readyz")[1]), f"{cause!r} in /readyz")
+        self.assertEqual((replica.get("/readyz")[0], replica.metric("hoist_ready")), (503, 0))
 
     def node_of(self, name):
         return self.eventually(lambda: self.get_pod(name)["spec"].get("nodeName"), f"{name} to be bound")

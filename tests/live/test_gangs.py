@@ -1,12 +1,12 @@
 """Gangs and placement constraints under `hoist serve`."""
 
+import itertools
 import json
 
 from harness import node, priority_class, resource
-from rig import LiveTest, pod
+from rig import LiveTest, nominated_node, pod
 
 COSCHEDULING, VOLCANO = "scheduling.x-k8s.io/v1alpha1", "scheduling.volcano.sh/v1beta1"
-SCHEMA = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
 YUNIKORN = "yunikorn.apache.org"
 
 
@@ -19,6 +19,22 @@ def annotated(name, annotations, cpu="1", **fields):
     return pod(name, cpu, metadata={"annotations": annotations}, **fields)
 
 
+def spark_task(name, group, **more):
+    notes = {f"{YUNIKORN}/task-group-name": group} | {f"{YUNIKORN}/{key}": text for key, text in more.items()}
+    return annotated(name, notes, "4", labels={"spark-app-selector": "spark-pi"})
+
+
+def spark_driver(timeout_seconds):
+    groups = [
+        {"name": name, "minMember": count, "minResource": {"cpu": "4"}}
+        for name, count in (("driver", 1), ("executor", 2))
+    ]
+    parameters = f"placeholderTimeoutInSeconds={timeout_seconds}"
+    return spark_task(
+        "driver", "driver", **{"task-groups": json.dumps(groups), "schedulingPolicyParameters": parameters}
+    )
+
+
 def nodes(count):
     return [node(f"n{i}", labels={"topology.kubernetes.io/rack": f"r{i // 2}"}) for i in range(count)]
 
@@ -29,19 +45,7 @@ class BatchTest(LiveTest):
 
     def pod_group(self, name, min_member, api=COSCHEDULING):
         """Installs the kind if need be, and leaves it."""
-        group, version = api.split("/")
-        definition = {
-            "group": group,
-            "scope": "Namespaced",
-            "names": {"kind": "PodGroup", "plural": "podgroups"},
-            "versions": [{"name": version, "served": True, "storage": True, "schema": SCHEMA}],
-        }
-        approval = {"annotations": {"api-approved.kubernetes.io": "unapproved, for tests"}}
-        crd = f"podgroups.{group}"
-        self.plane.apply(
-            resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", crd, approval, spec=definition)
-        )
-        self.plane.kubectl("wait", "--for=condition=Established", f"crd/{crd}")
+        self.plane.install_kind(api, "PodGroup", "podgroups")
         path = f"/apis/{api}/namespaces/default/podgroups"
         self.plane.call("POST", path, resource(api, "PodGroup", name, spec={"minMember": min_member}))
         self.addCleanup(self.plane.call, "DELETE", f"{path}/{name}")
@@ -55,7 +59,7 @@ class BatchTest(LiveTest):
         return self.bound(stem)
 
     def nominated(self):
-        return sorted(filter(None, (made["status"].get("nominatedNodeName") for made in self.pods())))
+        return sorted(filter(None, map(nominated_node, self.pods())))
 
 
 class Constraints(BatchTest):
@@ -146,22 +150,50 @@ class Gangs(BatchTest):
         self.delete_pod("busy")
         self.wait_for_bound("train", 2)
 
-    def test_placeholders_keep_room_for_executors_until_they_time_out(self):
-        def task(name, group, **more):
-            notes = {f"{YUNIKORN}/task-group-name": group} | {f"{YUNIKORN}/{key}": text for key, text in more.items()}
-            return annotated(name, notes, "4", labels={"spark-app-selector": "spark-pi"})
-
-        groups = [
-            {"name": name, "minMember": count, "minResource": {"cpu": "4"}}
-            for name, count in (("driver", 1), ("executor", 2))
-        ]
-        description = {"task-groups": json.dumps(groups), "schedulingPolicyParameters": "placeholderTimeoutInSeconds=8"}
+    def test_an_urgent_pod_evicts_a_running_gang_whole(self):
+        self.pod_group("train", 3)
+        self.create(*nodes(3), priority_class("high", 100), *members("train", 3))
         self.serve()
-        self.create(*nodes(3), task("driver", "driver", **description))
+        self.wait_for_bound("train", 3)
+        self.create(pod("urgent", "4", priorityClassName="high"))
+        for name in "train-0", "train-1", "train-2":
+            self.eventually(lambda name=name: "deletionTimestamp" in self.get_pod(name)["metadata"], "the evictions")
+        self.eventually(lambda: self.get_pod("urgent")["status"].get("nominatedNodeName"), "the nomination")
+        for name in "train-0", "train-1", "train-2":
+            self.delete_pod(name)
+        self.node_of("urgent")
+
+    def test_a_drivers_placeholders_outlast_a_compaction_and_a_restart(self):
+        first = self.serve()
+        self.create(*nodes(3), spark_driver(600))
+        self.node_of("driver")
+        self.create(pod("thief"))
+        self.wait_for_refusal("thief", "nodes are available")
+
+        for number in itertools.count():
+            if first.metric("hoist_compactions_total"):
+                break
+            self.assertLess(number, 50, "hoist keeps every field, and never compacts")
+            tolerations = [{"key": f"k{number}-{i}", "operator": "Exists"} for i in range(5000)]
+            self.create(pod(f"ballast-{number}", schedulerName="other", tolerations=tolerations))
+        self.create(pod("after-compaction"))
+        self.wait_for_refusal("after-compaction", "nodes are available")
+
+        first.kill()
+        self.create(pod("after-restart"))
+        self.serve()
+        self.wait_for_refusal("after-restart", "nodes are available")
+        self.create(*(spark_task(f"executor-{i}", "executor") for i in range(2)))
+        self.wait_for_bound("executor", 2)
+        self.assertEqual(self.bindings().keys(), {"driver", "executor-0", "executor-1"})
+
+    def test_placeholders_keep_room_for_executors_until_they_time_out(self):
+        self.serve()
+        self.create(*nodes(3), spark_driver(8))
         self.node_of("driver")
         self.create(pod("thief"))
         self.wait_for_refusal("thief", "Insufficient cpu")
-        self.create(task("executor", "executor"))
+        self.create(spark_task("executor", "executor"))
         self.node_of("executor")
         self.assertNotIn("thief", self.bindings())
         self.node_of("thief")

@@ -5,10 +5,9 @@ A real API server takes minutes over that many pods, so a stand-in plays the few
 
 import json
 import queue
-import re
 import statistics
 import threading
-from pathlib import Path
+import time
 
 from harness import HOST, PREFERRED, REQUIRED, ZONE, HoistTest, node, term
 from proxy import Proxy
@@ -52,9 +51,11 @@ class StandIn:
         if "watch=true" in exchange.path:
             exchange.send_response(200)
             exchange.end_headers()
+            if not exchange.watches_pods:
+                time.sleep(3)
             while exchange.watches_pods and (line := self.lines.get()):
                 exchange.wfile.write(line)
-            return True
+            return exchange.hang_up()
         kinds = [{"name": "nodes", "kind": "Node"}, {"name": "pods", "kind": "Pod", "namespaced": True}]
         nodes = [node(f"n{i}", zone=f"z{i % 3}") for i in range(NODES)]
         answers = {
@@ -81,8 +82,7 @@ class Churn(HoistTest):
                     api.tell("DELETED", api.pods.pop(f"p{number - ALIVE}"))
             for _ in range(WAVE):
                 self.assertTrue(api.bound.acquire(timeout=30), "a pod was not bound")
-            status = Path(f"/proc/{replica.process.pid}/status").read_text()
-            samples.append(int(re.search(r"VmRSS:\s+(\d+)", status)[1]) / 1024)
+            samples.append(replica.resident_mib())
 
         fifth = len(samples) // 5
         means = [statistics.mean(samples[start : start + fifth]) for start in range(0, len(samples), fifth)]

@@ -4,7 +4,7 @@ import json
 import time
 
 from harness import node, resource
-from rig import LiveTest, pod
+from rig import LiveTest, nominated_node, pod
 
 BATCH = ("--profile=batch", "--scheduler-name=hoist")
 
@@ -35,7 +35,7 @@ class QueueTest(LiveTest):
         return self.serve("--queues", self.write("queues.yaml", tree(*queues)), "--scheduler-name=hoist")
 
     def wait_for_nomination(self, name, expected):
-        self.eventually(lambda: self.get_pod(name)["status"].get("nominatedNodeName") == expected, "the nomination")
+        self.eventually(lambda: nominated_node(self.get_pod(name)) == expected, "the nomination")
 
     def terminating(self):
         return [p["metadata"]["name"] for p in self.pods() if "deletionTimestamp" in p["metadata"]]

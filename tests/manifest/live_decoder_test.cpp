@@ -25,7 +25,7 @@ TEST_CASE_METHOD(Live, "One bad object of a page leaves the rest") {
   CHECK(page.continue_token == "more");
   REQUIRE(page.items.size() == 4);
   CHECK_THAT(page.items[0].error, Contains("Pod default/bad: spec.tolerations[0].operator"));
-  CHECK(page.items[0].spec.index() == 0);
+  CHECK_FALSE(std::get<model::PodSpec>(page.items[0].spec).body["spec"]["tolerations"]);
   CHECK(std::get<model::PodSpec>(page.items[1].spec).body["requests"]["cpu"].text() == "2000");
   const LiveObject& good = page.items[2];
   CHECK(Names{good.error, good.uid, good.resource_version, good.phase, good.scheduled.message} ==
@@ -40,6 +40,23 @@ TEST_CASE_METHOD(Live, "What is not a list is not taken for an empty one") {
     CHECK_THROWS_WITH(decoder.page(text, pods), Contains("the API server's answer about Pod"));
   }
   CHECK(decoder.page(R"({"kind": "PodList", "items": null})", pods).items.empty());
+}
+
+TEST_CASE_METHOD(Live, "JSON that only an API server takes costs no object") {
+  std::string wide = "[0";
+  for (int i = 0; i < 2'100'000; ++i) wide += ",0";
+  const std::string deep = std::string(9'000, '[') + R"("]\"")" + std::string(9'000, ']');
+  for (const std::string& odd : Names{deep, wide + "]", "1e999", R"("\ud800")", "{\"\xFF\": 1}"}) {
+    const std::string pod = R"({"metadata": {"managedFields": [)" + odd + R"(], "name": "odd"},
+        "spec": {"nodeName": "n1", "containers": [{"resources": {"requests": {"cpu": "2"}}}]}})";
+    const ListPage page = decoder.page(R"({"items": [)" + pod + R"(, {"metadata": {"name": "next"}}]})", pods);
+    REQUIRE(page.items.size() == 2);
+    for (const LiveObject& read :
+         {page.items[0], decoder.event(R"({"type": "ADDED", "object": )" + pod + "}", pods).object}) {
+      CHECK(read.error.empty());
+      CHECK(std::get<model::PodSpec>(read.spec).body["requests"]["cpu"].text() == "2000");
+    }
+  }
 }
 
 TEST_CASE_METHOD(Live, "Watch events") {

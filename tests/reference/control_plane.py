@@ -195,6 +195,10 @@ class ControlPlane:
         context = ssl.create_default_context(cafile=self._authority)
         return http.client.HTTPSConnection("127.0.0.1", self.port, context=context, timeout=120)
 
+    def reconnect(self) -> None:
+        """Has this thread's next call open a new connection. The server closes one that is idle for long."""
+        self._local.connection = None
+
     def headers(self, method: str = "GET") -> dict[str, str]:
         content = "application/merge-patch+json" if method == "PATCH" else "application/json"
         return {"Authorization": f"Bearer {self._tokens['admin']}", "Content-Type": content}

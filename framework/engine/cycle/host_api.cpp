@@ -1,5 +1,7 @@
 #include "engine/cycle/host_api.hpp"
 
+#include <hoist/abi/patches.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -142,7 +144,15 @@ struct HostApi {
     instance.declarations_.interest.only_names[key].emplace(to_view(name));
   }
 
-  static const void* extension(const hoist_host* /*host*/, const char* name) noexcept {
+  static void request_patch(const hoist_host* host, const hoist_reference* object, hoist_text subresource,
+                            hoist_text patch) noexcept {
+    const auto copy = [](hoist_text text) { return std::string(to_view(text)); };
+    view(host).environment().patches.insert_or_assign({copy(object->api_version), copy(object->kind),
+                                                       copy(object->name_space), copy(object->name), copy(subresource)},
+                                                      copy(patch));
+  }
+
+  static const void* extension(const hoist_host* host, const char* name) noexcept {
     static constexpr hoist_services services{sizeof services,
                                              time_passes,
                                              now,
@@ -153,7 +163,9 @@ struct HostApi {
                                              parse<document::parse_as_written>,
                                              input<&Input::text>,
                                              watch_by_name};
+    static constexpr hoist_patches patches{sizeof patches, request_patch};
     const std::string_view id(name);
+    if (id == HOIST_PATCHES && view(host).environment().options.mode == Mode::live) return &patches;
     if (id == HOIST_TRIAL) return &trial_api;
     if (id == HOIST_SERVICES) return &services;
     return nullptr;

@@ -19,6 +19,7 @@ void Backlog::remove(PodId pod, bool may_call_order) {
 /// Takes the pod out of `asleep_` or the Order plugin. The other lists skip a pod whose state has changed.
 void Backlog::withdraw(PodId pod, bool may_call_order) {
   Entry& entry = entries_[index(pod)];
+  if (live_ && entry.state == State::ready) retries_.remove(key_of(pod));
   if (entry.state == State::asleep) {
     std::vector<PodId>& sleepers = asleep_[entry.wakes_on];
     entries_[index(sleepers.back())].position = entry.position;
@@ -52,20 +53,16 @@ void Backlog::make_woken_ready() {
       continue;
     }
     entry.state = State::ready;
-    if (batch && batch->is_urgent()) {
-      urgent_.push_back(pod);
-      continue;
-    }
-    try {
-      if (order_ != nullptr) {
-        void* shape = view_.compiled_shape(*order_, pod).compiled;
-        order_->call(order_->tables().order.push, &view_.cluster().pod(pod).abi, shape);
-        entry.order_shape = shape;
+    const bool urgent = batch && batch->is_urgent();
+    if (live_) {
+      // A nominated pod or a half-started gang keeps resources idle while it waits, so it is never held back.
+      if (entry.not_before != 0 && !urgent && view_.cluster().pod(pod).nominated_node() == no_node) {
+        retries_.add_retry(key_of(pod), entry.round);
+        continue;
       }
-    } catch (const PluginFailure& failure) {
-      view_.log(HOIST_LOG_DEBUG, failure.what());  // the pod goes last, and its attempt reports the failure
+      retries_.add_untried(key_of(pod));
     }
-    if (entry.order_shape == nullptr) unordered_.push_back(pod);
+    urgent ? urgent_.push_back(pod) : give_to_order(pod);
   }
   woken_.clear();
 }
@@ -75,6 +72,20 @@ void Backlog::complete_batches() {
     if (entries_[index(pod)].state != State::woken) continue;
     if (const auto batch = memberships_.of(pod)) batches_.add(pod, *batch);
   }
+}
+
+void Backlog::give_to_order(PodId pod) {
+  Entry& entry = entries_[index(pod)];
+  try {
+    if (order_ != nullptr) {
+      void* shape = view_.compiled_shape(*order_, pod).compiled;
+      order_->call(order_->tables().order.push, &view_.cluster().pod(pod).abi, shape);
+      entry.order_shape = shape;
+    }
+  } catch (const PluginFailure& failure) {
+    view_.log(HOIST_LOG_DEBUG, failure.what());  // the pod goes last, and its attempt reports the failure
+  }
+  if (entry.order_shape == nullptr) unordered_.push_back(pod);
 }
 
 PodId Backlog::pop() {
@@ -91,16 +102,41 @@ PodId Backlog::pop() {
   return first;
 }
 
+PodId Backlog::pop_live() {
+  if (pick_ != Pick::any && !retries_.has_untried()) return no_pod;
+  if (pick_ == Pick::newest_untried) return retries_.newest_untried();
+  if (pick_ == Pick::any) {
+    for (const PodId pod : retries_.release()) give_to_order(pod);
+  }
+  for (;;) {
+    const PodId pod = pop();
+    if (!has(pod) || entries_[index(pod)].state != State::ready) return pod;
+    if (retries_.may_try(key_of(pod), pick_ == Pick::any)) return pod;
+    // The pod may have been listed as urgent before it became a retry.
+    if (!urgent_.empty() && urgent_.front() == pod) urgent_.pop_front();
+  }
+}
+
+void Backlog::mark_taken(PodId pod) {
+  Entry& entry = entries_[index(pod)];
+  if (live_) {
+    took_swept_pod_ = entry.swept && (entry.wakes_on & changes_since_sweep_) == 0;
+    entry.round = retries_.round();
+    withdraw(pod, true);
+  }
+  entry.state = State::taken;
+}
+
 PodId Backlog::take(bool may_start_pass) {
   collect_wake_requests();
   if (pass_due_) make_woken_ready();
   for (;;) {
-    const PodId pod = pop();
+    const PodId pod = live_ ? pop_live() : pop();
     if (pod == no_pod) {
       if (woken_.empty() || !may_start_pass) return no_pod;
       make_woken_ready();
     } else if (has(pod) && entries_[index(pod)].state == State::ready) {
-      entries_[index(pod)].state = State::taken;
+      mark_taken(pod);
       return pod;
     }
   }
@@ -109,6 +145,7 @@ PodId Backlog::take(bool may_start_pass) {
 bool Backlog::take_out(PodId pod, bool may_call_order) {
   Entry& entry = entries_[index(pod)];
   const bool awake = entry.state != State::asleep;
+  entry.round = retries_.round();
   withdraw(pod, may_call_order);
   entry.state = State::taken;
   return awake;
@@ -119,6 +156,7 @@ void Backlog::put_back(const Attempt& attempt) {
   Entry& entry = entries_[index(attempt.pod)];
   if (!entry.last_attempt) entry.last_attempt = std::make_unique<Attempt>();
   *entry.last_attempt = attempt;
+  entry.swept = false;
   if (entry.state == State::taken_and_woken) return mark_woken(attempt.pod);
   withdraw(attempt.pod, false);
   entry.state = State::asleep;
@@ -140,11 +178,22 @@ void Backlog::wake_sleepers(uint32_t changes) {
 void Backlog::wake(PodId pod) {
   if (!has(pod)) return;
   Entry& entry = entries_[index(pod)];
+  entry.swept = false;
   if (entry.state == State::taken) entry.state = State::taken_and_woken;
   if (entry.state == State::asleep || entry.state == State::backing_off) {
     withdraw(pod, false);
     mark_woken(pod);
   }
+}
+
+void Backlog::sweep() {
+  collect_wake_requests();
+  for (Entry& entry : entries_) entry.swept = entry.state == State::asleep;
+  for (std::vector<PodId>& sleepers : asleep_) {
+    for (const PodId pod : std::exchange(sleepers, {})) mark_woken(pod);
+  }
+  changes_since_sweep_ = 0;
+  start_pass();
 }
 
 void Backlog::collect_wake_requests() {

@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "engine/cycle/attempt.hpp"
+#include "engine/live.hpp"
 #include "engine/queue/batches.hpp"
+#include "engine/queue/retry_order.hpp"
 
 namespace hoist::engine {
 
@@ -26,7 +28,7 @@ class Backlog {
  public:
   /// Without an `order`, pods are tried first come, first served.
   Backlog(View& view, Instance* order, Memberships& memberships)
-      : view_(view), order_(order), memberships_(memberships) {}
+      : view_(view), order_(order), memberships_(memberships), live_(view.environment().options.mode == Mode::live) {}
 
   bool has(PodId pod) const { return index(pod) < entries_.size() && entries_[index(pod)].state != State::absent; }
   /// Null if the pod has had no attempt.
@@ -42,6 +44,8 @@ class Backlog {
   /// them again after every placement. So they wait until no pod is ready, and then a new pass starts, if
   /// `may_start_pass` allows it.
   PodId take(bool may_start_pass = true);
+  /// Limits what `take` may return on a live cluster.
+  void set_pick(Pick pick) { pick_ = pick; }
   /// Takes a given pod, whatever its state. Returns false if the pod was asleep.
   bool take_out(PodId pod, bool may_call_order);
   bool is_taken(PodId pod) const {
@@ -58,9 +62,14 @@ class Backlog {
 
   /// Wakes the pods that these HOIST_ON_ changes could help.
   void wake_on(uint32_t changes) {
+    changes_since_sweep_ |= changes;
     if ((changes & awaited_changes_) != 0) wake_sleepers(changes);
   }
   void wake(PodId pod);
+  /// Wakes every pod that is asleep.
+  void sweep();
+  /// Nothing but `sweep` woke the pod that `take` returned last.
+  bool took_swept_pod() const { return took_swept_pod_; }
   /// Makes the woken pods compete with the ready ones from the next `take` on. This is for changes from outside.
   void start_pass() { pass_due_ = true; }
 
@@ -75,9 +84,11 @@ class Backlog {
   struct Entry {
     State state = State::absent;
     uint8_t wakes_on = 0;
+    bool swept = false;           ///< `sweep` woke the pod, and no plugin has asked for it since
     uint32_t position = 0;        ///< in its list of `asleep_`
     void* order_shape = nullptr;  ///< not null while the Order plugin has the pod
-    Time not_before = 0;
+    Time not_before = 0;          ///< a pod that has ever been backed off is a retry
+    uint64_t round = 0;           ///< the RetryOrder's, when the pod was last taken
     std::unique_ptr<Attempt> last_attempt;
   };
 
@@ -86,12 +97,21 @@ class Backlog {
   void withdraw(PodId pod, bool may_call_order);
   void mark_woken(PodId pod);
   void make_woken_ready();
+  void give_to_order(PodId pod);
   PodId pop();
+  PodId pop_live();
+  void mark_taken(PodId pod);
+  RetryOrder::Key key_of(PodId pod) const { return RetryOrder::Key(view_.cluster().pod(pod).abi); }
 
   View& view_;
   Instance* order_;
   Memberships& memberships_;
+  bool live_;
   Batches batches_;
+  RetryOrder retries_;  ///< has every ready pod if `live_`, and else none
+  Pick pick_ = Pick::any;
+  uint32_t changes_since_sweep_ = 0;
+  bool took_swept_pod_ = false;
   std::vector<Entry> entries_;  ///< by pod
   std::vector<PodId> woken_;
   std::deque<PodId> urgent_;     ///< ready, and ahead of the pods in the Order plugin: see hoist_batch.urgent

@@ -3,6 +3,7 @@
 #include <hoist/ids.hpp>
 #include <mutex>
 
+#include "engine/live.hpp"
 #include "engine/options.hpp"
 #include "engine/runtime/wake_requests.hpp"
 #include "model/value_pool.hpp"
@@ -27,6 +28,8 @@ class Environment {
   /// Changes only while no worker runs.
   Time now = 0;
   WakeRequests wake_requests;
+  /// Only in Mode::live, which has one worker.
+  Patches patches;
 
  private:
   model::ValuePool& pool_;

@@ -90,6 +90,16 @@ void Instance::read_tables() {
   }
 }
 
+void Instance::add_time(AnyFunction function, double seconds) {
+  stats.seconds += seconds;
+  const auto erased = [](auto member) { return reinterpret_cast<AnyFunction>(member); };
+  const std::array<AnyFunction, timed_points.size()> points{
+      erased(tables_.pre_filter.pre_filter), erased(tables_.filter.filter), erased(tables_.score.score),
+      erased(tables_.post_filter.post_filter), erased(tables_.commit.accept)};
+  const auto* point = std::ranges::find(points, function);
+  if (point != points.end()) seconds_by_point[point - points.begin()] += seconds;
+}
+
 void Instance::throw_failure() {
   const std::string cause = std::exchange(failure_, {});
   throw PluginFailure("plugin " + name() + " failed: " + (cause.empty() ? "it gave no cause" : cause));

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/live.hpp"
 #include "engine/outcome.hpp"
 #include "engine/runtime/environment.hpp"
 #include "engine/runtime/shape.hpp"
@@ -82,7 +83,7 @@ class Instance {
   template <class Function, class... Arguments>
   void call(Function function, Arguments... arguments) {
     if (timed_) [[unlikely]] {
-      return call_timed([&] { return function(self_.get(), arguments...); });
+      return call_timed(reinterpret_cast<AnyFunction>(function), [&] { return function(self_.get(), arguments...); });
     }
     if (function(self_.get(), arguments...) != HOIST_OK) throw_failure();
   }
@@ -112,6 +113,7 @@ class Instance {
   uint64_t invalidations() const { return invalidations_; }
 
   PluginStats stats;
+  SecondsByPoint seconds_by_point{};
 
  private:
   friend struct HostApi;
@@ -121,11 +123,14 @@ class Instance {
   void compile_once(Shape& shape);
   [[noreturn]] void throw_failure();
 
+  using AnyFunction = void (*)();
+  void add_time(AnyFunction function, double seconds);
+
   template <class Call>
-  [[gnu::noinline]] void call_timed(const Call& call) {
+  [[gnu::noinline]] void call_timed(AnyFunction function, const Call& call) {
     const auto start = std::chrono::steady_clock::now();
     const hoist_status status = call();
-    stats.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    add_time(function, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     if (status != HOIST_OK) throw_failure();
   }
 

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "manifest/live_decoder.hpp"
+
 namespace hoist::kube {
 namespace {
 
@@ -14,7 +16,7 @@ std::string dump(const json& body) { return body.dump(-1, ' ', false, json::erro
 
 std::string format_now() { return format_time(std::chrono::system_clock::now()); }
 
-json condition(const char* type, const char* status, const std::string& reason, const std::string& message) {
+json condition(std::string_view type, const char* status, const std::string& reason, const std::string& message) {
   return {{"type", type}, {"status", status}, {"reason", reason}, {"message", message}};
 }
 
@@ -51,10 +53,16 @@ std::string refusal_patch(const std::string& version, const Refusal& refusal) {
   return dump(body);
 }
 
-std::string nomination_patch(const PodReference& pod, const std::string& node) {
+std::string nomination_patch(const PodReference& pod, const Nomination& nomination) {
   json body;
   body["metadata"]["uid"] = pod.uid;
-  body["status"]["nominatedNodeName"] = node.empty() ? json() : json(node);
+  body["status"]["nominatedNodeName"] = nomination.preempting ? json(nomination.node) : json();
+  json held = {{"type", manifest::node_held_condition}, {"$patch", "delete"}};
+  if (!nomination.node.empty() && !nomination.preempting) {
+    held = condition(manifest::node_held_condition, "True", "WaitingForResources", nomination.node);
+    held["lastTransitionTime"] = format_now();
+  }
+  body["status"]["conditions"].push_back(held);
   return dump(body);
 }
 

@@ -31,6 +31,16 @@ struct Refusal {
   bool transition = false;  ///< the condition was not False before
 };
 
+/// Where a pending pod is nominated, as its status shows it.
+struct Nomination {
+  bool operator==(const Nomination&) const = default;
+
+  std::string node;  ///< empty for none
+  /// The pod waits for its victims to leave the node, which goes in status.nominatedNodeName. Otherwise the node is
+  /// merely held, and the pod could use a new node just as well: see manifest::node_held_condition.
+  bool preempting = false;
+};
+
 struct LeaseRecord {
   std::string holder;
   int64_t seconds = 0;
@@ -45,8 +55,8 @@ std::string format_time(WallTime time);
 std::string binding_body(const PodReference& pod, const std::string& node, const Annotations& annotations);
 /// The server refuses it unless the pod is still at `version`, so it cannot land on a pod that was bound meanwhile.
 std::string refusal_patch(const std::string& version, const Refusal& refusal);
-/// An empty `node` clears the nomination.
-std::string nomination_patch(const PodReference& pod, const std::string& node);
+/// Sets the field or the condition that shows the nomination, and clears the other.
+std::string nomination_patch(const PodReference& pod, const Nomination& nomination);
 std::string disruption_patch(const PodReference& victim, const std::string& scheduler);
 std::string deletion_body(const PodReference& pod);
 std::string event_body(const Event& event, const std::string& instance);

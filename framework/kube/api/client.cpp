@@ -1,6 +1,7 @@
 #include "kube/api/client.hpp"
 
 #include "kube/api/json.hpp"
+#include "kube/io/log.hpp"
 
 namespace hoist::kube {
 namespace {
@@ -41,12 +42,34 @@ struct Client::Attempt {
   std::optional<Duration> retry_after;
 };
 
-Client::Client(EventLoop& loop, Access access, double rate)
-    : loop_(loop), server_(std::move(access.server)), credentials_(std::move(access.user)), throttle_(loop, rate) {}
+Client::Client(EventLoop& loop, Access access, RateLimit limit)
+    : loop_(loop), server_(std::move(access.server)), credentials_(std::move(access.user)), throttle_(loop, limit) {}
 
 void Client::fence_writes(Instant last_start, Instant last_end) {
   last_write_start_ = last_start;
   last_write_end_ = last_end;
+}
+
+void Client::reconnect(const std::string& what) {
+  log_warning(what + " got no answer, so every connection to the API server is opened again");
+  ++reconnects_;
+  loop_.drop_connections("the connection was dropped, because " + what + " got no answer");
+}
+
+/// A cluster's authority is rotated by replacing the file. Connections that are open stay as they are.
+void Client::refresh_authority() {
+  if (server_.authority_file.empty() || Clock::now() < next_authority_check_) return;
+  next_authority_check_ = Clock::now() + 5s;
+  try {
+    std::string authority = Secret{"", server_.authority_file}.read();
+    // An empty authority would mean the system's, so a file that is being rewritten must not count.
+    if (authority.empty()) throw model::InputError(server_.authority_file.string() + " is empty");
+    if (authority == server_.authority) return;
+    server_.authority = std::move(authority);
+    log_info("read a new certificate authority from " + server_.authority_file.string());
+  } catch (const model::InputError& error) {
+    log_warning(std::string("keeping the old certificate authority: ") + error.what());
+  }
 }
 
 Task<Reply> Client::send(Request request) {
@@ -99,6 +122,7 @@ Task<Client::Attempt> Client::send_once(const Request& request) {
     http.timeout = limit + 1s;
   }
 
+  refresh_authority();
   const Instant given_up = Clock::now() + http.timeout;
   Transfer transfer(loop_, server_, *identity, http);
   co_await receive(transfer, request, attempt);
@@ -119,6 +143,7 @@ Task<> Client::receive(Transfer& transfer, const Request& request, Attempt& atte
   attempt.reply.status = transfer.status();
   attempt.reply.body = std::move(transfer.body());
   attempt.reply.error = transfer.error();
+  attempt.reply.timed_out = transfer.timed_out();
   attempt.reply.unauthenticated = transfer.certificate_failed() || transfer.status() == 401;
   if (transfer.status() >= 429) attempt.retry_after = transfer.retry_after();
 }

@@ -32,6 +32,7 @@ struct Reply {
   std::string error;
   /// The server refused the client's credentials, or the client refused the server's certificate.
   bool unauthenticated = false;
+  bool timed_out = false;
   /// A write that got no clear answer may still take effect until then.
   Instant in_doubt_until;
 };
@@ -40,13 +41,18 @@ struct Reply {
 class Client {
  public:
   /// Throws InputError if the credentials cannot be read.
-  Client(EventLoop& loop, Access access, double rate);
+  Client(EventLoop& loop, Access access, RateLimit limit);
 
   Task<Reply> send(Request request);
   Task<Reply> get(std::string path) { return send(Request(Lane::control, "GET", std::move(path))); }
 
   /// Outside the control lane, no write starts after `last_start`, and the server is told to drop it by `last_end`.
   void fence_writes(Instant last_start, Instant last_end);
+
+  /// Call this when `what`, such as "a probe", got no answer. Fails every request in flight and closes every
+  /// connection, so that the requests are sent again on new ones.
+  void reconnect(const std::string& what);
+  uint64_t reconnects() const { return reconnects_; }
 
   EventLoop& loop() const { return loop_; }
   double rate() const { return throttle_.rate(); }
@@ -58,11 +64,14 @@ class Client {
   struct Attempt;
   Task<Attempt> send_once(const Request& request);
   Task<> receive(Transfer& transfer, const Request& request, Attempt& attempt);
+  void refresh_authority();
 
   EventLoop& loop_;
   Server server_;
   Credentials credentials_;
   Throttle throttle_;
+  Instant next_authority_check_;
+  uint64_t reconnects_ = 0;
   Instant last_write_start_ = Instant::max();
   Instant last_write_end_ = Instant::max();
   std::map<std::pair<std::string, int>, uint64_t> counts_;

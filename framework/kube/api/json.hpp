@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "document/document.hpp"
+#include "document/prune.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::kube {
@@ -12,7 +13,7 @@ class Json {
  public:
   explicit Json(std::string_view text) {
     try {
-      root_ = document::parse(pool_, text, "reply");
+      root_ = document::read_or_prune(text, [this](auto json) { return document::parse(pool_, json, "reply"); });
     } catch (const model::InputError&) {
       root_ = Value();
     }

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "document/document.hpp"
+#include "kube/io/proxy.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::kube {
@@ -117,7 +118,6 @@ Server read_server(const Entry& cluster) {
   if (server.url.find("://") == std::string::npos) server.url.insert(0, "https://");
   if (server.url.ends_with('/')) server.url.pop_back();
   server.tls_name = cluster.text("tls-server-name");
-  server.proxy = cluster.text("proxy-url");
   server.insecure = cluster.fields["insecure-skip-tls-verify"].is_true();
   server.compress = !cluster.fields["disable-compression"].is_true();
   const Secret authority = cluster.secret("certificate-authority");
@@ -126,7 +126,9 @@ Server read_server(const Entry& cluster) {
   }
   try {
     server.host();
+    server.proxy = choose_proxy(server, cluster.text("proxy-url"), environment);
     server.authority = authority.read();
+    server.authority_file = authority.file;
   } catch (const InputError& error) {
     cluster.fail(error.what());
   }
@@ -233,7 +235,9 @@ Access in_cluster_access(const std::string& host, const std::string& port, const
   Access access;
   access.server.url = "https://" + (host.find(':') == std::string::npos ? host : "[" + host + "]") + ":" + port;
   access.server.host();
-  access.server.authority = Secret{"", folder / "ca.crt"}.read();
+  access.server.proxy = choose_proxy(access.server, "", environment);
+  access.server.authority_file = folder / "ca.crt";
+  access.server.authority = Secret{"", access.server.authority_file}.read();
   access.user.token.file = folder / "token";
   return access;
 }

@@ -8,6 +8,7 @@
 namespace hoist::kube {
 
 std::string lease_name_for(std::string scheduler_name) {
+  if (scheduler_name == default_scheduler) return "kube-scheduler";
   for (char& letter : scheduler_name) {
     const auto code = static_cast<unsigned char>(letter);
     letter = std::isalnum(code) != 0 || letter == '.' ? static_cast<char>(std::tolower(code)) : '-';
@@ -26,14 +27,20 @@ Lease::Lease(Client& client, LeaseOptions options, std::string identity, std::fu
 }
 
 Task<> Lease::compete() {
-  const Duration period = Duration(options_.duration) * 2 / 15;
   while (!lost()) {
     try {
       co_await try_to_hold();
+      failures_.succeeded();
     } catch (const ApiError& error) {
       log_warning(error.what());
+      failures_.failed(error.what());
+      // The fault may lie in the connection. The probe would find that out too, but not before the deadline.
+      if (error.timed_out && held()) {
+        client_.reconnect("a renewal of the lease");
+        continue;
+      }
     }
-    co_await client_.loop().sleep(client_.loop().jitter(period / 2));
+    co_await client_.loop().sleep(client_.loop().jitter(options_.retry_period / 2));
   }
 }
 
@@ -55,7 +62,7 @@ Task<> Lease::try_to_hold() {
   const Instant start = Clock::now();
   LeaseRecord renewal = record_;
   renewal.holder = identity_;
-  renewal.seconds = options_.duration.count();
+  renewal.seconds = std::chrono::ceil<std::chrono::seconds>(options_.duration).count();
   renewal.renewed = format_time(std::chrono::system_clock::now());
   if (!ours) renewal.acquired = renewal.renewed;
   if (!ours && !object_.empty()) ++renewal.transitions;
@@ -72,7 +79,7 @@ Task<> Lease::try_to_hold() {
 }
 
 void Lease::hold_from(Instant start) {
-  deadline_ = start == Instant() ? start : start + Duration(options_.duration) * 2 / 3;
+  deadline_ = start == Instant() ? start : start + options_.renew_deadline;
   client_.fence_writes(deadline_, start + options_.duration);
 }
 
@@ -96,7 +103,8 @@ Task<Reply> Lease::call(const char* method, std::string body) {
   Request request(Lane::control, method,
                   creates ? leases.collection(options_.space) : leases.path(options_.space, options_.name),
                   std::move(body));
-  request.http.timeout = Duration(options_.duration) / 3;
+  // A request that gets no answer must leave time for another try before the deadline.
+  request.http.timeout = (options_.renew_deadline - options_.retry_period) / 2;
   return client_.send(std::move(request));
 }
 

@@ -21,7 +21,9 @@ Task<std::optional<Resource>> discover(Client& client, model::Kind kind) {
   if (reply.status == 404 && kind.api_version != "v1") co_return std::nullopt;
   if (!reply.ok()) throw ApiError("look up the kinds of " + kind.api_version, reply);
   const Json group(reply.body);
-  if (group["kind"] != "APIResourceList") throw std::runtime_error(prefix + " is not a Kubernetes API");
+  if (group["kind"] != "APIResourceList") {
+    throw ApiError("look up the kinds of " + kind.api_version, {.error = prefix + " is not a Kubernetes API"});
+  }
   for (const Value entry : group["resources"].items()) {
     const std::string plural(entry["name"].text());
     if (entry["kind"] == kind.name && plural.find('/') == std::string::npos) {
@@ -31,17 +33,25 @@ Task<std::optional<Resource>> discover(Client& client, model::Kind kind) {
   co_return std::nullopt;
 }
 
-std::string selection(const Resource& resource) {
+Task<std::optional<Resource>> Resources::find(model::Kind kind) {
+  if (const auto found = known_.find(kind); found != known_.end()) co_return found->second;
+  const std::optional<Resource> resource = co_await discover(client_, kind);
+  if (resource) known_[kind] = *resource;
+  co_return resource;
+}
+
+std::string selection(const Resource& resource, const std::string& name) {
+  if (!name.empty()) return "?fieldSelector=" + url_encode("metadata.name=" + name) + "&";
   if (resource.path() != pod_resource.path()) return "?";
   return "?fieldSelector=" + url_encode("status.phase!=Succeeded,status.phase!=Failed") + "&";
 }
 
-Task<> list_all(Client& client, Resource resource, std::function<void()> begin, ReadPage read_page) {
+Task<> list_all(Client& client, Resource resource, std::function<void()> begin, ReadPage read_page, std::string name) {
   std::string limit = "limit=500";
   std::string token;
   begin();
   while (true) {
-    Request request(Lane::control, "GET", resource.path() + selection(resource) + limit);
+    Request request(Lane::control, "GET", resource.path() + selection(resource, name) + limit);
     if (!token.empty()) request.http.path += "&continue=" + url_encode(token);
     request.http.compressed = true;
     request.http.timeout = 5min;

@@ -15,10 +15,12 @@ class ApiError : public std::runtime_error {
   ApiError(const std::string& action, const Reply& reply)
       : std::runtime_error("cannot " + action + ": " + reply.describe()),
         status(reply.status),
-        unauthenticated(reply.unauthenticated) {}
+        unauthenticated(reply.unauthenticated),
+        timed_out(reply.timed_out) {}
 
   int status;
   bool unauthenticated;
+  bool timed_out;
 };
 
 /// Where the API serves a kind.
@@ -50,13 +52,28 @@ struct PodReference {
 /// Asks the server. Nothing if the kind is not installed. Throws ApiError.
 Task<std::optional<Resource>> discover(Client& client, model::Kind kind);
 
-/// The query that selects the objects of a kind which matter to a scheduler. It ends with '?' or '&'.
-std::string selection(const Resource& resource);
+/// Remembers where kinds are served, for those who write to them.
+class Resources {
+ public:
+  explicit Resources(Client& client) : client_(client) {}
+
+  /// As `discover`, but asks the server only until the kind is found.
+  Task<std::optional<Resource>> find(model::Kind kind);
+
+ private:
+  Client& client_;
+  std::map<model::Kind, Resource> known_;
+};
+
+/// The query that selects the objects of a kind which matter to a scheduler. With a `name`, it selects only the
+/// objects of that name. It ends with '?' or '&'.
+std::string selection(const Resource& resource, const std::string& name);
 
 /// Reads a page of a list, and returns its token for the next: empty if it was the last.
 using ReadPage = std::function<std::string(std::string_view page)>;
 /// Lists every object as of one moment, no earlier than now. `begin` comes before the first page, and again if the
 /// list has to start over. Throws ApiError.
-Task<> list_all(Client& client, Resource resource, std::function<void()> begin, ReadPage read_page);
+Task<> list_all(Client& client, Resource resource, std::function<void()> begin, ReadPage read_page,
+                std::string name = {});
 
 }  // namespace hoist::kube

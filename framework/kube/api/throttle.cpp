@@ -17,7 +17,7 @@ Throttle::Permit::~Permit() {
   throttle_.changed_.ring();
 }
 
-Throttle::Throttle(EventLoop& loop, double rate) : loop_(loop), rate_(rate), changed_(loop), task_(run()) {
+Throttle::Throttle(EventLoop& loop, RateLimit limit) : loop_(loop), limit_(limit), changed_(loop), task_(run()) {
   task_.start();
 }
 
@@ -35,17 +35,17 @@ std::optional<Lane> Throttle::next_lane() const {
 }
 
 Task<> Throttle::run() {
-  const double burst = std::max(rate_, 1.0);
+  const double burst = std::max(limit_.burst, 1.0);
   double tokens = burst;
   for (Instant filled = Clock::now();;) {
     const Instant now = Clock::now();
-    tokens = std::min(burst, tokens + rate_ * std::chrono::duration<double>(now - filled).count());
+    tokens = std::min(burst, tokens + rate() * std::chrono::duration<double>(now - filled).count());
     filled = now;
     while (const std::optional<Lane> lane = next_lane()) {
       // Events leave half of the burst to the bindings that may come next.
       const double needed = lane == Lane::event ? std::max(burst / 2, 1.0) : 1;
       if (tokens < needed) {
-        changed_.ring_at(now + std::chrono::ceil<Duration>(std::chrono::duration<double>((needed - tokens) / rate_)));
+        changed_.ring_at(now + std::chrono::ceil<Duration>(std::chrono::duration<double>((needed - tokens) / rate())));
         break;
       }
       tokens -= 1;

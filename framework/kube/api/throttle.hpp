@@ -15,6 +15,11 @@ enum class Lane {
   control,  ///< lists, watches and the lease, which are never throttled
 };
 
+struct RateLimit {
+  double per_second = 200;
+  double burst = per_second;
+};
+
 /// Decides which request goes next: within a rate and a number in flight, and bindings before all else.
 class Throttle {
  public:
@@ -39,10 +44,9 @@ class Throttle {
     bool granted_ = false;
   };
 
-  /// Allows `rate` requests a second, and a burst of as many.
-  Throttle(EventLoop& loop, double rate);
+  Throttle(EventLoop& loop, RateLimit limit);
 
-  double rate() const { return rate_; }
+  double rate() const { return limit_.per_second; }
 
  private:
   struct Queue {
@@ -56,7 +60,7 @@ class Throttle {
   const Queue& queue(Lane lane) const { return queues_.at(static_cast<size_t>(lane)); }
 
   EventLoop& loop_;
-  double rate_;
+  RateLimit limit_;
   std::array<Queue, 3> queues_;
   size_t bindings_since_status_ = 0;
   Alarm changed_;

@@ -11,13 +11,19 @@ void check(CURLMcode code) {
   if (code != CURLM_OK) throw std::runtime_error(std::string("libcurl: ") + curl_multi_strerror(code));
 }
 
+CURLM* new_connection_pool() {
+  CURLM* multi = curl_multi_init();
+  if (multi == nullptr) throw std::bad_alloc();
+  // By default the pool shrinks with the number of transfers, so each burst would pay for new handshakes.
+  curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, 128L);
+  return multi;
+}
+
 }  // namespace
 
 EventLoop::EventLoop() {
-  if (curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK) multi_ = curl_multi_init();
-  if (multi_ == nullptr) throw std::runtime_error("libcurl could not start");
-  // By default the pool shrinks with the number of transfers, so each burst would pay for new handshakes.
-  curl_multi_setopt(multi_, CURLMOPT_MAXCONNECTS, 128L);
+  if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) throw std::runtime_error("libcurl could not start");
+  multi_ = new_connection_pool();
 }
 
 EventLoop::~EventLoop() {
@@ -37,7 +43,7 @@ void EventLoop::dispatch() {
   int count = 0;
   check(curl_multi_perform(multi_, &count));
   while (const CURLMsg* message = curl_multi_info_read(multi_, &count)) {
-    TransferEnd* transfer = nullptr;
+    Exchange* transfer = nullptr;
     curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
     transfer->finish(message->data.result);
   }
@@ -70,6 +76,13 @@ void EventLoop::post(std::function<void()> job) {
   const std::lock_guard lock(posted_lock_);
   posted_.push_back(std::move(job));
   curl_multi_wakeup(multi_);
+}
+
+void EventLoop::drop_connections(const std::string& cause) {
+  for (Exchange* transfer : transfers_) transfer->abort(cause);
+  // libcurl has no call that closes a pool's connections, so the pool is replaced.
+  const std::lock_guard lock(posted_lock_);
+  curl_multi_cleanup(std::exchange(multi_, new_connection_pool()));
 }
 
 Task<> EventLoop::sleep(Duration time) {

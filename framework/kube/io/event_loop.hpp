@@ -8,6 +8,8 @@
 #include <mutex>
 #include <optional>
 #include <random>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "kube/io/task.hpp"
@@ -21,12 +23,14 @@ using namespace std::chrono_literals;
 
 class Alarm;
 
-/// What the loop tells when a transfer ends. Each easy handle has one as its CURLOPT_PRIVATE.
-class TransferEnd {
+/// What the loop knows of a Transfer.
+class Exchange {
  public:
-  virtual ~TransferEnd() = default;
-  /// `code` is a CURLcode.
+  virtual ~Exchange() = default;
+  /// `code` is libcurl's result.
   virtual void finish(int code) = 0;
+  /// Ends the exchange at once, with `cause` as its error.
+  virtual void abort(const std::string& cause) = 0;
 };
 
 /// Drives HTTP transfers and the tasks that wait for them, all on one thread.
@@ -46,27 +50,26 @@ class EventLoop {
   /// From any thread: has the loop's thread call `job`.
   void post(std::function<void()> job);
 
+  /// Fails every transfer with `cause` and closes every connection, so that later transfers open new ones.
+  void drop_connections(const std::string& cause);
+  /// Of all replies' bodies so far.
+  uint64_t bytes_received() const { return bytes_received_; }
+
   Task<> sleep(Duration time);
   /// A time from `least` up to twice that, so that clients which failed together do not return together.
   Duration jitter(Duration least);
 
  private:
   friend class Alarm;
-
-  /// What the loop tells when a transfer ends. Each easy handle has one as its CURLOPT_PRIVATE.
-  class TransferEnd {
-   public:
-    virtual ~TransferEnd() = default;
-    /// `code` is a CURLcode.
-    virtual void finish(int code) = 0;
-  };
   friend class Transfer;
   using Alarms = std::multimap<Instant, Alarm*>;
 
   void* multi_ = nullptr;
+  std::set<Exchange*> transfers_;
+  uint64_t bytes_received_ = 0;
   Alarms alarms_;
   std::minstd_rand random_{std::random_device{}()};
-  std::mutex posted_lock_;
+  std::mutex posted_lock_;  ///< also keeps `post` from seeing `multi_` while that is replaced
   std::vector<std::function<void()>> posted_;
 };
 

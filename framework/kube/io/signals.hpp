@@ -2,20 +2,24 @@
 
 namespace hoist::kube {
 
-/// Turns SIGTERM, SIGINT and SIGHUP into something to poll. Make it before any thread, since threads inherit the mask.
+/// Catches SIGTERM, SIGINT and SIGHUP for the event loop. A second SIGTERM or SIGINT ends the process from the signal
+/// handler, so that it works while the loop is stuck. There may be only one of these at a time.
 class Signals {
  public:
+  struct Received {
+    bool stop = false;
+    bool reload = false;
+  };
+
   Signals();
   Signals(const Signals&) = delete;
   Signals& operator=(const Signals&) = delete;
   ~Signals();
 
-  int descriptor() const { return descriptor_; }
-  /// The next signal that has come, or 0.
-  int next() const;
-
- private:
-  int descriptor_;
+  /// Readable when a signal has come.
+  static int descriptor();
+  /// `stop` stays true once it was asked for. `reload` is true if SIGHUP came since the last call.
+  static Received take();
 };
 
 }  // namespace hoist::kube

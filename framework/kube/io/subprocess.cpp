@@ -43,7 +43,7 @@ Subprocess::Subprocess(std::vector<std::string> arguments, std::vector<std::stri
   posix_spawn_file_actions_adddup2(&files, output_, STDOUT_FILENO);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  // The child must not inherit the signals that `serve` blocks or ignores.
+  // The child must not inherit blocked signals, or that `serve` ignores SIGPIPE.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;

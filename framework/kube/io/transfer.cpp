@@ -47,6 +47,8 @@ int give_up_on_silence(void* /*context*/, curl_socket_t socket, curlsocktype /*p
 
 std::string Server::host() const { return Url(url).get(CURLUPART_HOST); }
 
+std::string Server::port() const { return Url(url).get(CURLUPART_PORT, CURLU_DEFAULT_PORT); }
+
 bool Server::on_loopback() const {
   const std::string name = host();
   in_addr address{};
@@ -77,7 +79,7 @@ void Transfer::set_pem(int option, std::string pem) {
 }
 
 Transfer::Transfer(EventLoop& loop, const Server& server, const Identity& identity, const HttpRequest& request)
-    : loop_(loop), alarm_(loop), easy_(curl_easy_init()) {
+    : loop_(loop), alarm_(loop), longest_silence_(request.longest_silence), easy_(curl_easy_init()) {
   static_assert(std::tuple_size_v<decltype(detail_)> >= CURL_ERROR_SIZE);
   set_destination(server, request.path);
   set_pem(CURLOPT_SSLCERT_BLOB, identity.certificate);
@@ -99,14 +101,26 @@ Transfer::Transfer(EventLoop& loop, const Server& server, const Identity& identi
   if (request.compressed && server.compress) set(CURLOPT_ACCEPT_ENCODING, "gzip");
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(request.timeout / 1ms));
 
-  set(CURLOPT_PRIVATE, static_cast<TransferEnd*>(this));
+  set(CURLOPT_PRIVATE, static_cast<Exchange*>(this));
   set(CURLOPT_WRITEDATA, this);
   set(CURLOPT_WRITEFUNCTION, &receive);
   set(CURLOPT_ERRORBUFFER, detail_.data());
   if (curl_multi_add_handle(loop_.multi_, easy_.get()) != CURLM_OK) throw std::bad_alloc();
+  loop_.transfers_.insert(this);
 }
 
-Transfer::~Transfer() { curl_multi_remove_handle(loop_.multi_, easy_.get()); }
+Transfer::~Transfer() {
+  loop_.transfers_.erase(this);
+  curl_multi_remove_handle(loop_.multi_, easy_.get());
+}
+
+Task<> Transfer::progress() {
+  if (longest_silence_) alarm_.ring_at(last_heard_ + *longest_silence_);
+  co_await alarm_.wait();
+  if (finished_ || !longest_silence_ || Clock::now() < last_heard_ + *longest_silence_) co_return;
+  timed_out_ = true;
+  abort("the server has sent nothing for " + std::to_string(*longest_silence_ / 1s) + " s");
+}
 
 void Transfer::set_destination(const Server& server, const std::string& path) {
   if (server.tls_name.empty()) {
@@ -119,11 +133,9 @@ void Transfer::set_destination(const Server& server, const std::string& path) {
     url.set_host(server.tls_name);
     set(CURLOPT_URL, url.get(CURLUPART_URL).c_str());
   }
-  // An empty proxy overrides those of the environment, which kubectl does not use for loopback either.
-  if (!server.proxy.empty() || server.on_loopback()) {
-    set(CURLOPT_PROXY, server.proxy.c_str());
-    set(CURLOPT_NOPROXY, "");
-  }
+  // These two keep libcurl from reading the environment, where its rules differ from kubectl's.
+  set(CURLOPT_PROXY, server.proxy.c_str());
+  set(CURLOPT_NOPROXY, "");
   if (server.insecure) {
     set(CURLOPT_SSL_VERIFYPEER, 0L);
     set(CURLOPT_SSL_VERIFYHOST, 0L);
@@ -157,9 +169,17 @@ std::optional<Duration> Transfer::retry_after() const {
 
 void Transfer::finish(int code) {
   finished_ = true;
+  timed_out_ = code == CURLE_OPERATION_TIMEDOUT;
   if (code != CURLE_OK) error_ = detail_[0] != '\0' ? detail_.data() : curl_easy_strerror(static_cast<CURLcode>(code));
   certificate_failed_ =
       code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CERTPROBLEM || code == CURLE_SSL_CACERT_BADFILE;
+  alarm_.ring();
+}
+
+void Transfer::abort(const std::string& cause) {
+  curl_multi_remove_handle(loop_.multi_, easy_.get());
+  if (std::exchange(finished_, true)) return;
+  error_ = cause;
   alarm_.ring();
 }
 
@@ -167,6 +187,8 @@ size_t Transfer::receive(const char* data, size_t size, size_t count, void* self
   auto& transfer = *static_cast<Transfer*>(self);
   if (transfer.body_.size() > longest_body) return 0;
   transfer.body_.append(data, size * count);
+  transfer.last_heard_ = Clock::now();
+  transfer.loop_.bytes_received_ += size * count;
   transfer.alarm_.ring();
   return size * count;
 } catch (const std::bad_alloc&) {

@@ -4,7 +4,7 @@
 
 #include "kube/api/bodies.hpp"
 #include "kube/live/live_engine.hpp"
-#include "kube/live/retry_rounds.hpp"
+#include "kube/live/shared_backoff.hpp"
 
 namespace hoist::kube {
 
@@ -12,11 +12,14 @@ namespace hoist::kube {
 struct AssumedPod {
   std::string node;  ///< the node that the pod is being bound to; empty if the pod is pending
   Annotations annotations;
-  std::optional<std::string> nominated;  ///< overrides status.nominatedNodeName; an empty string clears it
+  std::optional<Nomination> nomination;                      ///< overrides the pod's status
+  std::shared_ptr<const std::vector<PodReference>> victims;  ///< of the last preemption for the pod or for its gang
+  bool node_was_held = false;                                ///< some nomination so far merely held a node
   bool evicted = false;
-  int refusals = 0;     ///< attempts that found no node
-  int errors = 0;       ///< bindings, evictions and plugin calls that failed
-  Time not_before = 0;  ///< the end of the pod's backoff
+  int refusals = 0;                   ///< attempts that found no node
+  int errors = 0;                     ///< bindings, evictions and plugin calls that failed
+  Time not_before = 0;                ///< the end of the pod's backoff
+  std::optional<Instant> last_event;  ///< when FailedScheduling was last recorded
 };
 
 /// The objects that the API server has shown, with hoist's own decisions laid over them. The engine is fed this view.
@@ -26,7 +29,10 @@ struct AssumedPod {
 /// engine. Without the assumption, either would free A's resources, and the engine would give them to pod B.
 class AssumeCache final : ClusterCache::Observer {
  public:
-  explicit AssumeCache(Client& client) : observed_(client, *this) {}
+  /// `enqueued` is called for each pod that this scheduler has to place: when it appears, and when its gates are
+  /// lifted.
+  AssumeCache(Client& client, std::function<void(bool gated)> enqueued)
+      : observed_(client, *this), enqueued_(std::move(enqueued)) {}
 
   ClusterCache& observed() { return observed_; }
   /// Null until the first `switch_to`.
@@ -48,12 +54,25 @@ class AssumeCache final : ClusterCache::Observer {
   /// Neither bound nor assumed.
   bool is_pending(const PodReference& pod) const;
   const AssumedPod& assumed(const std::string& key) const;
+  /// A pending pod's nomination: the assumed one, or else the one in its status.
+  Nomination nomination(const PodReference& pod) const;
+  /// This scheduler's pending pods that cannot be read in full, and that the last call did not return. The engine never
+  /// sees such a pod.
+  std::vector<PodReference> take_unreadable();
+  /// Has `take_unreadable` return all such pods once more.
+  void note_unreadable_again();
+  /// True if a pending pod has been deleted since the last call.
+  bool take_pending_pod_left() { return std::exchange(pending_pod_left_, false); }
 
   /// These record a decision that the engine has already applied to its own state.
   void note_placed(const PodReference& pod, std::string node, Annotations annotations);
-  void note_nominated(const PodReference& pod, std::string node);
+  void note_nominated(const PodReference& pod, Nomination nomination);
+  void note_victims(const PodReference& pod, std::shared_ptr<const std::vector<PodReference>> victims) {
+    assumed_[pod.key()].victims = std::move(victims);
+  }
   void note_evicted(const PodReference& victim);
   void note_refused(const PodReference& pod, Duration cost);
+  void note_event(const PodReference& pod) { assumed_[pod.key()].last_event = Clock::now(); }
 
   /// Forgets a pod's assumed or nominated node, and has the pod tried again after a backoff.
   void undo(const PodReference& pod);
@@ -61,22 +80,24 @@ class AssumeCache final : ClusterCache::Observer {
   void undo_eviction(const PodReference& victim);
 
  private:
-  void changed(const model::Kind& kind, const std::string& key, const Cached& object) override;
+  void changed(const model::Kind& kind, const std::string& key, const Cached& object, const Spec& before) override;
   void removed(const model::Kind& kind, const std::string& key, const Cached& object) override;
-  void feed(LiveEngine& target, const model::Kind& kind, const std::string& key, Spec spec) const;
+  void feed(LiveEngine& target, const model::Kind& kind, const std::string& key, const Cached& object, Spec spec);
+  void restore_backoff(const std::string& key, const Cached& pod);
   void back_off(const std::string& key, Time until);
 
   std::unique_ptr<LiveEngine> engine_;
   ClusterCache observed_;
+  std::function<void(bool gated)> enqueued_;
   std::unordered_map<std::string, AssumedPod> assumed_;
+  std::set<std::string> unreadable_;
+  /// For each object that a plugin rejects, the version before. A new engine gets that version first, so that a rebuild
+  /// does not lose the last good queue tree.
+  std::map<std::pair<model::Kind, std::string>, Spec> last_accepted_;
   std::map<std::string, engine::PluginStats> retired_stats_;
-  RetryRounds retries_;
+  SharedBackoff backoff_;
+  bool pending_pod_left_ = false;
   Time now_ = 0;
 };
-
-inline bool is_gated(const model::PodSpec& pod) { return !pod.body["spec"]["schedulingGates"].empty(); }
-inline std::string scheduler_name(const model::PodSpec& pod) {
-  return std::string(pod.body["spec"]["schedulerName"].text());
-}
 
 }  // namespace hoist::kube

@@ -32,6 +32,7 @@ void Binder::bind(Binding binding) {
 }
 
 Task<> Binder::run(Binding binding) {
+  const Instant began = Clock::now();
   std::string failure;
   // All patches go first: what one action waits for may depend on a later one.
   std::vector<Patch> patches;
@@ -47,23 +48,25 @@ Task<> Binder::run(Binding binding) {
     failure = co_await await_field(binding, action, patches);
   }
   --waiting_;
-  if (failure.empty()) failure = co_await post(binding);
+  binding.pre_bind_time = Clock::now() - began;
+  if (failure.empty()) {
+    failure = co_await post(binding);
+    binding.bind_time = Clock::now() - began - binding.pre_bind_time;
+  }
   done_(binding, failure);
 }
 
 Task<std::string> Binder::send(const Binding& binding, Patch& patch) {
   const engine::PreBindAction& action = *patch.action;
   const model::Kind kind{action.api_version, action.kind};
+  std::optional<Resource> resource;
   try {
-    if (!resources_.contains(kind)) {
-      const std::optional<Resource> resource = co_await discover(client_, kind);
-      if (!resource) co_return "cannot patch " + title_of(action) + ": its kind is not installed";
-      resources_[kind] = *resource;
-    }
+    resource = co_await resources_.find(kind);
   } catch (const ApiError& error) {
     co_return error.what();
   }
-  Request request(Lane::binding, "PATCH", resources_[kind].path(action.space, action.name), action.argument);
+  if (!resource) co_return "cannot patch " + title_of(action) + ": its kind is not installed";
+  Request request(Lane::binding, "PATCH", resource->path(action.space, action.name), action.argument);
   request.http.content_type = "application/merge-patch+json";
   request.tries = 4;
   request.wanted = [&] { return still_wanted(binding); };

@@ -15,6 +15,12 @@ struct Binding {
   std::string scheduler;
   int attempts = 1;
   Instant decided = Clock::now();
+  Instant enqueued;            ///< when the pod was first seen pending and without scheduling gates
+  std::string queue;           ///< empty if no plugin puts pods into queues
+  bool node_was_held = false;  ///< the pod's status may have a condition that says so
+  /// The binder measures these two.
+  Duration pre_bind_time{};
+  std::optional<Duration> bind_time;  ///< nullopt if a PreBind action failed
 };
 
 /// Carries placements out: first the PreBind actions that plugins attached, then the Binding.
@@ -53,7 +59,7 @@ class Binder {
   Client& client_;
   AssumeCache& cache_;
   Done done_;
-  std::map<model::Kind, Resource> resources_;
+  Resources resources_{client_};
   size_t waiting_ = 0;
   TaskSet tasks_;
 };

@@ -60,47 +60,95 @@ Spec SpecCopier::operator()(Spec spec) {
   return spec;
 }
 
-class ClusterCache::Table final : public Reflector::Store {
+/// The objects of one kind. One reflector fills the table or, if only some names are wanted, one for each name.
+class ClusterCache::Table {
  public:
-  Table(ClusterCache& cache, const model::Kind& kind)
-      : cache_(cache), kind_(kind), reflector_(cache.client_, kind, *this) {}
+  using Names = std::set<std::string, std::less<>>;
+
+  Table(ClusterCache& cache, model::Kind kind) : cache_(cache), kind_(std::move(kind)) {}
 
   Objects& objects() { return objects_; }
-  Reflector& reflector() { return reflector_; }
 
- private:
-  manifest::LiveDecoder& decoder() override { return *cache_.decoder_; }
-  void begin_list() override { ++listing_; }
-
-  void end_list() override {
-    for (auto at = objects_.begin(); at != objects_.end();) {
-      at = at->second.listing == listing_ ? std::next(at) : remove(at);
-    }
+  /// The empty name stands for all objects.
+  void watch(const Names& names) {
+    std::erase_if(sources_, [&](const auto& entry) { return !names.contains(entry.first); });
+    for (const std::string& name : names) sources_.try_emplace(name, *this, name);
+    if (!names.contains("")) remove_if([&](std::string_view name, const Cached&) { return !names.contains(name); });
+  }
+  void relist() {
+    for (auto& [name, source] : sources_) source.reflector.restart();
+  }
+  bool synced() const {
+    return std::ranges::all_of(sources_, [](const auto& entry) { return entry.second.reflector.synced(); });
+  }
+  void report(Problems& problems) const {
+    for (const auto& [name, source] : sources_) source.reflector.report(problems);
   }
 
-  void put(manifest::LiveObject&& object) override {
+ private:
+  struct Source final : Reflector::Store {
+    Source(Table& owner, const std::string& wanted)
+        : table(owner), name(wanted), reflector(owner.cache_.client_, owner.kind_, wanted, *this) {}
+
+    manifest::LiveDecoder& decoder() override { return *table.cache_.decoder_; }
+    void begin_list() override { listing = ++table.lists_; }
+    void end_list() override {
+      table.remove_if([this](std::string_view each, const Cached& object) {
+        return (name.empty() || each == name) && object.listing != listing;
+      });
+    }
+    void put(manifest::LiveObject&& object) override { table.put(std::move(object), listing); }
+    void erase(const manifest::LiveObject& object) override { table.erase(object); }
+
+    Table& table;
+    std::string name;
+    uint32_t listing = 0;
+    Reflector reflector;
+  };
+
+  void put(manifest::LiveObject&& object, uint32_t listing) {
     const std::string key = cache_key(object.space.text(), object.name.text());
-    if (!object.error.empty()) log_warning(kind_.name + " " + key + ": " + object.error);
+    const auto old = objects_.find(key);
+    if (!object.error.empty() && (old == objects_.end() || old->second.error != object.error)) {
+      log_warning("cannot read all of " + kind_.name + " " + key + ": " + object.error);
+    }
     if (std::holds_alternative<std::monostate>(object.spec) || object.phase == "Succeeded" ||
         object.phase == "Failed") {
       return erase(object);
     }
-    if (const auto old = objects_.find(key); old != objects_.end() && old->second.uid != object.uid) remove(old);
+    if (old != objects_.end() && old->second.uid != object.uid) remove(old);
 
     const manifest::Condition& scheduled = object.scheduled;
     const size_t refusal = scheduled.status == "False"
                                ? digest_refusal(scheduled.reason, scheduled.message, scheduled.observed_generation)
                                : 0;
     Cached& cached = objects_[key];
-    const bool differs = cached.spec != object.spec;
-    cached = {object.spec, std::move(object.uid), std::move(object.resource_version), object.generation, refusal,
-              listing_};
-    if (differs) cache_.observer_.changed(kind_, key, cached);
+    const bool differs = cached.spec != object.spec || cached.error != object.error;
+    const Spec before = cached.spec;
+    const auto* pod_before = std::get_if<model::PodSpec>(&before);
+    const Instant enqueued = pod_before != nullptr && !is_gated(*pod_before) ? cached.enqueued : Clock::now();
+    cached = {object.spec,
+              std::move(object.uid),
+              std::move(object.resource_version),
+              object.generation,
+              refusal,
+              listing,
+              object.node_is_held,
+              std::move(object.error),
+              enqueued};
+    if (differs) cache_.observer_.changed(kind_, key, cached, before);
   }
 
-  void erase(const manifest::LiveObject& object) override {
+  void erase(const manifest::LiveObject& object) {
     const auto at = objects_.find(cache_key(object.space.text(), object.name.text()));
     if (at != objects_.end()) remove(at);
+  }
+
+  void remove_if(const std::function<bool(std::string_view name, const Cached& object)>& is_gone) {
+    for (auto at = objects_.begin(); at != objects_.end();) {
+      const std::string_view key = at->first;
+      at = is_gone(key.substr(key.find('/') + 1), at->second) ? remove(at) : std::next(at);
+    }
   }
 
   Objects::iterator remove(Objects::iterator at) {
@@ -111,8 +159,8 @@ class ClusterCache::Table final : public Reflector::Store {
   ClusterCache& cache_;
   model::Kind kind_;
   Objects objects_;
-  uint32_t listing_ = 0;
-  Reflector reflector_;
+  uint32_t lists_ = 0;
+  std::map<std::string, Source> sources_;
 };
 
 ClusterCache::ClusterCache(Client& client, Observer& observer) : client_(client), observer_(observer) {}
@@ -132,20 +180,26 @@ void ClusterCache::want(model::Interest interest) {
     if (!table) {
       table = std::make_unique<Table>(*this, kind);
     } else if (!before[kind].covers(fields)) {
-      table->reflector().restart();
+      table->relist();
     }
+    const auto names = interest_.only_names.find(kind);
+    table->watch(names != interest_.only_names.end() ? names->second : Table::Names{""});
   }
 }
 
 void ClusterCache::relist() {
-  for (const auto& [kind, table] : tables_) table->reflector().restart();
+  for (const auto& [kind, table] : tables_) table->relist();
 }
 
 bool ClusterCache::synced(const model::Interest& interest) const {
   return std::all_of(tables_.begin(), tables_.end(), [&](const auto& entry) {
     const auto& [kind, table] = entry;
-    return table->reflector().synced() || (kind != pod_kind && kind != node_kind && !interest.objects.contains(kind));
+    return table->synced() || (kind != pod_kind && kind != node_kind && !interest.objects.contains(kind));
   });
+}
+
+void ClusterCache::report(Problems& problems) const {
+  for (const auto& [kind, table] : tables_) table->report(problems);
 }
 
 const ClusterCache::Objects& ClusterCache::objects(const model::Kind& kind) const {

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "kube/api/failure_streak.hpp"
 #include "kube/api/resource.hpp"
 #include "manifest/live_decoder.hpp"
 
@@ -18,10 +19,18 @@ struct Cached {
   Spec spec;
   std::string uid;
   std::string version;
-  int64_t generation = 0;  ///< metadata.generation
-  size_t refusal = 0;      ///< digest_refusal of a pod's PodScheduled condition if that is False, or else 0
-  uint32_t listing = 0;    ///< the number of the last list that had the object
+  int64_t generation = 0;     ///< metadata.generation
+  size_t refusal = 0;         ///< digest_refusal of a pod's PodScheduled condition if that is False, or else 0
+  uint32_t listing = 0;       ///< the number of the last list that had the object
+  bool node_is_held = false;  ///< see manifest::LiveObject, for this and for `error`
+  std::string error;
+  Instant enqueued;  ///< when a pod was first seen without scheduling gates
 };
+
+inline bool is_gated(const model::PodSpec& pod) { return !pod.body["spec"]["schedulingGates"].empty(); }
+inline std::string scheduler_name(const model::PodSpec& pod) {
+  return std::string(pod.body["spec"]["schedulerName"].text());
+}
 
 size_t digest_refusal(std::string_view reason, std::string_view message, int64_t generation);
 
@@ -50,7 +59,8 @@ class ClusterCache {
   class Observer {
    public:
     virtual ~Observer() = default;
-    virtual void changed(const model::Kind& kind, const std::string& key, const Cached& object) = 0;
+    /// `before` is empty for a new object.
+    virtual void changed(const model::Kind& kind, const std::string& key, const Cached& object, const Spec& before) = 0;
     virtual void removed(const model::Kind& kind, const std::string& key, const Cached& object) = 0;
   };
 
@@ -62,6 +72,9 @@ class ClusterCache {
   void relist();
   /// True if each kind of `interest` has finished the last list that `want` or `relist` started.
   bool synced(const model::Interest& interest) const;
+
+  /// Adds the cause of each list that has failed, and of each watch that keeps failing.
+  void report(Problems& problems) const;
 
   /// Empty for a kind that is not watched.
   const Objects& objects(const model::Kind& kind) const;

@@ -24,19 +24,28 @@ ListenAddress ListenAddress::parse(const std::string& text) {
 
 struct Endpoints::Parts {
   Page fetch(const std::string& path) {
+    if (stalled()) return stall_page();
     const auto job = std::make_shared<std::packaged_task<Page()>>([make = make_page, path] { return make(path); });
     std::future<Page> page = job->get_future();
     loop.post([job] { (*job)(); });
-    for (const Instant end = Clock::now() + 10s; page.wait_for(50ms) != std::future_status::ready;) {
-      if (closing || Clock::now() > end) return {503, "the scheduler does not answer\n"};
+    while (page.wait_for(50ms) != std::future_status::ready) {
+      if (closing) return {503, "stopping\n"};
+      if (stalled()) return stall_page();
     }
     return page.get();
+  }
+
+  bool stalled() const { return Clock::now() > last_progress.load() + 10s; }
+  Page stall_page() const {
+    const auto seconds = (Clock::now() - last_progress.load()) / 1s;
+    return {503, "the scheduling loop has made no progress for " + std::to_string(seconds) + " s\n"};
   }
 
   EventLoop& loop;
   MakePage make_page;
   httplib::Server server{};
   std::atomic<bool> closing = false;
+  std::atomic<Instant> last_progress = Clock::now();
   std::future<void> accepting{};
 };
 
@@ -69,6 +78,8 @@ Endpoints::Endpoints(EventLoop& loop, const ListenAddress& address, MakePage mak
   log_info("listening on " + address.host + ":" + std::to_string(port));
   parts_->accepting = std::async(std::launch::async, [&server] { server.listen_after_bind(); });
 }
+
+void Endpoints::note_progress() { parts_->last_progress = Clock::now(); }
 
 Endpoints::~Endpoints() {
   parts_->closing = true;

@@ -31,6 +31,9 @@ class Endpoints {
   Endpoints(EventLoop& loop, const ListenAddress& address, MakePage make_page);
   ~Endpoints();
 
+  /// Call this at each turn of the event loop. Once the loop has not turned for 10 s, every page is a 503.
+  void note_progress();
+
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;

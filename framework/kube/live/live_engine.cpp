@@ -52,6 +52,11 @@ void LiveEngine::remove(const model::Kind& kind, const std::string& key, const S
   }
 }
 
+bool LiveEngine::has_to_place(const model::PodSpec& pod) const {
+  return !pod.node && (pod.flags & HOIST_POD_TERMINATING) == 0 &&
+         std::ranges::count(configuration_.profiles, scheduler_name(pod), &loader::Profile::scheduler_name) > 0;
+}
+
 PodId LiveEngine::pod(const std::string& key) const {
   const auto at = pods_.find(key);
   return at != pods_.end() ? at->second : no_pod;

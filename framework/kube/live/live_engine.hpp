@@ -24,6 +24,11 @@ class LiveEngine {
   PodId pod(const std::string& key) const;
   /// The objects that a plugin rejects at present, each as "Kind key".
   const std::set<std::string>& rejected() const { return rejected_; }
+  bool rejects(const model::Kind& kind, const std::string& key) const {
+    return !rejected_.empty() && rejected_.contains(kind.name + " " + key);
+  }
+  /// The pod is pending and not terminating, and one of the profiles answers to its schedulerName.
+  bool has_to_place(const model::PodSpec& pod) const;
 
   engine::Scheduler& scheduler() { return scheduler_; }
   const Configuration& configuration() const { return configuration_; }

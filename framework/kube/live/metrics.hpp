@@ -4,7 +4,7 @@
 #include <string>
 
 #include "kube/api/event_recorder.hpp"
-#include "kube/live/assume_cache.hpp"
+#include "kube/live/binder.hpp"
 
 namespace hoist::kube {
 
@@ -20,15 +20,21 @@ class Metrics {
     const EventRecorder& events;
     std::string lease;  ///< empty without leader election
     bool leading = false;
+    bool ready = false;
   };
 
   Metrics();
   ~Metrics();
 
-  void decided(Duration took);
+  /// A pod entered one of kube-scheduler's queues, such as "active", because of `event`, such as "PodAdd".
+  void entered(const char* queue, const char* event);
+  void decided(const std::string& profile, Duration took, const engine::SecondsByPoint& plugin_seconds, bool placed);
   /// `took` includes the binding.
   void attempted(Result result, const std::string& profile, Duration took);
-  void bound(int attempts);
+  void finished(const Binding& binding, bool bound);
+  void lost_wakeup();
+  /// `queue` is the victim's, or empty.
+  void evicted(const std::string& queue);
   void preempted(size_t victims);
   void reloaded(bool succeeded);
   void compacted();

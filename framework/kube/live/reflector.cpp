@@ -5,8 +5,8 @@
 
 namespace hoist::kube {
 
-Reflector::Reflector(Client& client, model::Kind kind, Store& store)
-    : client_(client), kind_(std::move(kind)), store_(store) {
+Reflector::Reflector(Client& client, model::Kind kind, std::string name, Store& store)
+    : client_(client), kind_(std::move(kind)), name_(std::move(name)), store_(store) {
   restart();
 }
 
@@ -24,13 +24,22 @@ Task<> Reflector::run() {
     } catch (const ApiError& error) {
       if (error.status == 404) resource_.reset();
       if (error.status == 404 || error.status == 410 || error.status == 504) version_.clear();
-      (error.status == 410 ? log_info : log_warning)(error.what());
+      const std::string cause = error.what() + (error.status == 403 ? missing_right() : "");
+      (error.status == 410 ? log_info : log_warning)(cause);
+      streak_.failed(cause);
     } catch (const model::InputError& error) {
       version_.clear();
-      log_warning("cannot read the server's " + kind_.name + " objects: " + error.what());
+      const std::string cause = "cannot read the server's " + kind_.name + " objects: " + error.what();
+      log_warning(cause);
+      streak_.failed(cause);
     }
     co_await client_.loop().sleep(client_.loop().jitter(backoff(++failures_, 100ms, 5s)));
   }
+}
+
+std::string Reflector::missing_right() const {
+  if (!resource_) return "";
+  return "; hoist's ClusterRole needs list and watch on " + resource_->plural + " of " + kind_.api_version;
 }
 
 /// Lists and watches. Returns if a watch ends within a second, so that the caller backs off before the next one.
@@ -38,6 +47,7 @@ Task<> Reflector::follow() {
   for (bool known_absent = false; !resource_; known_absent = true) {
     if (known_absent) co_await client_.loop().sleep(client_.loop().jitter(3s));
     resource_ = co_await discover(client_, kind_);
+    if (!resource_) streak_.succeeded();
     if (resource_ || known_absent) continue;
     log_info(kind_.name + " of " + kind_.api_version + " is not installed, and counts as empty until it is");
     store_.begin_list();
@@ -60,7 +70,7 @@ Task<> Reflector::list() {
     version = page.resource_version;
     return page.continue_token;
   };
-  co_await list_all(client_, *resource_, begin, read_page);
+  co_await list_all(client_, *resource_, begin, read_page, name_);
   // Without this check, any stray JSON would read as an empty cluster.
   if (version.empty()) throw model::InputError("the list has no resourceVersion");
   store_.end_list();
@@ -68,19 +78,29 @@ Task<> Reflector::list() {
   synced_ = true;
 }
 
+/// A watch that carries nothing looks like a cluster in which nothing changes. So each watch asks the server to end it
+/// within 20 s, and one that stays silent for longer has failed. That holds whatever lies between hoist and the server,
+/// and on whichever connection the watch is. After a failure the watch is shorter still, to learn soon that it works.
 Task<> Reflector::watch() {
-  const Duration length = client_.loop().jitter(5min);
+  const Duration length = streak_.active() ? 3s : client_.loop().jitter(10s);
   Request request(Lane::control, "GET",
-                  resource_->path() + selection(*resource_) + "watch=true&allowWatchBookmarks=true&resourceVersion=" +
-                      url_encode(version_) + "&timeoutSeconds=" + std::to_string(length / 1s));
-  request.http.timeout = length + 30s;
+                  resource_->path() + selection(*resource_, name_) +
+                      "watch=true&allowWatchBookmarks=true&resourceVersion=" + url_encode(version_) +
+                      "&timeoutSeconds=" + std::to_string(length / 1s));
+  request.http.timeout = 1h;
+  request.http.longest_silence = length + 5s;
   request.read_line = [this](std::string_view line) { return apply(line); };
   watch_error_ = {};
   const Instant began = Clock::now();
   const Reply reply = co_await client_.send(std::move(request));
-  if (reply.status == 200 && Clock::now() > began + 5s) failures_ = 0;
+  if (reply.status == 200 && Clock::now() > began + 2s) failures_ = 0;
   if (!watch_error_.error.empty()) throw ApiError("go on watching " + resource_->plural, watch_error_);
   if (!reply.ok()) throw ApiError("watch " + resource_->plural, reply);
+  if (Clock::now() > began + 1s) {
+    streak_.succeeded();
+  } else {
+    streak_.failed("cannot watch " + resource_->plural + ": the server ends each watch at once");
+  }
 }
 
 bool Reflector::apply(std::string_view line) {
@@ -92,6 +112,7 @@ bool Reflector::apply(std::string_view line) {
     return false;
   }
   failures_ = 0;
+  streak_.succeeded();
   if (!event.object.resource_version.empty()) version_ = event.object.resource_version;
   if (event.type == Type::deleted) store_.erase(event.object);
   if (event.type == Type::added || event.type == Type::modified) store_.put(std::move(event.object));

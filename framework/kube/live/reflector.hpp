@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kube/api/failure_streak.hpp"
 #include "kube/api/resource.hpp"
 #include "manifest/live_decoder.hpp"
 
@@ -19,15 +20,19 @@ class Reflector {
     virtual void erase(const manifest::LiveObject& object) = 0;
   };
 
-  Reflector(Client& client, model::Kind kind, Store& store);
+  /// With a `name`, asks only for the objects of that name, in every namespace.
+  Reflector(Client& client, model::Kind kind, std::string name, Store& store);
 
   /// Drops the watch, and lists again.
   void restart();
   /// The store holds all that happened before the last `restart`. A kind that is not installed counts as empty.
   bool synced() const { return synced_; }
+  /// Adds the cause if the list has failed, or if the watch keeps failing.
+  void report(Problems& problems) const { streak_.report(problems, synced_ ? 5s : 0s); }
 
  private:
   Task<> run();
+  std::string missing_right() const;
   Task<> follow();
   Task<> list();
   Task<> watch();
@@ -35,11 +40,13 @@ class Reflector {
 
   Client& client_;
   model::Kind kind_;
+  std::string name_;
   Store& store_;
   std::optional<Resource> resource_;
   std::string version_;  ///< the resourceVersion that the next watch starts from; empty if a list is needed
   Reply watch_error_;
   int failures_ = 0;
+  FailureStreak streak_;
   bool synced_ = false;
   Task<> task_;
 };

@@ -11,13 +11,16 @@ namespace hoist::kube {
 /// Writes the status of pending pods: the PodScheduled condition and the nominated node.
 class StatusWriter {
  public:
-  StatusWriter(Client& client, AssumeCache& cache, EventRecorder& events)
-      : client_(client), cache_(cache), events_(events) {}
+  /// A FailedScheduling event whose message has not changed is recorded again after `event_period`.
+  StatusWriter(Client& client, AssumeCache& cache, EventRecorder& events, Duration event_period)
+      : client_(client), cache_(cache), events_(events), event_period_(event_period) {}
 
   /// Sets PodScheduled to False, with an event, unless the condition says the same already. Without an `error`, the
-  /// engine is asked for the message just before the write.
+  /// engine is asked for the message just before the write. Pods that have no such condition yet go first.
   void report(const PodReference& pod, std::string error = {});
-  /// Sets status.nominatedNodeName to the pod's assumed nomination.
+  /// Reports once more on the pods that were last told to ask for no nodes.
+  void report_deferred_again();
+  /// Writes the pod's assumed nomination to its status. For a pod that has been placed, clears the nomination.
   void nominate(const PodReference& pod);
 
  private:
@@ -26,15 +29,23 @@ class StatusWriter {
     std::string error;
   };
 
+  void enqueue(const PodReference& pod);
   Task<> write_all();
-  Task<bool> write(const Report& report);
+  std::optional<Refusal> explain(const Report& report);
+  Task<bool> write(const PodReference& pod, const Refusal& refusal);
+  void record_event(const PodReference& pod, const Refusal& refusal);
   Task<> write_nomination(PodReference pod);
 
   Client& client_;
   AssumeCache& cache_;
   EventRecorder& events_;
-  std::deque<std::string> order_;  ///< the keys of `waiting_`
+  Duration event_period_;
   std::unordered_map<std::string, Report> waiting_;
+  /// Each key of `waiting_` is in one of these two.
+  std::deque<std::string> first_reports_;
+  std::deque<std::string> updates_;
+  std::unordered_map<std::string, PodReference> deferred_;
+  Instant updates_resume_;
   Instant quiet_until_;
   std::array<Task<>, 4> writers_;
   TaskSet nominations_;

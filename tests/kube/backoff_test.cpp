@@ -1,6 +1,5 @@
-#include "kube/live/retry_rounds.hpp"
-
 #include "catch.hpp"
+#include "kube/live/shared_backoff.hpp"
 
 namespace hoist::kube {
 namespace {
@@ -8,7 +7,7 @@ namespace {
 constexpr Time millisecond = second / 1000;
 
 TEST_CASE("refused pods return together, later each round, until things calm down") {
-  RetryRounds rounds;
+  SharedBackoff rounds;
   const Time start = 100 * second;
   CHECK(rounds.refused(start, 1us) == start + 25 * millisecond);
   CHECK(rounds.refused(start + 10 * millisecond, 1us) == start + 25 * millisecond);
@@ -21,7 +20,7 @@ TEST_CASE("refused pods return together, later each round, until things calm dow
 }
 
 TEST_CASE("a costly round of refusals is followed by a long one") {
-  RetryRounds rounds;
+  SharedBackoff rounds;
   const Time end = rounds.refused(100 * second, 400ms);
   CHECK(rounds.refused(end, 1min) == end + 2 * second);
   CHECK(rounds.refused(end + 2 * second, 1us) == end + 12 * second);
