@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "document/json_items.hpp"
 #include "document/json_text.hpp"
 #include "document/parsers.hpp"
 #include "document/whole_number.hpp"
@@ -38,7 +39,7 @@ class Bytes {
 /// The SAX interface of nlohmann/json.
 class Events {
  public:
-  Events(Source& source, TreeBuilder& builder) : source_(source), builder_(builder) {}
+  Events(Source& source, TreeBuilder& builder) : source_(source), builder_(builder), items_(source, builder) {}
 
   bool null() { return scalar(0, {}); }
   bool boolean(bool truth) { return scalar(HOIST_TYPE_BOOLEAN, truth ? "true" : "false"); }
@@ -87,11 +88,14 @@ class Events {
   }
   bool close() {
     builder_.close();
+    // The parser has read nothing past the bracket, and will not miss the items that are taken from under it.
+    if (builder_.is_in_list()) items_.read();
     return true;
   }
 
   Source& source_;
   TreeBuilder& builder_;
+  JsonItems items_;
   uint32_t line_ = 0;
   bool follows_key_ = false;
 };

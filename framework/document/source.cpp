@@ -14,7 +14,7 @@
 namespace hoist::document {
 namespace {
 
-constexpr size_t buffer_size = size_t{64} << 10;
+constexpr size_t buffer_size = Source::window_size;
 
 [[noreturn]] void fail_to_read(const std::string& origin, int error) {
   throw model::InputError(origin + ": cannot be read: " + std::generic_category().message(error));

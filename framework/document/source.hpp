@@ -16,6 +16,9 @@ constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 /// UTF-16 byte order mark is seen as UTF-8.
 class Source {
  public:
+  /// The most that `peek` is sure to give.
+  static constexpr size_t window_size = size_t{256} << 10;
+
   /// `text` must outlive the source.
   Source(std::string_view text, std::string_view origin);
   /// "-" is standard input. Throws InputError if the file cannot be opened.
@@ -38,6 +41,11 @@ class Source {
     return byte;
   }
   void skip(size_t count);
+  /// The same, for a caller that has counted the lines.
+  void skip(size_t count, uint32_t line_after) {
+    window_.remove_prefix(count);
+    line_ = line_after;
+  }
   uint32_t line() const { return line_; }
 
   /// Says that an object ended. A parser buffers a whole token before anyone can measure it, so the source itself

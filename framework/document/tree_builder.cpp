@@ -9,23 +9,15 @@ namespace {
 
 constexpr hoist_value merge_marker{HOIST_TYPE_STRING, 0, 2, 0, "<<", nullptr};
 
-const hoist_value** items_of(hoist_value* container) { return reinterpret_cast<const hoist_value**>(container + 1); }
-
 }  // namespace
 
 void TreeBuilder::scalar(uint32_t type, std::string_view text, uint32_t line, std::string_view anchor) {
   const size_t size = text.size() + value_overhead;
   grow(size, line);
   spelt_ += size;
-  hoist_value* made = nullptr;
-  if (type != 0) {
-    made = make(as_written_ ? HOIST_TYPE_STRING : type, text.size(), line, text.size() + 1);
-    auto* tail = reinterpret_cast<char*>(made + 1);
-    *std::copy(text.begin(), text.end(), tail) = '\0';
-    made->text = tail;
-  }
-  if (!anchor.empty()) define(anchor, {Value(made), size, 0});
-  add(Value(made), 0);
+  const Value made = type != 0 ? make_scalar(as_written_ ? HOIST_TYPE_STRING : type, text, line) : Value();
+  if (!anchor.empty()) define(anchor, {made, size, 0});
+  add(made, 0);
 }
 
 void TreeBuilder::open(uint32_t type, uint32_t line, std::string_view anchor) {
@@ -128,18 +120,17 @@ void TreeBuilder::end_document(Value document) {
   source_.end_object();
 }
 
-hoist_value* TreeBuilder::make(uint32_t type, size_t count, uint32_t line, size_t extra_bytes) {
-  auto* made = static_cast<hoist_value*>(arena_.allocate(sizeof(hoist_value) + extra_bytes));
-  *made = {type, 0, static_cast<uint32_t>(count), line, nullptr, nullptr};
-  return made;
+void TreeBuilder::add_item(Value item, size_t bytes) {
+  grow(value_overhead, line_of(item));
+  spelt_ += bytes;
+  end_item(item);
 }
 
 Value TreeBuilder::make_array(const Frame& frame) {
-  const size_t count = stack_.size() - frame.first;
-  hoist_value* made = make(HOIST_TYPE_ARRAY, count, frame.line, count * sizeof(Value));
-  for (size_t i = 0; i < count; ++i) items_of(made)[i] = stack_[frame.first + i].raw();
-  made->items = items_of(made);
-  return Value(made);
+  Value made;
+  const hoist_value** next = make_container(HOIST_TYPE_ARRAY, stack_.size() - frame.first, frame.line, made);
+  for (size_t i = frame.first; i < stack_.size(); ++i) *next++ = stack_[i].raw();
+  return made;
 }
 
 Value TreeBuilder::make_object(const Frame& frame, size_t end, bool is_whole) {
@@ -166,14 +157,13 @@ Value TreeBuilder::make_object(const Frame& frame, size_t end, bool is_whole) {
   if (repeats || merges) members_.erase(std::unique(members_.begin(), members_.end(), same_key), members_.end());
   std::erase_if(members_, [](const Member& member) { return !member.value; });
 
-  hoist_value* made = make(HOIST_TYPE_OBJECT, members_.size(), frame.line, members_.size() * sizeof(Member));
-  const hoist_value** next = items_of(made);
-  made->items = next;
+  Value made;
+  const hoist_value** next = make_container(HOIST_TYPE_OBJECT, members_.size(), frame.line, made);
   for (const auto [key, value] : members_) {
     *next++ = key.raw();
     *next++ = value.raw();
   }
-  return Value(made);
+  return made;
 }
 
 void TreeBuilder::merge(Value merged, uint32_t line) {

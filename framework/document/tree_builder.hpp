@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <string>
@@ -36,6 +37,30 @@ class TreeBuilder {
            (stack_.size() - frames_.back().first) % 2 == 0;
   }
 
+  /// A parser may also make a list's items by itself. It uses the next functions for that, and keeps to their limits.
+  bool is_in_list() const { return !frames_.empty() && frames_.back().is_list; }
+  /// No item of so much JSON text could pass the limit on an object's size.
+  bool takes_items_of(size_t bytes) const { return !as_written_ && size_ + bytes * value_overhead <= size_limit_; }
+  size_t depth_left() const { return max_depth - frames_.size(); }
+  Arena& arena() { return arena_; }
+  Value make_scalar(uint32_t type, std::string_view text, uint32_t line) {
+    hoist_value* made = make(type, text.size(), line, text.size() + 1);
+    auto* tail = reinterpret_cast<char*>(made + 1);
+    *std::copy(text.begin(), text.end(), tail) = '\0';
+    made->text = tail;
+    return Value(made);
+  }
+  /// Returns where to put the elements, or the keys and values in turn.
+  const hoist_value** make_container(uint32_t type, size_t count, uint32_t line, Value& container) {
+    hoist_value* made = make(type, count, line, count * (type == HOIST_TYPE_OBJECT ? sizeof(Member) : sizeof(Value)));
+    auto** items = reinterpret_cast<const hoist_value**>(made + 1);
+    made->items = items;
+    container = Value(made);
+    return items;
+  }
+  /// `bytes` is the length of the item's text.
+  void add_item(Value item, size_t bytes);
+
  private:
   struct Frame {
     uint32_t type = 0;
@@ -60,7 +85,11 @@ class TreeBuilder {
   void end_item(Value item);
   void end_document(Value document);
 
-  hoist_value* make(uint32_t type, size_t count, uint32_t line, size_t extra_bytes);
+  hoist_value* make(uint32_t type, size_t count, uint32_t line, size_t extra_bytes) {
+    auto* made = static_cast<hoist_value*>(arena_.allocate(sizeof(hoist_value) + extra_bytes));
+    *made = {type, 0, static_cast<uint32_t>(count), line, nullptr, nullptr};
+    return made;
+  }
   Value make_array(const Frame& frame);
   Value make_object(const Frame& frame, size_t end, bool is_whole);
   void merge(Value merged, uint32_t line);

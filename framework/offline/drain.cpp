@@ -1,10 +1,11 @@
 #include "offline/drain.hpp"
 
 #include <algorithm>
-#include <hoist/label_selector.hpp>
+#include <hoist/pod_index.hpp>
 #include <set>
 #include <unordered_map>
 #include <utility>
+#include <variant>
 
 #include "model/cluster.hpp"
 #include "offline/node_bound.hpp"
@@ -27,8 +28,13 @@ bool needs_allowance(Value budget, const manifest::PodFacts& facts) {
 
 std::vector<Budget> charge_budgets(Simulation& simulation, std::span<const model::ObjectSpec> objects,
                                    std::span<const PodHandle> displaced) {
-  std::unordered_map<Value, std::vector<PodHandle>> by_namespace;
-  for (const PodHandle pod : displaced) by_namespace[simulation[pod].spec.space].push_back(pod);
+  using Index = PodIndex<std::monostate>;
+  Index index;
+  std::unordered_map<const Index::Group*, std::vector<PodHandle>> members;
+  for (const PodHandle handle : displaced) {
+    const model::PodSpec& pod = simulation[handle].spec;
+    members[&index.group(pod.space, pod.body["metadata"]["labels"])].push_back(handle);
+  }
 
   std::vector<Budget> budgets;
   std::unordered_map<PodHandle, size_t> first_budget;
@@ -36,10 +42,13 @@ std::vector<Budget> charge_budgets(Simulation& simulation, std::span<const model
     if (object.kind != budget_kind || object.api_version != "policy/v1") continue;
     Budget& budget = budgets.emplace_back(Budget{engine::PodName{no_pod, object.space, object.name}.text(),
                                                  object.body["status"]["disruptionsAllowed"].integer().value_or(0)});
-    const LabelSelector selector(object.body["spec"]["selector"]);
-    for (const PodHandle handle : by_namespace[object.space]) {
+    std::vector<PodHandle> selected;
+    for (const Index::Group* group : index.query({{LabelSelector(object.body["spec"]["selector"]), {object.space}}}).groups) {
+      std::ranges::copy(members[group], std::back_inserter(selected));
+    }
+    std::ranges::sort(selected);
+    for (const PodHandle handle : selected) {
       const Simulation::Pod& pod = simulation[handle];
-      if (!selector.matches(pod.spec.body["metadata"]["labels"])) continue;
       if (const auto [first, is_new] = first_budget.emplace(handle, budgets.size() - 1); !is_new) {
         budget.effect = budgets[first->second].effect = Budget::Effect::overlapping;
       }

@@ -1,3 +1,4 @@
+#include <hoist/domain_scores.hpp>
 #include <hoist/plugin.hpp>
 
 #include "rules.hpp"
@@ -13,6 +14,7 @@ class InterPodAffinity {
   explicit InterPodAffinity(Setup& setup)
       : cluster_(setup.cluster()),
         terms_(cluster_),
+        domain_scores_(cluster_),
         hard_weight_(
             static_cast<int32_t>(setup
                                      .argument("hardPodAffinityWeight",
@@ -59,10 +61,41 @@ class InterPodAffinity {
     reasons.add("node(s) didn't satisfy existing pods anti-affinity rules", nodes, Eviction::may_help);
   }
 
+  void eviction_matters(const Rules& rules, int32_t priority, Nodes nodes) {
+    const NodeSet unswayed(nodes);
+    Terms::for_each_matching(rules, [&](Term& term) {
+      if (term.lowest_forbidding_priority < priority) term.forbidding.remove_above(unswayed, 0);
+    });
+    for (const auto* own : {&rules.required, &rules.forbidden}) {
+      for (const Term* term : *own) {
+        terms_.pods().for_each_pod_below(*term->query, priority, [&](NodeId node) { unswayed.view().remove(node); });
+      }
+    }
+    nodes.remove(unswayed);
+  }
+
   void score(const Rules& rules, Nodes /*nodes*/, int32_t* scores) {
     std::fill_n(scores, cluster_.capacity(), 0);
     for (const auto [term, weight] : rules.preferred) terms_.matching(*term).add_to(scores, weight);
     Terms::for_each_matching(rules, [=](Term& term) { term.preferring.add_to(scores, 1); });
+  }
+
+  std::optional<hoist_score_range> score_range(const Rules& rules, Nodes feasible) {
+    domain_scores_.start(feasible);
+    weighted_counts_.clear();
+    const auto add = [this](DomainCounts& counts, int32_t weight) {
+      domain_scores_.depends_on(counts);
+      if (!counts.empty()) weighted_counts_.emplace_back(&counts, weight);
+    };
+    for (const auto [term, weight] : rules.preferred) add(terms_.matching(*term), weight);
+    Terms::for_each_matching(rules, [&](Term& term) { add(term.preferring, 1); });
+    return domain_scores_.range([&](NodeId node) { return score_in_range(rules, node); });
+  }
+
+  int32_t score_in_range(const Rules& /*rules*/, NodeId node) const {
+    int32_t sum = 0;
+    for (const auto& [counts, weight] : weighted_counts_) sum += weight * counts->at(node);
+    return sum;
   }
 
  private:
@@ -88,6 +121,8 @@ class InterPodAffinity {
 
   Cluster cluster_;
   Terms terms_;
+  DomainScores domain_scores_;
+  std::vector<std::pair<const DomainCounts*, int32_t>> weighted_counts_;  ///< those of the last `score_range`
   int32_t hard_weight_;
   bool needs_own_preference_;
   NodeSet scratch_;

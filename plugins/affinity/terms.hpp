@@ -22,6 +22,7 @@ struct Term {
   DomainCounts matching;        ///< pods that match the term
   DomainCounts forbidding;      ///< pods that have it as a required anti-affinity
   DomainCounts preferring;      ///< the sum of the weights that pods give it
+  int32_t lowest_forbidding_priority = INT32_MAX;  ///< of all pods that `forbidding` ever counted
 };
 
 struct WeightedTerm {
@@ -44,6 +45,8 @@ class Terms {
   explicit Terms(Cluster cluster) : topologies_(cluster) {}
 
   Index::Group& group(Value space, Value labels) { return index_.group(space, labels); }
+
+  const Index& pods() const { return index_; }
 
   Term& intern(std::vector<PodSelector> selectors, Value key) {
     Index::Query& query = index_.query(std::move(selectors));
@@ -70,9 +73,12 @@ class Terms {
   }
 
   void on_pod(const PodEvent& event, const Rules& rules) {
-    index_.update(*rules.group, event.pod.id(), event.node, event.added());
+    index_.update(*rules.group, event.pod.id(), event.node, event.added(), event.pod.priority());
     for (Index::Query* query : rules.group->queries) count_match(*query, event.node, event.delta());
-    for (Term* term : rules.forbidden) term->forbidding.add(event.node, event.delta());
+    for (Term* term : rules.forbidden) {
+      term->forbidding.add(event.node, event.delta());
+      term->lowest_forbidding_priority = std::min(term->lowest_forbidding_priority, event.pod.priority());
+    }
     for (const auto [term, weight] : rules.offered) term->preferring.add(event.node, event.delta() * weight);
   }
 

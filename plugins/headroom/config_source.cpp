@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::string_view usual_space = "yunikorn";
 constexpr std::string_view no_tree =
-    "partitions: [{queues: [{name: default}], placementrules: [{name: fixed, value: default}]}]";
+    R"({"partitions": [{"queues": [{"name": "default"}], "placementrules": [{"name": "fixed", "value": "default"}]}]})";
 
 bool is_a_tree(const Config& config) { return !config.origin.empty(); }
 

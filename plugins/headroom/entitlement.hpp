@@ -41,6 +41,19 @@ class Entitlement {
     return false;
   }
 
+  /// No victims that `can_spare` allows request more than this, of a resource that the preemptor lacks.
+  Total most_reclaimable(uint32_t resource) const {
+    Total sum = 0;
+    const Queue* own_branch = leaf_;
+    for (const Branch& branch : branches_) {
+      for (const Queue* other : branch.ancestor->children) {
+        if (branch.entitled && other != own_branch) sum += most_to_give(*other, resource, std::nullopt);
+      }
+      own_branch = branch.ancestor;
+    }
+    return sum;
+  }
+
   /// The preemptor's branch below the lowest ancestor that it shares with `leaf`. Null if the preemptor may not evict a
   /// pod of that leaf and priority.
   const Branch* against(const Queue& leaf, int32_t priority) const {
@@ -143,6 +156,23 @@ class Entitlement {
       any = any || left != nullptr;
     }
     return any;
+  }
+
+  /// `limit` is the least surplus of the queues above.
+  static Total most_to_give(const Queue& queue, uint32_t resource, std::optional<Total> limit) {
+    const Total use = queue.running_use(resource);
+    if (const Amount* promised = find(queue.guaranteed, resource)) {
+      limit = std::min(limit.value_or(use), std::max<Total>(use - promised->amount, 0));
+    }
+    if (limit == 0) return 0;
+    // Reclaiming normally ends with a queue that is over its guarantee by less than its smallest pod.
+    const auto smallest = queue.pods_by_request.lower_bound({resource, 1});
+    const bool has_small_pod =
+        smallest != queue.pods_by_request.end() && smallest->first.first == resource && smallest->first.second <= limit;
+    if (limit ? has_small_pod : !queue.applications.empty()) return std::min(use, limit.value_or(use));
+    Total sum = 0;
+    for (const Queue* child : queue.children) sum += most_to_give(*child, resource, limit);
+    return std::min(sum, limit.value_or(sum));
   }
 
   static bool has_surplus(const Queue& queue) {

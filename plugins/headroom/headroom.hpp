@@ -92,6 +92,11 @@ class Headroom {
     return &shape.assignment.leaf() != &preemptor.assignment.leaf() || shape.assignment.leaf().policy.never_victim;
   }
 
+  uint64_t protection_group(PodState pod, Shape& preemptor) {
+    if (is_exempt(pod, preemptor)) return 0;
+    return assign(preemptor) ? 2 + uint64_t{preemptor.assignment.leaf().number} : 1;
+  }
+
   void on_pod(const PodEvent& event, Shape& shape) {
     const bool has_queue = assign(shape);
     reclaimer_.on_pod(event, shape);
@@ -102,6 +107,7 @@ class Headroom {
   }
 
   void on_reservation(const PodEvent& event, Shape& shape) {
+    if (!event.tentative()) reclaimer_.forget_failures();
     if (!assign(shape)) return;
     if (!event.tentative()) order_.on_use(event, *shape.assignment.application);
     usage_.on_reservation(event, shape);
@@ -116,6 +122,7 @@ class Headroom {
   void on_node(NodeId node, Value fields) {
     allocatable_.resize(cluster_.capacity());
     const Value before = std::exchange(allocatable_[index(node)], fields["allocatable"]);
+    reclaimer_.forget_failures();
     capacity_.add(read_amounts(before, names_), -1);
     capacity_.add(read_amounts(fields["allocatable"], names_), 1);
     order_.on_capacity();

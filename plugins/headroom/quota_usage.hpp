@@ -30,6 +30,7 @@ class QuotaUsage {
       application.originator = age_of(event.pod);
     }
     application.running += event.delta();
+    count_requests(event, shape);
     count_priority(event, shape);
     wake_refused(shape.assignment, event.added());
   }
@@ -133,6 +134,15 @@ class QuotaUsage {
   static void count_priority(const PodEvent& event, const Shape& shape) {
     auto& counts = shape.assignment.leaf().pods_by_priority;
     if ((counts[event.pod.priority()] += event.delta()) == 0) counts.erase(event.pod.priority());
+  }
+
+  static void count_requests(const PodEvent& event, const Shape& shape) {
+    Queue& leaf = shape.assignment.leaf();
+    if (!leaf.has_guarantee()) return;
+    for (const auto [resource, amount] : shape.requests) {
+      const auto entry = leaf.pods_by_request.try_emplace({resource, amount}).first;
+      if ((entry->second += event.delta()) == 0) leaf.pods_by_request.erase(entry);
+    }
   }
 
   static void count_nominated(const Shape& shape, int sign) {

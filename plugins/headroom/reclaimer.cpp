@@ -13,10 +13,6 @@ bool has_victims_leaving(Cluster cluster, NodeId node) {
   return std::ranges::any_of(cluster.pods_on(node), [&](PodId id) { return cluster.pod(id).preempted(); });
 }
 
-bool has_guarantee(const Queue& queue) {
-  return !queue.guaranteed.empty() || (queue.parent != nullptr && has_guarantee(*queue.parent));
-}
-
 bool outranks_any_in_leaf(PodState pod, const Shape& shape) {
   const Queue& leaf = shape.assignment.leaf();
   return !leaf.policy.never_victim && !leaf.pods_by_priority.empty() &&
@@ -72,6 +68,7 @@ Reclaimer::Reclaimer(Setup& setup, const ResourceNames& names)
 
 void Reclaimer::on_object(const ObjectEvent& object) {
   facts_.budgets.on_object(object);
+  forget_failures();
   if (object.kind != "PriorityClass") return;
   facts_.opted_out_classes.erase(object.name);
   if (object.fields["metadata"]["annotations"][allow_preemption].text() == "false") {
@@ -82,8 +79,9 @@ void Reclaimer::on_object(const ObjectEvent& object) {
 /// A new pod can take a queue over its guarantee, which makes that queue's pods possible victims.
 void Reclaimer::on_pod(const PodEvent& event, const Shape& shape) {
   if (event.evicted()) facts_.budgets.on_pod(event, facts_.budgets.group_of(shape.fields));
+  if (!event.tentative()) forget_failures();
   if (without_victims_.empty() || event.tentative() || !event.added()) return;
-  if (shape.assignment.application == nullptr || !has_guarantee(shape.assignment.leaf())) return;
+  if (shape.assignment.application == nullptr || !shape.assignment.leaf().has_guarantee()) return;
   for (const PodId pod : std::exchange(without_victims_, {})) cluster_.wake(pod);
 }
 
@@ -174,9 +172,15 @@ Time Reclaimer::earliest_search(const Applicant& applicant) const {
 /// The arguments `entitlement` and `by_priority` are those of QueueVictims.
 bool Reclaimer::search(const Applicant& applicant, Trial trial, const Entitlement* entitlement, bool by_priority,
                        Proposal& proposal) {
+  const bool may_remember = !applicant.planner && !cluster_.job(applicant.pod.id()).name;
+  const uint64_t key = may_remember ? trial.memo_key() : 0;
+  const std::tuple failure(&applicant.shape, applicant.pod.priority(), key, entitlement != nullptr, by_priority);
+  if (key != 0 && failures_.contains(failure)) return false;
+
   const Raised waiver(waives_headroom_);
   const Trial::Point start = trial.mark();
-  const Nodes candidates = applicant.planner ? cluster_.nodes() : trial.candidates();
+  const NodeSet candidates = nodes_within_reach(applicant, trial, by_priority ? nullptr : entitlement);
+  if (candidates.view().empty()) return false;
   QueueVictims policy(facts_, applicant, trial, entitlement, by_priority);
   const bool lacked_quota = policy.lacks_quota({});
   const auto displaced = applicant.shape.assignment.leaf().root().nominated.any()
@@ -199,6 +203,8 @@ bool Reclaimer::search(const Applicant& applicant, Trial trial, const Entitlemen
       search.on_node(node, may_need_no_victim);
       search.propose(node, proposal);
       used.add(node);
+    } else if (key != 0 && !search.awaits_time()) {
+      failures_.insert(failure);
     }
   }
 
@@ -210,6 +216,25 @@ bool Reclaimer::search(const Applicant& applicant, Trial trial, const Entitlemen
     if (lacked_quota || used.contains(node)) proposal.unreserve(nominee, node);
   }
   return true;
+}
+
+/// The nodes where evictions may help. With an `entitlement`, only those that could have room after the most that it
+/// allows has been reclaimed.
+NodeSet Reclaimer::nodes_within_reach(const Applicant& applicant, Trial trial, const Entitlement* entitlement) const {
+  NodeSet nodes(cluster_.nodes());
+  if (applicant.planner) return nodes;
+  for (const hoist_demand& need : entitlement != nullptr ? trial.needs() : std::span<const hoist_demand>()) {
+    for (const auto [number, asked] : applicant.requests) {
+      const Resource resource = cluster_.resource(facts_.names[number]);
+      if (resource.raw() != need.resource || asked != need.amount) continue;
+      const int64_t least_free = asked - clamped(entitlement->most_reclaimable(number));
+      nodes.view().keep_where([=, totals = resource.allocatable(), uses = resource.requested()](size_t n) {
+        return totals[n] - uses[n] >= least_free;
+      });
+    }
+  }
+  if (!nodes.view().empty()) nodes.view().keep(trial.candidates());
+  return nodes;
 }
 
 /// Tentatively clears the nominations that the policy lets the applicant override. A pod that has evicted others for

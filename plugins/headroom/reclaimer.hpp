@@ -16,6 +16,8 @@ class Reclaimer {
 
   void on_object(const ObjectEvent& object);
   void on_pod(const PodEvent& event, const Shape& shape);
+  /// Call this for any other lasting change to the cluster.
+  void forget_failures() { failures_.clear(); }
 
   /// For a pod that a quota refuses: whether `post_filter` could find victims that lift the refusal.
   static bool may_lift(PodState pod, const Shape& shape, const Shortfall& shortfall);
@@ -36,12 +38,16 @@ class Reclaimer {
   Time earliest_search(const Applicant& applicant) const;
   bool search(const Applicant& applicant, Trial trial, const Entitlement* entitlement, bool by_priority,
               Proposal& proposal);
+  NodeSet nodes_within_reach(const Applicant& applicant, Trial trial, const Entitlement* entitlement) const;
   std::vector<std::pair<PodId, NodeId>> displace_nominations(QueueVictims& policy, Trial trial) const;
 
   Cluster cluster_;
   VictimFacts facts_;
   std::vector<Pause> pauses_;        ///< by pod
   std::set<PodId> without_victims_;  ///< pods that are under their guarantee, but found no victims
+  /// The searches for single pods that failed on the cluster as it is now: a shape, a priority, a Trial::memo_key, and
+  /// whether the search reclaimed and evicted by priority.
+  std::set<std::tuple<const Shape*, int32_t, uint64_t, bool, bool>> failures_;
   bool waives_headroom_ = false;
 };
 

@@ -67,6 +67,7 @@ struct Queue : TreeEntry {
     const int64_t sum = int64_t{policy.priority_fence ? 0 : inner} + policy.priority_offset;
     return static_cast<int32_t>(std::clamp<int64_t>(sum, INT32_MIN, INT32_MAX));
   }
+  bool has_guarantee() const { return !guaranteed.empty() || (parent != nullptr && parent->has_guarantee()); }
   const Queue& root() const { return parent == nullptr ? *this : parent->root(); }
   /// The usage of the queue's pods that are running and not terminating.
   Total running_use(uint32_t resource) const {
@@ -86,6 +87,8 @@ struct Queue : TreeEntry {
   int64_t preempted = 0;  ///< how many victims are still terminating
   /// For a leaf: how many pods of each priority are running or nominated. Trials do not change the counts.
   std::map<int32_t, int64_t> pods_by_priority;
+  /// For a leaf that is under some guarantee: how many running pods request each amount of each resource.
+  std::map<std::pair<uint32_t, int64_t>, int64_t> pods_by_request;
 
   std::string path;
   size_t depth = 0;

@@ -64,6 +64,11 @@ class NodePorts {
     return pass;
   }
 
+  /// An eviction takes no port.
+  void eviction_matters(const Ports& wanted, int32_t /*priority*/, Nodes nodes) const {
+    nodes.keep_if([&](NodeId node) { return !filter(wanted, node).passes; });
+  }
+
  private:
   static void add_ports(Value container, Ports& ports) {
     for (const Value port : container["ports"].items()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hoist/disruption_budgets.hpp>
 #include <hoist/victim_policy.hpp>
 #include <map>
 #include <set>
@@ -7,45 +8,69 @@
 #include <utility>
 #include <vector>
 
+#include "victim_table.hpp"
+
 namespace hoist::preemption {
 
 /// Why a node is no use, whoever is evicted.
 using Obstacles = std::vector<std::string>;
 
-/// The cost of each node for pods that were tried before. One eviction changes one node, so the rest still hold.
+/// What is known of each node from earlier preemptors. One eviction changes one node, and perhaps the budgets of pods on
+/// a few more, so all the rest still holds.
 class CostMemo {
  public:
+  /// The result of a trial on one node.
   struct Entry {
     uint64_t node_version = 0;  ///< no node that exists has this one
     EvictionCost cost;
     const Obstacles* obstacles = nullptr;  ///< unknown until a message needs them
   };
 
-  /// An entry for each node, or null if `key` is 0.
-  Entry* table(uint64_t key, int32_t priority, uint64_t budgets_version, size_t capacity) {
-    if (obstacles_.size() > most_obstacles) {
-      tables_.clear();
+  explicit CostMemo(Cluster cluster) : cluster_(cluster) {}
+
+  /// Call this before each search. The results of the other functions hold until the next call.
+  void catch_up(DisruptionBudgets& budgets) {
+    const bool reselected = std::exchange(selectors_version_, budgets.selectors_version()) != selectors_version_;
+    if (reselected || tables_.size() * cluster_.capacity() > most_entries) tables_.clear();
+    if (reselected || trials_.size() * cluster_.capacity() > most_entries || obstacles_.size() > most_obstacles) {
+      trials_.clear();
       obstacles_.clear();
     }
-    if (key == 0) return nullptr;
-    const std::pair id(key, priority);
-    const bool full = (tables_.size() + 1) * capacity > most_entries && !tables_.contains(id);
-    if (std::exchange(budgets_version_, budgets_version) != budgets_version || full) tables_.clear();
-    std::vector<Entry>& table = tables_[id];
-    table.resize(capacity);
-    return table.data();
+    budgets.take_changed_nodes([&](NodeId node) {
+      for (auto& [key, table] : tables_) table.forget(node);
+      for (auto& [key, entries] : trials_) {
+        if (index(node) < entries.size()) entries[index(node)].node_version = 0;
+      }
+    });
   }
 
-  /// The result holds until the next call to `table`, and for as long as an entry points to it.
+  /// Null if `protection_key` is 0.
+  VictimTable* table(uint64_t protection_key, int32_t priority) {
+    return protection_key == 0 ? nullptr : &tables_.try_emplace({protection_key, priority}, cluster_).first->second;
+  }
+
+  /// An entry for each node. Null if `memo_key` is 0, and for the first pod with that key, since most pods that need
+  /// trials either have many replicas or none.
+  Entry* trials(uint64_t memo_key, int32_t priority) {
+    if (memo_key == 0 || std::exchange(newest_key_, std::max(newest_key_, memo_key)) < memo_key) return nullptr;
+    std::vector<Entry>& entries = trials_[{memo_key, priority}];
+    entries.resize(cluster_.capacity());
+    return entries.data();
+  }
+
   const Obstacles* intern(Obstacles obstacles) { return &*obstacles_.insert(std::move(obstacles)).first; }
 
  private:
+  using Key = std::pair<uint64_t, int32_t>;
   static constexpr size_t most_obstacles = size_t{1} << 14;
   static constexpr size_t most_entries = size_t{1} << 19;
 
-  std::map<std::pair<uint64_t, int32_t>, std::vector<Entry>> tables_;
+  Cluster cluster_;
+  std::map<Key, VictimTable> tables_;
+  std::map<Key, std::vector<Entry>> trials_;
   std::set<Obstacles> obstacles_;
-  uint64_t budgets_version_ = 0;
+  uint64_t selectors_version_ = 0;
+  uint64_t newest_key_ = 0;
 };
 
 }  // namespace hoist::preemption

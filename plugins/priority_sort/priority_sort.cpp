@@ -6,6 +6,7 @@ namespace hoist::priority_sort {
 class PrioritySort {
  public:
   static constexpr auto description = "Tries pods by priority, then creation time, then order of arrival.";
+  static constexpr bool orders_by_age = true;
 
   void push(PodState pod, Pod /*shape*/) { requests_.insert(Request(pod)); }
   void erase(PodState pod, Pod /*shape*/) { requests_.erase(Request(pod)); }

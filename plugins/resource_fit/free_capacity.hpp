@@ -5,8 +5,8 @@
 
 namespace hoist::resource_fit {
 
-/// Finds the nodes with enough of one resource. It knows the least that any node of each block has free, so a small
-/// request passes a whole block with one comparison.
+/// Finds the nodes with enough of one resource. It knows the least and the most that any node of each block has free,
+/// so a small request passes a whole block with one comparison, and a large one fails it.
 class FreeCapacity {
  public:
   explicit FreeCapacity(Resource resource) : resource_(resource) {}
@@ -15,23 +15,30 @@ class FreeCapacity {
 
   /// Call it whenever a node, or what its pods request, changes.
   void note_change(NodeId node) {
-    if (const size_t block = index(node) / block_size; block < least_free_.size()) least_free_[block] = unknown;
+    if (const size_t block = index(node) / block_size; block < ranges_.size()) ranges_[block] = {};
   }
 
   void keep_with(int64_t amount, Nodes nodes) {
-    if (least_free_.size() < nodes.raw().end) least_free_.resize(nodes.raw().end, unknown);
+    if (ranges_.size() < nodes.raw().end) ranges_.resize(nodes.raw().end);
     const auto free = [totals = resource_.allocatable(), uses = resource_.requested()](size_t n) {
       return totals[n] - uses[n];
     };
     nodes.for_each_block(
-        [=, leasts = least_free_.data()](size_t base, uint64_t& members) {
-          int64_t least = leasts[base / block_size];
-          if (least == unknown) {
-            least = INT64_MAX;
-            for (size_t i = 0; i < block_size; ++i) least = std::min(least, free(base + i));
-            leasts[base / block_size] = least;
+        [=, ranges = ranges_.data()](size_t base, uint64_t& members) {
+          int64_t least = ranges[base / block_size].least;
+          int64_t most = ranges[base / block_size].most;
+          if (least > most) {
+            for (size_t i = 0; i < block_size; ++i) {
+              least = std::min(least, free(base + i));
+              most = std::max(most, free(base + i));
+            }
+            ranges[base / block_size] = {least, most};
           }
-          if (amount > least) members &= detail::test_block(base, [=](size_t n) { return amount <= free(n); });
+          if (amount > most) {
+            members = 0;
+          } else if (amount > least) {
+            members &= detail::test_block(base, [=](size_t n) { return amount <= free(n); });
+          }
         },
         [=](NodeId node) {
           if (amount > free(index(node))) nodes.remove(node);
@@ -39,10 +46,14 @@ class FreeCapacity {
   }
 
  private:
-  static constexpr int64_t unknown = INT64_MIN;
+  /// Unknown while `least` is above `most`.
+  struct Range {
+    int64_t least = INT64_MAX;
+    int64_t most = INT64_MIN;
+  };
 
   Resource resource_;
-  std::vector<int64_t> least_free_;
+  std::vector<Range> ranges_;
 };
 
 }  // namespace hoist::resource_fit

@@ -3,6 +3,7 @@
 #include <hoist/plugin.hpp>
 #include <vector>
 
+#include "ceilings.hpp"
 #include "estimates.hpp"
 #include "strategy.hpp"
 #include "vector_scores.hpp"
@@ -56,6 +57,10 @@ class NodeResourcesBalancedAllocation {
             score_balance_block(asks[0], asks[1], base, scores);
         },
         one);
+  }
+
+  static bool score_ceilings(const Asks& asks, Nodes nodes, uint8_t* ceilings) {
+    return write_balance_ceilings(asks, nodes, ceilings);
   }
 
  private:

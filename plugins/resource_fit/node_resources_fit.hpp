@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ceilings.hpp"
 #include "estimates.hpp"
 #include "free_capacity.hpp"
 #include "strategy.hpp"
@@ -47,6 +48,7 @@ class NodeResourcesFit {
   };
   struct Shape {
     std::vector<Need> needs;
+    std::vector<hoist_demand> demands;  ///< the needs as the host reads them; made when it first asks
     std::vector<Ask> asks;
     std::vector<int64_t> holds;  ///< of each scored resource, once it is placed
   };
@@ -89,6 +91,13 @@ class NodeResourcesFit {
     for (const Need& need : shape.needs) need.capacity->keep_with(need.amount, nodes);
   }
 
+  static std::span<const hoist_demand> filter_needs(Shape& shape) {
+    for (size_t i = shape.demands.size(); i < shape.needs.size(); ++i) {
+      shape.demands.push_back({shape.needs[i].capacity->resource().raw(), shape.needs[i].amount});
+    }
+    return shape.demands;
+  }
+
   static void explain(const Shape& shape, Nodes nodes, Reasons reasons) {
     NodeSet failed;
     for (const Need& need : shape.needs) {
@@ -118,6 +127,12 @@ class NodeResourcesFit {
           most ? score_block<true>(asks, base, scores) : score_block<false>(asks, base, scores);
         },
         one);
+  }
+
+  bool score_ceilings(const Shape& shape, Nodes nodes, uint8_t* ceilings) const {
+    if (strategy_.type() == Strategy::Type::by_shape) return false;
+    return strategy_.type() == Strategy::Type::most_allocated ? write_allocated_ceilings<true>(shape.asks, nodes, ceilings)
+                                                              : write_allocated_ceilings<false>(shape.asks, nodes, ceilings);
   }
 
  private:

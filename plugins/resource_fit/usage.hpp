@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <bitset>
 #include <hoist/argument.hpp>
 #include <hoist/cluster.hpp>
@@ -26,6 +27,8 @@ class Usage {
   static constexpr int64_t exact_limit = int64_t{1} << 43;
   /// The floats count in points, so many to a percent.
   static constexpr int32_t percent_points = 1 << 13;
+  /// The 16-bit columns count in coarse points, 256 to a percent.
+  static constexpr int16_t coarse_full = 100 << 8;
 
   Usage(Cluster cluster, std::string_view name, int32_t weight)
       : cluster_(cluster), name_(cluster.string(name)), resource_(cluster.resource(name_)), weight_(weight) {}
@@ -42,6 +45,8 @@ class Usage {
       weights_.resize(cluster_.capacity());
       for (auto* column : {&rounded_free_, &rounded_total_, &reciprocal_}) column->resize(cluster_.capacity());
       for (auto* column : {&free_points_, &unit_points_}) column->resize(cluster_.capacity());
+      coarse_free_.resize(cluster_.capacity());
+      coarse_unit_.resize(cluster_.capacity());
       lacking_.resize(cluster_.capacity() / block_size);
     }
     huge_nodes_ -= rounded_total_[n] >= exact_limit ? 1 : 0;
@@ -51,6 +56,11 @@ class Usage {
     weights_[n] = total(node) > 0 ? weight_ : 0;
     unit_points_[n] = static_cast<float>(100 * percent_points * reciprocal_[n]);
     lacking_[n / block_size][n % block_size] = exists && total(node) <= 0;
+    if (total(node) > 0 && total(node) < coarse_base_) {
+      coarse_base_ = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(total(node))));
+      for (size_t other = 0; other < coarse_unit_.size(); ++other) set_coarse_unit(other);
+    }
+    set_coarse_unit(n);
     add(node, 0);
   }
   void add(NodeId node, int64_t amount) {
@@ -58,6 +68,7 @@ class Usage {
     used_[n] += amount;
     rounded_free_[n] = static_cast<double>(total(node) - used(node, 0));
     free_points_[n] = static_cast<float>(100 * percent_points * reciprocal_[n] * rounded_free_[n]);
+    coarse_free_[n] = static_cast<int16_t>(std::clamp<double>(coarse_full * reciprocal_[n] * rounded_free_[n], 0, coarse_full));
   }
 
   int64_t total(NodeId node) const { return resource_.allocatable(node); }
@@ -80,7 +91,17 @@ class Usage {
   const float* free_points() const { return free_points_.data(); }
   const float* unit_points() const { return unit_points_.data(); }
 
+  /// No node that has the resource has less than this.
+  int64_t coarse_base() const { return coarse_base_; }
+  const int16_t* coarse_frees() const { return coarse_free_.data(); }
+  /// What share of each node's total the base is, in 65,536ths, rounded down.
+  const uint16_t* coarse_units() const { return coarse_unit_.data(); }
+
  private:
+  void set_coarse_unit(size_t n) {
+    coarse_unit_[n] = static_cast<uint16_t>(std::min(65536.0 * static_cast<double>(coarse_base_) * reciprocal_[n], 65535.0));
+  }
+
   Cluster cluster_;
   Value name_;
   Resource resource_;
@@ -92,6 +113,9 @@ class Usage {
   Column<int32_t> weights_;
   Column<float> free_points_;
   Column<float> unit_points_;
+  Column<int16_t> coarse_free_;
+  Column<uint16_t> coarse_unit_;
+  int64_t coarse_base_ = INT64_MAX;
   std::vector<std::bitset<block_size>> lacking_;
   size_t huge_nodes_ = 0;
 };

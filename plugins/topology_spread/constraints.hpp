@@ -47,6 +47,8 @@ class Constraints {
   void on_pod(const PodEvent& event, const Shape& shape) { tallies_.on_pod(event, *shape.group); }
   void on_object(const ObjectEvent& object) { owners_.on_object(object); }
 
+  const Index& pods() const { return tallies_.index(); }
+
   const Shape& resolved(Shape& shape) {
     if (shape.owners_version != owners_.version()) resolve(shape);
     return shape;

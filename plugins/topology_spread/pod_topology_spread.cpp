@@ -39,11 +39,24 @@ class PodTopologySpread {
     }
   }
 
+  void eviction_matters(Shape& shape, int32_t priority, Nodes nodes) {
+    with_peers_.clear();
+    for (const Constraint& each : constraints_.resolved(shape).hard) {
+      constraints_.pods().for_each_pod_below(each.tally->query(), priority, [&](NodeId node) { with_peers_.add(node); });
+    }
+    nodes.keep(with_peers_);
+  }
+
   void score(Shape& shape, Nodes nodes, int32_t* scores) {
     if (constraints_.resolved(shape).soft.empty())
       return nodes.for_each([=](NodeId n) { scores[index(n)] = HOIST_NO_SCORE; });
     scorer_.score(shape, nodes, scores);
   }
+
+  std::optional<hoist_score_range> score_range(Shape& shape, Nodes feasible) {
+    return constraints_.resolved(shape).soft.empty() ? std::nullopt : scorer_.range(shape, feasible);
+  }
+  int32_t score_in_range(Shape& /*shape*/, NodeId node) const { return scorer_.score_in_range(node); }
 
  private:
   static void remove_skewed(const Constraint& constraint, Nodes nodes) {
@@ -53,6 +66,7 @@ class PodTopologySpread {
 
   Constraints constraints_;
   Scorer scorer_;
+  NodeSet with_peers_;
 };
 
 }  // namespace hoist::topology_spread

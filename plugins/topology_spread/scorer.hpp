@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <hoist/column.hpp>
+#include <hoist/domain_scores.hpp>
 #include <hoist/traits.hpp>
 
 #include "constraints.hpp"
@@ -11,9 +12,30 @@ namespace hoist::topology_spread {
 /// The raw score of ScheduleAnyway constraints: the more peers in a node's domains, the higher, and the worse.
 class Scorer {
  public:
-  explicit Scorer(Cluster cluster) : cluster_(cluster) {}
+  explicit Scorer(Cluster cluster) : cluster_(cluster), domain_scores_(cluster) {}
 
   void score(const Shape& shape, Nodes feasible, int32_t* scores) {
+    prepare(shape, feasible);
+    if (!score_by_domain(scores)) score_by_node(scores);
+    ignored_.view().for_each([=](NodeId node) { scores[index(node)] = HOIST_NO_SCORE; });
+  }
+
+  std::optional<hoist_score_range> range(const Shape& shape, Nodes feasible) {
+    prepare(shape, feasible);
+    domain_scores_.start(scored_);
+    for (const Term& term : terms_) {
+      domain_scores_.depends_on(*term.peers);
+      if (!shape.needs_all_keys) domain_scores_.except(term.topology->members(0));
+    }
+    auto found = domain_scores_.range([this](NodeId node) { return score(node); });
+    if (found) found->has_gaps = ignored_.view().empty() ? 0 : 1;
+    return found;
+  }
+  int32_t score_in_range(NodeId node) const { return scored_.contains(node) ? score(node) : HOIST_NO_SCORE; }
+
+ private:
+  /// Finds the nodes to score, and what a peer weighs.
+  void prepare(const Shape& shape, Nodes feasible) {
     scored_.assign(feasible);
     for (const Constraint& each : shape.soft) {
       if (shape.needs_all_keys) each.topology->keep_labelled(scored_);
@@ -25,14 +47,10 @@ class Scorer {
       terms_.push_back(
           {each.topology, &each.tally->counts(), std::log(static_cast<double>(domains + 2)), each.max_skew - 1.0});
     }
-    if (!score_by_domain(scores)) score_by_node(scores);
-
     ignored_.assign(feasible);
     ignored_.view().remove(scored_);
-    ignored_.view().for_each([=](NodeId node) { scores[index(node)] = HOIST_NO_SCORE; });
   }
 
- private:
   /// What one constraint adds for a node that has its label.
   struct Term {
     double operator()(int32_t count) const { return count * weight + slack; }
@@ -127,6 +145,7 @@ class Scorer {
   NodeSet ignored_;
   std::vector<NodeId> exceptions_;
   Column<double> sums_;
+  DomainScores domain_scores_;
 };
 
 }  // namespace hoist::topology_spread

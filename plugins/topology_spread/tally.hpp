@@ -10,15 +10,19 @@
 
 namespace hoist::topology_spread {
 
+class Tally;
+using Index = PodIndex<std::list<Tally>>;
+
 /// The pods that match one selector, on the nodes of one scope, by domain.
 class Tally {
  public:
   /// A null `scope` has every node.
-  Tally(Topology& topology, Scope* scope) : counts_(topology), scope_(scope) {}
+  Tally(const Index::Query& query, Topology& topology, Scope* scope) : query_(&query), counts_(topology), scope_(scope) {}
 
   bool is_for(const Topology& topology, const Scope* scope) const {
     return &counts_.topology() == &topology && scope_ == scope;
   }
+  const Index::Query& query() const { return *query_; }
   DomainCounts& counts() { return counts_; }
   Topology& topology() const { return counts_.topology(); }
 
@@ -40,32 +44,33 @@ class Tally {
   }
 
  private:
+  const Index::Query* query_;
   DomainCounts counts_;
   Scope* scope_;
   std::vector<int32_t> domains_with_;  ///< by count; the entry for 0 means nothing
   size_t lowest_ = 1;                  ///< no count but 0 is below it
 };
 
-using Index = PodIndex<std::list<Tally>>;
-
 /// All tallies. One is made when a pending pod first needs it, and kept current from then on.
 class Tallies {
  public:
   Index::Group& group(Value space, Value labels) { return index_.group(space, labels); }
+
+  const Index& index() const { return index_; }
 
   Tally& intern(const LabelSelector& selector, Value space, Topology& topology, Scope* scope) {
     Index::Query& query = index_.query({PodSelector{selector, {space}}});
     for (Tally& known : query.books) {
       if (known.is_for(topology, scope)) return known;
     }
-    Tally& made = query.books.emplace_back(topology, scope);
+    Tally& made = query.books.emplace_back(query, topology, scope);
     index_.for_each_pod(query, [&](NodeId node) { made.add(node, 1); });
     return made;
   }
 
   void on_pod(const PodEvent& event, Index::Group& group) {
     if (event.pod.terminating()) return;
-    index_.update(group, event.pod.id(), event.node, event.added());
+    index_.update(group, event.pod.id(), event.node, event.added(), event.pod.priority());
     for (Index::Query* query : group.queries) {
       for (Tally& tally : query->books) tally.add(event.node, event.delta());
     }

@@ -13,6 +13,7 @@ struct Participant {
   bool runs(Point point) const { return (points & static_cast<uint32_t>(point)) != 0; }
   /// The plugin's PreFilter said that its Filter and Commit would pass every node, now and after any eviction.
   bool is_idle() const { return (points & HOIST_SKIP_IDLE) != 0; }
+  bool may_veto() const { return runs(Point::commit) && instance->tables().commit.accept != nullptr; }
 
   Instance* instance = nullptr;
   Shape* shape = nullptr;
@@ -60,6 +61,8 @@ struct Attempt {
   bool was_vetoed = false;
   /// The HOIST_ON_ changes that could help the pod if it stays pending, like kube-scheduler's queueing hints.
   uint32_t wakes_on = 0;
+  /// If not empty, no pod's coming or going can help until some node has room for these amounts: see RoomWaiters.
+  std::span<const hoist_demand> awaited_room;
   Rejection rejection = Rejection::none;  ///< only for a pod of a batch
 };
 

@@ -45,14 +45,7 @@ void ask_why(const Participant& plugin, Nodes failed, const ReasonSink& sink) {
 }
 
 void diagnose_filters(PluginRunner& runner, const Attempt& attempt, Nodes nodes, const ReasonSink& sink) {
-  NodeSet failed;
-  for (const Participant& plugin : attempt.participants) {
-    if (!plugin.runs(Point::filter) || nodes.empty()) continue;
-    failed.assign(nodes);
-    runner.filter_with(plugin, nodes);
-    failed.view().remove(nodes);
-    if (!failed.view().empty()) ask_why(plugin, failed, sink);
-  }
+  for (const Participant& plugin : attempt.participants) diagnose_filter(runner, plugin, nodes, sink);
 }
 
 void diagnose_nominated(PluginRunner& runner, const Attempt& attempt, Nodes nodes, const ReasonSink& sink) {
@@ -82,6 +75,14 @@ void diagnose_vetoes(PluginRunner& runner, const Attempt& attempt, Nodes nodes, 
 }
 
 }  // namespace
+
+void diagnose_filter(PluginRunner& runner, const Participant& plugin, Nodes nodes, const ReasonSink& sink) {
+  if (!plugin.runs(Point::filter) || nodes.empty()) return;
+  const NodeSet failed(nodes);
+  runner.filter_with(plugin, nodes);
+  failed.view().remove(nodes);
+  if (!failed.view().empty()) ask_why(plugin, failed, sink);
+}
 
 void diagnose(PluginRunner& runner, const Attempt& attempt, Nodes nodes, const ReasonSink& sink) {
   if (!attempt.narrowed_by.empty()) {

@@ -15,6 +15,9 @@ using ReasonSink = std::function<void(const Instance& plugin, std::string_view r
 /// Removes the nodes that PreFilter left out, a Filter refuses or a Commit plugin would veto, and says why.
 void diagnose(PluginRunner& runner, const Attempt& attempt, Nodes nodes, const ReasonSink& sink);
 
+/// The same for one plugin's Filter alone.
+void diagnose_filter(PluginRunner& runner, const Participant& plugin, Nodes nodes, const ReasonSink& sink);
+
 /// The nodes where the pod might fit once some pods are evicted.
 NodeSet eviction_candidates(PluginRunner& runner, const Attempt& attempt);
 

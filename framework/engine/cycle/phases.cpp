@@ -19,6 +19,7 @@ void Phases::pre_filter(PodId pod, Attempt& attempt) try {
 
 Feasible Phases::filter(Attempt& attempt) try {
   feasible_.clear();
+  attempt.awaited_room = {};
   if (!attempt.admitted()) return {feasible_};
   if (const NodeId nominated = usable_nominated_node(attempt); nominated != no_node) return {feasible_, nominated};
 
@@ -47,7 +48,9 @@ void Phases::post_filter(Attempt& attempt, Proposal& proposal) try {
   // Objects such as a queue tree say which pods are protected. A change to one may offer new victims, although no
   // Filter would decide otherwise.
   if (std::ranges::any_of(attempt.participants, may_protect_victims)) attempt.wakes_on |= HOIST_ON_OBJECT_CHANGE;
-  run_post_filters(attempt, proposal);
+  if (run_post_filters(attempt, proposal) && attempt.admitted() && runner_.view().environment().options.mode == Mode::simulated) {
+    attempt.awaited_room = needs_that_no_node_meets(runner_, attempt);
+  }
 } catch (const PluginFailure& failure) {
   attempt.fail(failure);
   proposal.steps.clear();
@@ -58,9 +61,10 @@ NodeId Phases::usable_nominated_node(const Attempt& attempt) {
   return nominated != no_node && runner_.fits(attempt, nominated) ? nominated : no_node;
 }
 
-void Phases::run_post_filters(const Attempt& attempt, Proposal& proposal, std::string* notes, const Instance* only) {
+bool Phases::run_post_filters(const Attempt& attempt, Proposal& proposal, std::string* notes, const Instance* only) {
   const View& view = runner_.view();
-  if (!view.environment().options.post_filter || view.cluster().node_count() == 0) return;
+  if (!view.environment().options.post_filter || view.cluster().node_count() == 0) return false;
+  bool awaits_room = true;
   TrialScope scope(runner_, memo_keys_, attempt);
   scope.is_fresh = notes == nullptr;  // a message may be about an attempt that was made long ago
   for (const Participant& plugin : attempt.participants) {
@@ -76,8 +80,10 @@ void Phases::run_post_filters(const Attempt& attempt, Proposal& proposal, std::s
     }
     if (may_hold(attempt, steps)) proposal.steps.assign(steps.begin(), steps.end());
     scope.finish_call();
-    if (!proposal.steps.empty()) return;
+    if (!proposal.steps.empty()) return false;
+    awaits_room = awaits_room && result.awaits_room != 0;
   }
+  return awaits_room;
 }
 
 /// A new hold is pointless where no time passes, because no pod will ever leave. A new nomination is also pointless

@@ -35,7 +35,8 @@ class Phases {
 
   /// PostFilter for a caller that handles a PluginFailure itself. With `notes`, appends the plugins' messages. With
   /// `only`, asks no other plugin.
-  void run_post_filters(const Attempt& attempt, Proposal& proposal, std::string* notes = nullptr,
+  /// Returns true if every plugin said that the pod awaits room.
+  bool run_post_filters(const Attempt& attempt, Proposal& proposal, std::string* notes = nullptr,
                         const Instance* only = nullptr);
   /// Returns the pod's nominated node if the pod fits there, or else no_node. Throws PluginFailure.
   NodeId usable_nominated_node(const Attempt& attempt);

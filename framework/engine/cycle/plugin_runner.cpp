@@ -14,6 +14,7 @@ void PluginRunner::pre_filter(PodId pod, Attempt& attempt) {
   attempt.reason.clear();
   attempt.was_vetoed = false;
   attempt.wakes_on = 0;
+  attempt.awaited_room = {};
   attempt.rejection = Rejection::none;
   if (attempt.profile == nullptr) throw PluginFailure("the pod names a scheduler that is not loaded");
 
@@ -134,54 +135,6 @@ std::optional<Veto> PluginRunner::veto(const Attempt& attempt, const hoist_step&
     if (refusal.data != nullptr) return Veto{plugin.instance, to_view(refusal)};
   }
   return std::nullopt;
-}
-
-ScoreColumn PluginRunner::score_with(const Participant& plugin, Nodes feasible, size_t slot, bool exact_bounds) {
-  Instance& instance = *plugin.instance;
-  ScoreColumn column{nullptr, plugin.weight, instance.tables().score.scale, {}};
-  const bool scaled = column.scale != HOIST_SCALE_NONE;
-  if (const CachedResult* cached = cache_.score(instance, *plugin.shape)) {
-    column.raw = cached->scores.data();
-    column.stamps = cached->stamps.data();
-    column.bounds = cached->bounds;
-    const bool good_enough = scaled ? column.bounds.flat() : column.bounds.is_percent();
-    if (exact_bounds || !good_enough) column.bounds = bounds_of(feasible, column.raw);
-  } else {
-    if (scratch_.size() <= slot) scratch_.resize(slot + 1);
-    scratch_[slot].resize(view_.cluster().capacity());
-    instance.score(*plugin.shape, feasible, scratch_[slot].data());
-    column.raw = scratch_[slot].data();
-    column.bounds = bounds_of(feasible, column.raw);
-  }
-
-  const Bounds& bounds = column.bounds;
-  if (scaled ? bounds.min < 0 && column.scale != HOIST_SCALE_TO_RANGE : !bounds.is_percent()) {
-    const int32_t wrong = bounds.min < 0 ? bounds.min : bounds.max;
-    throw PluginFailure("plugin " + instance.name() + " failed: it gave the score " +
-                        std::to_string(bounds.has_gaps && !scaled ? HOIST_NO_SCORE : wrong) +
-                        (scaled ? ", and its scale takes none below 0" : ", and without a scale scores are 0 to 100"));
-  }
-  return column;
-}
-
-void PluginRunner::collect_scores(const Attempt& attempt, Nodes feasible, bool all) {
-  columns_.clear();
-  for (const Participant& plugin : attempt.participants) {
-    if (!plugin.runs(Point::score)) continue;
-    const ScoreColumn column = score_with(plugin, feasible, columns_.size(), all);
-    if (all || !column.bounds.flat()) columns_.push_back(column);
-  }
-}
-
-NodeId PluginRunner::best(const Attempt& attempt, Nodes feasible) {
-  if (feasible.empty()) return no_node;
-  collect_scores(attempt, feasible, false);
-  return ranker_.best(feasible, columns_);
-}
-
-std::span<const ScoreColumn> PluginRunner::scores(const Attempt& attempt, Nodes feasible) {
-  collect_scores(attempt, feasible, true);
-  return columns_;
 }
 
 }  // namespace hoist::engine

@@ -6,6 +6,7 @@
 
 #include "engine/cycle/attempt.hpp"
 #include "engine/cycle/result_cache.hpp"
+#include "engine/cycle/scoring.hpp"
 #include "engine/runtime/trial.hpp"
 
 namespace hoist::engine {
@@ -20,7 +21,7 @@ struct Veto {
 /// stands, with the changes of any open trial. Any member may throw PluginFailure.
 class PluginRunner {
  public:
-  PluginRunner(View& view, Profiles& profiles) : view_(view), profiles_(profiles), trial_(view), cache_(view, trial_) {}
+  PluginRunner(View& view, Profiles& profiles) : view_(view), profiles_(profiles), trial_(view), cache_(view, trial_), scoring_(view, cache_) {}
 
   View& view() const { return view_; }
   Profiles& profiles() const { return profiles_; }
@@ -43,9 +44,9 @@ class PluginRunner {
   bool fits(const Attempt& attempt, NodeId node) { return passes(attempt, node) && !veto(attempt, node); }
 
   /// The node of `feasible` with the highest score, or no_node if the set is empty.
-  NodeId best(const Attempt& attempt, Nodes feasible);
+  NodeId best(const Attempt& attempt, Nodes feasible) { return scoring_.best(attempt, feasible); }
   /// A column for each participant that scores. The columns are valid until the next call.
-  std::span<const ScoreColumn> scores(const Attempt& attempt, Nodes feasible);
+  std::span<const ScoreColumn> scores(const Attempt& attempt, Nodes feasible) { return scoring_.all(attempt, feasible); }
 
   /// Runs one plugin's Filter, or takes the result from the cache.
   void filter_with(const Participant& plugin, Nodes nodes);
@@ -60,19 +61,15 @@ class PluginRunner {
   }
   bool passes_as_it_is(const Attempt& attempt, NodeId node, bool include_idle);
   bool passes_with_nominated_pods(const Attempt& attempt, NodeId node);
-  ScoreColumn score_with(const Participant& plugin, Nodes feasible, size_t slot, bool exact_bounds);
-  void collect_scores(const Attempt& attempt, Nodes feasible, bool all);
 
   View& view_;
   Profiles& profiles_;
   Trial trial_;
   ResultCache cache_;
-  Ranker ranker_;
+  Scoring scoring_;
 
   NodeSet one_node_;
   NodeSet nominated_nodes_;
-  std::vector<ScoreColumn> columns_;
-  std::vector<Column<int32_t>> scratch_;
 };
 
 }  // namespace hoist::engine

@@ -15,6 +15,13 @@ class ResultCache {
   const CachedResult* filter(Instance& instance, Shape& shape);
   const CachedResult* score(Instance& instance, Shape& shape);
 
+  /// The nodes that last passed a Filter which depends only on the node, or null if that is not cached. The set may be
+  /// out of date.
+  static const NodeSet* last_passing(const Instance& instance, const Shape& shape) {
+    const bool is_lasting = instance.tables().filter.depends == HOIST_DEPENDS_ON_NODE && shape.filter.result;
+    return is_lasting ? &shape.filter.result->passing : nullptr;
+  }
+
   /// Drops results until they fit the bound. Call this only while no result is in use.
   void trim() {
     if (bytes_ > view_.environment().options.cache_bytes) drop_least_used();

@@ -72,13 +72,17 @@ uint32_t trial_fits(const hoist_host* host, hoist_node_id node) {
                   [=](TrialScope& scope) { return scope.runner.fits(*scope.attempt, existing(host, node)) ? 1U : 0U; });
 }
 
+ReasonSink pass_on(const hoist_reasons* reasons) {
+  return [=](const Instance&, std::string_view reason, Nodes nodes, bool helps) {
+    reasons->add(reasons->context, to_text(reason), &nodes.raw(), helps ? 1 : 0);
+  };
+}
+
 void trial_explain(const hoist_host* host, hoist_node_id node, const hoist_reasons* reasons) {
   in_scope(host, [=](TrialScope& scope) {
     NodeSet one;
     one.add(existing(host, node));
-    diagnose(scope.runner, *scope.attempt, one, [=](const Instance&, std::string_view reason, Nodes nodes, bool helps) {
-      reasons->add(reasons->context, to_text(reason), &nodes.raw(), helps ? 1 : 0);
-    });
+    diagnose(scope.runner, *scope.attempt, one, pass_on(reasons));
   });
 }
 
@@ -114,51 +118,57 @@ uint32_t trial_may_evict(const hoist_host* host, hoist_pod_id victim) {
   });
 }
 
-bool is_busy_filter(const Participant& plugin) { return plugin.runs(Point::filter) && !plugin.is_idle(); }
+/// What the plugins promise holds for the cluster as it is, and not for one that a trial has changed.
+bool may_use_bounds(const TrialScope& scope) {
+  return scope.runner.view().environment().options.cache && scope.runner.trial().mark() == 0;
+}
+
+const hoist_demand* trial_needs(const hoist_host* host, uint32_t* count) {
+  const auto needs = in_scope(host, [](TrialScope& scope) -> std::span<const hoist_demand> {
+    if (!may_use_bounds(scope)) return {};
+    if (!scope.needs.empty()) return scope.needs;
+    for (const Participant& plugin : scope.attempt->participants) {
+      std::ranges::copy(filter_needs(plugin), std::back_inserter(scope.needs));
+    }
+    return scope.needs;
+  });
+  *count = static_cast<uint32_t>(needs.size());
+  return needs.data();
+}
+
+uint64_t trial_protection_key(const hoist_host* host) {
+  return in_scope(host, [](TrialScope& scope) {
+    return may_use_bounds(scope) ? scope.memo_keys.of_protection(*scope.attempt, scope.runner.view()) : 0;
+  });
+}
+
+void trial_outlook(const hoist_host* host, int32_t priority, hoist_outlook* outlook) {
+  outlook->refused = outlook->decided = outlook->steady = {};
+  in_scope(host, [=](TrialScope& scope) {
+    if (!may_use_bounds(scope)) return;
+    Outlook& found = scope.outlooks.emplace_front();
+    find_outlook(scope.runner, *scope.attempt, priority, scope.is_fresh, found);
+    outlook->refused = found.refused.view().raw();
+    outlook->decided = found.decided.view().raw();
+    outlook->steady = found.steady.view().raw();
+  });
+}
+
+void trial_explain_others(const hoist_host* host, const hoist_nodes* nodes, const hoist_reasons* reasons) {
+  in_scope(host, [=](TrialScope& scope) {
+    const NodeSet passing{Nodes(*nodes)};
+    passing.view().keep(scope.runner.view().cluster().nodes());
+    for (const Participant& plugin : scope.attempt->participants) {
+      if (filter_needs(plugin).empty()) diagnose_filter(scope.runner, plugin, passing, pass_on(reasons));
+    }
+  });
+}
 
 }  // namespace
 
 const hoist_trial trial_api{sizeof(hoist_trial), trial_mark,      trial_roll_back, trial_remove,
                             trial_add,           trial_fits,      trial_explain,   trial_candidates,
-                            trial_memo_key,      trial_may_evict, trial_unreserve};
-
-uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
-  const model::Cluster& cluster = view.cluster();
-  if (!view.environment().options.cache || !attempt.narrowed_by.empty()) return 0;
-  if (cluster.pod(attempt.pod).nominated_node() != no_node) return 0;
-  std::vector<const Shape*> shapes;
-  uint64_t changes = 0;  // a sum of counts that only grow
-  bool depends_on_anything = false;
-  // An idle Filter is left out of the key, because a trial that only removes pods never runs it. There are two
-  // exceptions. A trial adds the nominated pods of a node, which may wake the Filter. And in the message for an old
-  // attempt, a Filter that was idle then may refuse now, and so give the reason in place of a later Filter.
-  ptrdiff_t busy_ahead = std::ranges::count_if(attempt.participants, is_busy_filter);
-  for (const Participant& plugin : attempt.participants) {
-    const Tables& tables = plugin.instance->tables();
-    const bool commits = plugin.runs(Point::commit);
-    if (commits && tables.commit.accept != nullptr && !(is_fresh && plugin.is_idle())) return 0;
-    const bool busy = is_busy_filter(plugin);
-    busy_ahead -= busy ? 1 : 0;
-    const bool filters =
-        busy || (plugin.runs(Point::filter) && (cluster.has_nominations() || (!is_fresh && busy_ahead > 0)));
-    if (!filters && !(commits && tables.commit.protects != nullptr)) continue;
-    depends_on_anything = depends_on_anything || (filters && tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING);
-    shapes.push_back(plugin.shape);
-    changes += plugin.instance->invalidations();
-  }
-  // An object may make a job of pods that were none.
-  for (const Instance* plugin : view.job_plugins()) changes += plugin->invalidations();
-  if (depends_on_anything) changes += cluster.any_changes().end() + static_cast<uint64_t>(view.environment().now);
-
-  // Most states of the whole cluster are seen by one pod only, so only the second pod to see a state gets a key.
-  Entry& entry = known_[std::move(shapes)];
-  if (std::exchange(entry.changes, changes) != changes) {
-    entry.key = 0;
-    if (depends_on_anything) return 0;
-  }
-  if (entry.key == 0) entry.key = ++last_;
-  return entry.key;
-}
+                            trial_memo_key,      trial_may_evict, trial_unreserve, trial_needs, trial_protection_key, trial_outlook, trial_explain_others};
 
 TrialScope::TrialScope(PluginRunner& its_runner, MemoKeys& keys, const Attempt& its_attempt)
     : runner(its_runner),
@@ -180,6 +190,8 @@ void TrialScope::roll_back(size_t point) {
 void TrialScope::finish_call() {
   roll_back(floor);
   candidates.reset();
+  needs.clear();
+  outlooks.clear();
   if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
 }
 

@@ -21,6 +21,7 @@ void Backlog::withdraw(PodId pod, bool may_call_order) {
   Entry& entry = entries_[index(pod)];
   if (live_ && entry.state == State::ready) retries_.remove(key_of(pod));
   if (entry.state == State::asleep) {
+    stop_awaiting_room(pod);
     std::vector<PodId>& sleepers = asleep_[entry.wakes_on];
     entries_[index(sleepers.back())].position = entry.position;
     sleepers[entry.position] = sleepers.back();
@@ -34,13 +35,20 @@ void Backlog::withdraw(PodId pod, bool may_call_order) {
   }
 }
 
+void Backlog::stop_awaiting_room(PodId pod) {
+  if (!std::exchange(entries_[index(pod)].awaits_room, false)) return;
+  room_waiters_.erase(place_of(pod));
+}
+
 void Backlog::mark_woken(PodId pod) {
+  stop_awaiting_room(pod);
   entries_[index(pod)].state = State::woken;
   woken_.push_back(pod);
 }
 
 void Backlog::make_woken_ready() {
   pass_due_ = false;
+  room_waiters_.start_pass();
   for (const PodId pod : woken_) {
     Entry& entry = entries_[index(pod)];
     if (entry.state != State::woken) continue;
@@ -102,6 +110,24 @@ PodId Backlog::pop() {
   return first;
 }
 
+/// During a scan, a pod that awaits room has its turn where the Order plugin would have put it.
+PodId Backlog::pop_or_scan() {
+  const PodId next = pop();
+  if (!room_waiters_.is_scanning()) return next;
+  std::optional<RoomWaiters::Place> limit;
+  if (next != no_pod) {
+    const bool is_urgent = !urgent_.empty() && urgent_.front() == next;
+    if (is_urgent || !has(next) || entries_[index(next)].state != State::ready) return next;
+    limit = place_of(next);
+  }
+  const PodId earlier = room_waiters_.next_before(limit);
+  if (earlier == no_pod) return next;
+  if (next != no_pod) give_to_order(next);
+  withdraw(earlier, false);
+  entries_[index(earlier)].state = State::ready;
+  return earlier;
+}
+
 PodId Backlog::pop_live() {
   if (pick_ != Pick::any && !retries_.has_untried()) return no_pod;
   if (pick_ == Pick::newest_untried) return retries_.newest_untried();
@@ -131,9 +157,9 @@ PodId Backlog::take(bool may_start_pass) {
   collect_wake_requests();
   if (pass_due_) make_woken_ready();
   for (;;) {
-    const PodId pod = live_ ? pop_live() : pop();
+    const PodId pod = live_ ? pop_live() : pop_or_scan();
     if (pod == no_pod) {
-      if (woken_.empty() || !may_start_pass) return no_pod;
+      if ((woken_.empty() && !room_waiters_.is_due()) || !may_start_pass) return no_pod;
       make_woken_ready();
     } else if (has(pod) && entries_[index(pod)].state == State::ready) {
       mark_taken(pod);
@@ -161,9 +187,21 @@ void Backlog::put_back(const Attempt& attempt) {
   withdraw(attempt.pod, false);
   entry.state = State::asleep;
   entry.wakes_on = static_cast<uint8_t>(attempt.wakes_on);
+  if (!attempt.awaited_room.empty() && may_await_room(attempt.pod)) {
+    entry.awaits_room = true;
+    entry.wakes_on &= HOIST_ON_NODE_CHANGE | HOIST_ON_OBJECT_CHANGE;
+    room_waiters_.insert(place_of(attempt.pod), attempt.awaited_room);
+  }
   entry.position = static_cast<uint32_t>(asleep_[entry.wakes_on].size());
   asleep_[entry.wakes_on].push_back(attempt.pod);
-  awaited_changes_ |= attempt.wakes_on;
+  awaited_changes_ |= entry.wakes_on;
+}
+
+/// A scan must know the order. It reads the main worker's view, which is also where the needs must point.
+bool Backlog::may_await_room(PodId pod) const {
+  const bool by_age = order_ != nullptr && (order_->tables().bounds.flags & HOIST_ORDERS_BY_AGE) != 0;
+  return by_age && view_.environment().options.workers <= 1 && !memberships_.of(pod) &&
+         view_.cluster().pod(pod).nominated_node() == no_node;
 }
 
 void Backlog::wake_sleepers(uint32_t changes) {

@@ -10,6 +10,7 @@
 #include "engine/live.hpp"
 #include "engine/queue/batches.hpp"
 #include "engine/queue/retry_order.hpp"
+#include "engine/queue/room_waiters.hpp"
 
 namespace hoist::engine {
 
@@ -28,7 +29,7 @@ class Backlog {
  public:
   /// Without an `order`, pods are tried first come, first served.
   Backlog(View& view, Instance* order, Memberships& memberships)
-      : view_(view), order_(order), memberships_(memberships), live_(view.environment().options.mode == Mode::live) {}
+      : view_(view), order_(order), memberships_(memberships), live_(view.environment().options.mode == Mode::live), room_waiters_(view.cluster()) {}
 
   bool has(PodId pod) const { return index(pod) < entries_.size() && entries_[index(pod)].state != State::absent; }
   /// Null if the pod has had no attempt.
@@ -63,6 +64,7 @@ class Backlog {
   /// Wakes the pods that these HOIST_ON_ changes could help.
   void wake_on(uint32_t changes) {
     changes_since_sweep_ |= changes;
+    if ((changes & HOIST_ON_POD_REMOVED) != 0) room_waiters_.note_departure();
     if ((changes & awaited_changes_) != 0) wake_sleepers(changes);
   }
   void wake(PodId pod);
@@ -85,6 +87,7 @@ class Backlog {
     State state = State::absent;
     uint8_t wakes_on = 0;
     bool swept = false;           ///< `sweep` woke the pod, and no plugin has asked for it since
+    bool awaits_room = false;  ///< the pod is asleep, and among the RoomWaiters
     uint32_t position = 0;        ///< in its list of `asleep_`
     void* order_shape = nullptr;  ///< not null while the Order plugin has the pod
     Time not_before = 0;          ///< a pod that has ever been backed off is a retry
@@ -100,8 +103,12 @@ class Backlog {
   void give_to_order(PodId pod);
   PodId pop();
   PodId pop_live();
+  PodId pop_or_scan();
+  bool may_await_room(PodId pod) const;
+  void stop_awaiting_room(PodId pod);
   void mark_taken(PodId pod);
   RetryOrder::Key key_of(PodId pod) const { return RetryOrder::Key(view_.cluster().pod(pod).abi); }
+  RoomWaiters::Place place_of(PodId pod) const { return RoomWaiters::Place(PodState(&view_.cluster().pod(pod).abi)); }
 
   View& view_;
   Instance* order_;
@@ -109,6 +116,7 @@ class Backlog {
   bool live_;
   Batches batches_;
   RetryOrder retries_;  ///< has every ready pod if `live_`, and else none
+  RoomWaiters room_waiters_;
   Pick pick_ = Pick::any;
   uint32_t changes_since_sweep_ = 0;
   bool took_swept_pod_ = false;

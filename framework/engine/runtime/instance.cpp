@@ -75,8 +75,12 @@ void Instance::read_tables() {
   read(tables_.placement, HOIST_PLACEMENT);
   read(tables_.jobs, HOIST_JOBS);
   read(tables_.memory, HOIST_MEMORY);
+  if (owner_.environment.options.cache) read(tables_.bounds, HOIST_BOUNDS);
 
   if (tables_.score.scale > HOIST_SCALE_TO_RANGE) throw model::InputError("its Score has an unknown scale");
+  if (tables_.bounds.score_range != nullptr && tables_.bounds.score_in_range == nullptr) {
+    throw model::InputError("its Bounds has score_range, but lacks score_in_range");
+  }
   const hoist_order& order = tables_.order;
   if (order.size != 0 && (order.push == nullptr || order.erase == nullptr || order.pop == nullptr)) {
     throw model::InputError("its Order lacks push, erase or pop");

@@ -50,6 +50,7 @@ struct Tables {
   hoist_placement placement{};
   hoist_jobs jobs{};
   hoist_memory memory{};
+  hoist_bounds bounds{};  ///< all zeros under --no-cache
 };
 
 /// The view that an instance belongs to. An instance only carries `view`, for the host's functions to find.

@@ -3,7 +3,6 @@
 #include <hoist/abi/score.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <hoist/nodes.hpp>
 #include <span>
@@ -31,6 +30,8 @@ struct Bounds {
 };
 
 Bounds bounds_of(Nodes nodes, const int32_t* raw);
+/// The same, for scores that are known to lie within `outer`. It stops as soon as it has met both ends.
+Bounds bounds_within(const Bounds& outer, Nodes nodes, const int32_t* raw);
 
 struct ScoreColumn {
   /// From 0 to 100, before the weight. This is the rule; best_node is a faster way to the same result.
@@ -42,31 +43,12 @@ struct ScoreColumn {
   Bounds bounds;  ///< over the feasible nodes; without a scale, any that contain those
   /// Of a cached column: for each block, a number that changes with its scores, to one that no block had before.
   const uint64_t* stamps = nullptr;
+  /// If false, `raw` has only the scores that the Ranker has asked for. It may then go by `ceilings`.
+  bool is_complete = true;
+  const uint8_t* ceilings = nullptr;  ///< see hoist_bounds.score_ceilings
 };
 
-/// The first of the nodes with the highest weighted sum, or no_node if there are none.
+/// The first of the nodes with the highest weighted sum, or no_node if there are none. All columns must be complete.
 NodeId best_node(Nodes nodes, std::span<const ScoreColumn> columns);
-
-/// best_node for pods that come again. Where all columns are cached, it remembers the highest sum in each block, and
-/// adds up only the blocks that changed or could hold the winner.
-class Ranker {
- public:
-  NodeId best(Nodes nodes, std::span<const ScoreColumn> columns);
-
- private:
-  struct Ceiling {
-    uint64_t stamp = 0;  ///< the newest of the columns' when it was found
-    int32_t sum = 0;     ///< over all of the block's nodes, feasible or not
-  };
-  struct Memo {
-    std::vector<ScoreColumn> columns;
-    std::vector<Ceiling> ceilings;
-  };
-
-  /// Null for columns that are not all cached, or that are new.
-  Memo* memo_for(std::span<const ScoreColumn> columns);
-
-  std::array<Memo, 64> memos_;
-};
 
 }  // namespace hoist::engine

@@ -4,6 +4,7 @@
 
 #include <hoist/abi/base.h>
 #include <hoist/abi/batch.h>
+#include <hoist/abi/bounds.h>
 #include <hoist/abi/cluster.h>
 #include <hoist/abi/commit.h>
 #include <hoist/abi/events.h>

@@ -20,6 +20,7 @@ class Resource {
  public:
   explicit Resource(const hoist_resource* raw) : raw_(raw) {}
 
+  const hoist_resource* raw() const { return raw_; }
   int64_t allocatable(NodeId node) const { return raw_->allocatable[index(node)]; }
   int64_t requested(NodeId node) const { return raw_->requested[index(node)]; }
   /// Negative where the node is overcommitted.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hoist/events.hpp>
+#include <hoist/nodes.hpp>
 #include <hoist/pod_index.hpp>
 #include <hoist/setup.hpp>
 #include <map>
@@ -20,6 +21,7 @@ class DisruptionBudgets {
     int64_t planned = 0;  ///< how many victims a batch has already chosen for its earlier members
     int64_t left = 0;     ///< the disruptions that are still allowed in the current walk
     uint64_t walk = 0;
+    NodeSet readers{};  ///< the nodes whose pods were walked since the budget last changed
   };
 
  public:
@@ -35,21 +37,34 @@ class DisruptionBudgets {
   Group group_of(Pod pod) { return &index_.group(pod["metadata"]["namespace"], pod["metadata"]["labels"]); }
   /// Changes when any budget does.
   uint64_t version() const { return version_; }
+  /// Changes when a budget comes or goes, or selects other pods.
+  uint64_t selectors_version() const { return selectors_version_; }
+  /// Calls `visit(node)` for each node that had a pod in a walk, if that pod's budget has since changed its status. A
+  /// caller that remembers walks need then forget only those. Each change is reported once.
+  template <class Visit>
+  void take_changed_nodes(const Visit& visit) {
+    changed_nodes_.view().for_each(visit);
+    changed_nodes_.clear();
+  }
 
   /// Pass every object event here. Kinds other than PodDisruptionBudget are ignored.
   void on_object(const ObjectEvent& object) {
     if (object.kind != kind) return;
     ++version_;
     Budget& budget = budgets_[{object.name_space, object.name}];
-    if (budget.query != nullptr) std::erase(std::exchange(budget.query, nullptr)->books, &budget);
-    if (!object.fields) {
+    Index::Query* query = nullptr;
+    if (object.fields) query = &index_.query({PodSelector{LabelSelector(object.fields["spec"]["selector"]), {object.name_space}}});
+    const Value status = object.fields["status"];
+    // A walk passes over a pod that is listed as disrupted, so that pod's node is not among the readers.
+    if (query != budget.query || !budget.disrupted.empty()) ++selectors_version_;
+    if (budget.query != nullptr) std::erase(budget.query->books, &budget);
+    tell_readers(budget);
+    if (query == nullptr) {
       budgets_.erase({object.name_space, object.name});
       return;
     }
-    const Value status = object.fields["status"];
-    budget = {&index_.query({PodSelector{LabelSelector(object.fields["spec"]["selector"]), {object.name_space}}}),
-              status["disruptedPods"], status["disruptionsAllowed"].integer().value_or(0)};
-    budget.query->books.push_back(&budget);
+    budget = {query, status["disruptedPods"], status["disruptionsAllowed"].integer().value_or(0)};
+    query->books.push_back(&budget);
   }
 
   /// Pass pod events here. An eviction counts against the victim's budgets until the disruption controller next updates
@@ -61,6 +76,7 @@ class DisruptionBudgets {
       if (event.tentative() || budget.allowed <= 0) return;
       --budget.allowed;
       ++version_;
+      tell_readers(budget);
     });
   }
 
@@ -72,6 +88,7 @@ class DisruptionBudgets {
     for_each_budget(pod, group, [&](Budget& budget) {
       if (std::exchange(budget.walk, walk_) != walk_) budget.left = budget.allowed - budget.planned;
       violates = --budget.left < 0 || violates;
+      if (pod.node() != no_node) budget.readers.add(pod.node());
     });
     return violates;
   }
@@ -88,10 +105,17 @@ class DisruptionBudgets {
     }
   }
 
+  void tell_readers(Budget& budget) {
+    changed_nodes_.add(budget.readers);
+    budget.readers.clear();
+  }
+
   Index index_;
   std::map<std::pair<Value, Value>, Budget> budgets_;
   uint64_t version_ = 0;
+  uint64_t selectors_version_ = 0;
   uint64_t walk_ = 0;
+  NodeSet changed_nodes_;
 };
 
 }  // namespace hoist

@@ -69,12 +69,17 @@ class Nodes {
       return sum;
     });
   }
-  bool intersects(Nodes other) const {
+  /// The members of one block, as bits.
+  uint64_t block(size_t number) const { return number >= raw_.first && number < raw_.end ? raw_.words[number] : 0; }
+  /// The lowest member, or no_node.
+  NodeId first() const { return first_also_in(*this); }
+  NodeId first_also_in(Nodes other) const {
     for (size_t w = std::max(raw_.first, other.raw_.first); w < std::min(raw_.end, other.raw_.end); ++w) {
-      if ((raw_.words[w] & other.raw_.words[w]) != 0) return true;
+      if (const uint64_t both = raw_.words[w] & other.raw_.words[w]; both != 0) return lowest(w, both);
     }
-    return false;
+    return no_node;
   }
+  bool intersects(Nodes other) const { return first_also_in(other) != no_node; }
 
   void remove(NodeId node) const {
     if (covers(node)) word(node) &= ~bit(node);

@@ -26,6 +26,8 @@ struct Proposal {
   /// The host is writing the pod's message. If there are no steps, say why in `note`.
   bool wants_note = false;
   std::string note;
+  /// See hoist_post_filter_result.awaits_room.
+  bool awaits_room = false;
 
  private:
   void add(uint32_t action, uint32_t flags, PodId pod, NodeId node) {

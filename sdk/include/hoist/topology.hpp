@@ -27,6 +27,13 @@ class Topology {
     refresh();
     return {members_.data() + starts_[domain], members_.data() + starts_[domain + 1]};
   }
+  /// The lowest of `nodes` that is in the domain, or no_node.
+  NodeId first_of(Nodes nodes, uint32_t domain) {
+    const auto all = members(domain);
+    if (is_large(all.size())) return nodes.first_also_in(large_.find(domain)->second);
+    const auto found = std::find_if(all.begin(), all.end(), [nodes](NodeId node) { return nodes.contains(node); });
+    return found != all.end() ? *found : no_node;
+  }
   /// Removes the nodes that lack the label.
   void keep_labelled(Nodes nodes) {
     if (nodes.narrow()) return nodes.keep_if([this](NodeId node) { return domain(node) != 0; });

@@ -2,8 +2,10 @@
 
 #include <hoist/abi/trial.h>
 
+#include <hoist/detail/newer.hpp>
 #include <hoist/nodes.hpp>
 #include <hoist/value.hpp>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,12 @@ namespace hoist {
 class Trial {
  public:
   enum class Point : uint32_t {};
+  /// See hoist_outlook.
+  struct Outlook {
+    Nodes refused;
+    Nodes decided;
+    Nodes steady;
+  };
 
   explicit Trial(const hoist_host* host)
       : host_(host), raw_(static_cast<const hoist_trial*>(host->extension(host, HOIST_TRIAL))) {}
@@ -43,6 +51,33 @@ class Trial {
   uint64_t memo_key() const { return raw_->memo_key(host_); }
   /// Whether no Commit plugin protects this pod from preemption by priority.
   bool may_evict(PodId victim) const { return raw_->may_evict(host_, index(victim)) != 0; }
+
+  /// The amounts that a node must have free for the pod to fit. Call this and the next three functions while the trial
+  /// has changed nothing.
+  std::span<const hoist_demand> needs() const {
+    uint32_t count = 0;
+    const hoist_demand* first = detail::newer(*raw_, &hoist_trial::needs)(host_, &count);
+    return {first, count};
+  }
+  /// A key under which the answers of `may_evict` may be cached, or 0 if they may not be.
+  uint64_t protection_key() const { return detail::newer(*raw_, &hoist_trial::protection_key)(host_); }
+  /// What is known of each node without a trial, whichever of its pods below `priority` are evicted.
+  Outlook outlook(int32_t priority) const {
+    hoist_outlook found{};
+    found.size = sizeof found;
+    detail::newer(*raw_, &hoist_trial::outlook)(host_, priority, &found);
+    return {Nodes(found.refused), Nodes(found.decided), Nodes(found.steady)};
+  }
+  /// For each reason other than a lack of `needs`, those of the nodes that it keeps the pod off.
+  std::vector<NodeSet> refused_for_other_reasons(Nodes nodes) const {
+    std::vector<NodeSet> found;
+    const hoist_reasons reasons{sizeof reasons, &found,
+                                [](void* list, hoist_text, const hoist_nodes* refused, uint32_t) noexcept {
+                                  static_cast<std::vector<NodeSet>*>(list)->emplace_back(Nodes(*refused));
+                                }};
+    detail::newer(*raw_, &hoist_trial::explain_others)(host_, &nodes.raw(), &reasons);
+    return found;
+  }
 
  private:
   const hoist_host* host_;

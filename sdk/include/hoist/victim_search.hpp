@@ -54,6 +54,11 @@ class VictimSearch {
   std::span<const Victim> victims() const { return victims_; }
   /// The result of the last `on_node` may be remembered under Trial::memo_key.
   bool depends_only_on_node() const { return !lists_.looked_beyond_node && !policy_.has_limits && !lacks_quota_; }
+  /// Some pod may be evicted only later, so the search has asked for the preemptor to be woken then.
+  bool awaits_time() const { return lists_.awaits_time(); }
+  /// Sorts pods of one node that are in no job into the order in which the search would put them back, and marks those
+  /// that would violate a budget.
+  void rank(std::vector<Victim>& victims) { lists_.sort(victims, {}); }
   /// Evicts the victims of the last `on_node`, and places the preemptor.
   void propose(NodeId node, Proposal& proposal) const {
     for (const Victim& victim : victims_) proposal.evict(victim.pod, victim.node);

@@ -11,6 +11,15 @@
 
 #define HOIST_TRIAL "hoist.trial/1"
 
+/* Since 1.1. What the host can tell of `fits` without a trial, from the promises in bounds.h. Each statement about a
+ * node holds whichever of that node's pods below some priority are removed. */
+typedef struct hoist_outlook {
+  uint32_t size;
+  hoist_nodes refused; /* the pod does not fit */
+  hoist_nodes decided; /* the pod does not fit now, and fits exactly when the node has the `needs` free */
+  hoist_nodes steady;  /* `explain_others` gives the same reasons, and no pod is nominated to the node */
+} hoist_outlook;
+
 typedef struct hoist_trial {
   uint32_t size;
   /* `mark` returns a point in the trial, and `roll_back` undoes every change that was made since that point. */
@@ -41,6 +50,20 @@ typedef struct hoist_trial {
   uint32_t (*may_evict)(const hoist_host* host, hoist_pod_id victim);
   /* Tentatively clears another pod's nomination. Only `roll_back` restores it. */
   void (*unreserve)(const hoist_host* host, hoist_pod_id pod);
+
+  /* Since 1.1. These let a search rule nodes in or out by arithmetic. Call them while the trial has changed nothing.
+   * What they return is valid until `post_filter` returns. Under `--no-cache`, and inside a batch's trial, they know
+   * nothing: there are no needs, the key is 0, and the sets are empty. */
+
+  /* Returns amounts that a node must have free for the pod to fit. They may be fewer than the pod's requests, because
+   * a profile need not check every resource. */
+  const hoist_demand* (*needs)(const hoist_host* host, uint32_t* count);
+  /* `may_evict` gives the same answers in all attempts with the same key and priority. So does hoist_host.job for a pod
+   * that is in no job. */
+  uint64_t (*protection_key)(const hoist_host* host);
+  void (*outlook)(const hoist_host* host, int32_t priority, hoist_outlook* outlook);
+  /* Like `explain` for many nodes at once, but only with the Filters whose rules are not among the `needs`. */
+  void (*explain_others)(const hoist_host* host, const hoist_nodes* nodes, const hoist_reasons* reasons);
 } hoist_trial;
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <hoist/detail/batch_tables.hpp>
+#include <hoist/detail/bounds_table.hpp>
 #include <hoist/detail/cycle_tables.hpp>
 #include <hoist/detail/job_tables.hpp>
 #include <hoist/detail/state_tables.hpp>
@@ -20,6 +21,7 @@ const void* find_table(void* /*self*/, const char* name) {
   const std::string_view id(name);
   if (id == HOIST_SHAPES) return &shapes_table<P>;
   if (id == HOIST_EVENTS) return &events_table<P>;
+  if (id == HOIST_BOUNDS) return &bounds_table<P>;
   if constexpr (requires { &P::pre_filter; }) {
     if (id == HOIST_PRE_FILTER) return &pre_filter_table<P>;
   }

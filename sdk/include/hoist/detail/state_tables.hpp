@@ -97,10 +97,12 @@ hoist_status propose(void* self, void* shape, hoist_post_filter_result* result, 
   return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
     Proposal& proposal = Adapter<P>::of(self).new_proposal();
     proposal.wants_note = result->wants_note != 0;
+    proposal.awaits_room = false;
     body(plugin, typed, Trial(Adapter<P>::of(self).host()), proposal);
     result->step_count = static_cast<uint32_t>(proposal.steps.size());
     result->steps = proposal.steps.data();
     result->note = to_text(proposal.note);
+    if (result->size > offsetof(hoist_post_filter_result, awaits_room)) result->awaits_room = proposal.awaits_room ? 1 : 0;
   });
 }
 

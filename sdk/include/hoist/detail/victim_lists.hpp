@@ -123,6 +123,8 @@ class VictimLists {
   /// Whether the preemptor joins a job that runs already.
   bool joins_running_job() const { return !own_job_.members.empty(); }
 
+  bool awaits_time() const { return wake_at_ != INT64_MAX; }
+
   /// If false, a job can lose only its spare members.
   bool may_evict_whole_jobs = true;
   /// Set by `collect` when what it found depends on the time, or on pods of other nodes.
