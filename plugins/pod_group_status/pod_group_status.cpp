@@ -1,6 +1,7 @@
 #include <algorithm>
-#include <hoist/patches.hpp>
+#include <hoist/json.hpp>
 #include <hoist/plugin.hpp>
+#include <hoist/writes.hpp>
 #include <map>
 #include <vector>
 
@@ -28,15 +29,6 @@ struct Status {
   std::string refusal{};  ///< why the phase is Pending
 };
 
-std::string quoted(std::string_view text) {
-  std::string json = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') json += '\\';
-    json += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
-  }
-  return json + '"';
-}
-
 /// The merge patch that gives a group this status. Empty if the group has it already.
 std::string patch_for(const Group& group, const Status& status) {
   const Value shown = group.fields["status"];
@@ -50,11 +42,11 @@ std::string patch_for(const Group& group, const Status& status) {
   std::string condition;
   if (status.phase == "Pending") {
     condition = R"({"type":"Unschedulable","status":"True","reason":"NotEnoughResources","message":)" +
-                quoted(status.refusal) + '}';
+                json_string(status.refusal) + '}';
   } else if (status.phase != "Inqueue") {
     condition = R"({"type":"Scheduled","status":"True","reason":"tasks in gang are ready to be scheduled"})";
   }
-  return R"({"status":{"phase":)" + quoted(status.phase) + R"(,"running":)" + std::to_string(group.running) +
+  return R"({"status":{"phase":)" + json_string(status.phase) + R"(,"running":)" + std::to_string(group.running) +
          R"(,"conditions":[)" + condition + "]}}";
 }
 
@@ -81,7 +73,7 @@ class PodGroupStatus {
     Group* group = nullptr;
   };
 
-  explicit PodGroupStatus(Setup& setup) : cluster_(setup.cluster()), patches_(cluster_) {
+  explicit PodGroupStatus(Setup& setup) : cluster_(setup.cluster()), writes_(cluster_) {
     setup.declare_pod_fields({"metadata.namespace", "metadata.annotations[scheduling.k8s.io/group-name]",
                               "metadata.annotations[scheduling.volcano.sh/group-name]"});
     setup.declare_object_fields(
@@ -95,7 +87,7 @@ class PodGroupStatus {
     const Value annotations = pod["metadata"]["annotations"];
     for (const Value name :
          {annotations["scheduling.k8s.io/group-name"], annotations["scheduling.volcano.sh/group-name"]}) {
-      if (patches_.available() && !name.text().empty()) return {&group(pod["metadata"]["namespace"], name)};
+      if (writes_.available() && !name.text().empty()) return {&group(pod["metadata"]["namespace"], name)};
     }
     return {};
   }
@@ -112,7 +104,7 @@ class PodGroupStatus {
   }
 
   void on_object(const ObjectEvent& object) {
-    if (!patches_.available()) return;
+    if (!writes_.available()) return;
     if (object.kind == "Queue") {
       queues_.erase(object.name.text());
       if (object.fields) queues_[object.name.text()] = object.fields;
@@ -162,11 +154,11 @@ class PodGroupStatus {
   void request(Group& target, std::string patch) const {
     if (patch == target.requested_patch) return;
     target.requested_patch = std::move(patch);
-    patches_.request({volcano_api, "PodGroup", target.space.text(), target.name.text()}, target.requested_patch);
+    writes_.keep({.object = {volcano_api, "PodGroup", target.space.text(), target.name.text()}, .body = target.requested_patch});
   }
 
   Cluster cluster_;
-  Patches patches_;
+  Writes writes_;
   std::map<std::pair<std::string_view, std::string_view>, Group> groups_;
   Queues queues_;
   bool timer_set_ = false;

@@ -4,6 +4,7 @@
 
 #include <hoist/abi/base.h>
 #include <hoist/abi/batch.h>
+#include <hoist/abi/choice.h>
 #include <hoist/abi/cluster.h>
 #include <hoist/abi/commit.h>
 #include <hoist/abi/events.h>
@@ -22,5 +23,6 @@
 #include <hoist/abi/shapes.h>
 #include <hoist/abi/trial.h>
 #include <hoist/abi/value.h>
+#include <hoist/abi/writes.h>
 
 #endif

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdio>
+#include <hoist/duration.hpp>
 #include <hoist/suggest.hpp>
 #include <hoist/value.hpp>
 #include <initializer_list>
@@ -55,6 +57,36 @@ class Argument {
     expect(value_.is_number() && number && *number >= least && *number <= most,
            "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
     return number.value_or(fallback);
+  }
+  /// A number that may have a fraction, such as 0.75. It counts to nine places.
+  double number(double fallback, double least, double most) const {
+    if (!value_) return fallback;
+    // std::from_chars for a double is missing from some standard libraries, and strtod follows the locale.
+    const std::string_view text = value_.text();
+    const size_t mark = std::min(text.find_first_of("eE"), text.size());
+    const std::string_view exponent = mark < text.size() ? text.substr(mark + 1) : "0";
+    const auto power = parse_number<int16_t>(exponent.substr(exponent.starts_with('+') ? 1 : 0));
+    const auto billionths = parse_quantity(std::string(text.substr(0, mark)) + 'e' + std::to_string(power.value_or(0) + 6));
+    const double number = static_cast<double>(billionths.value_or(0)) / 1e9;
+    std::array<char, 64> range{};
+    std::snprintf(range.data(), range.size(), "a number from %g to %g", least, most);
+    const bool is_exact = power && billionths && *billionths < detail::max_milli && *billionths > -detail::max_milli;
+    expect(value_.is_number() && is_exact && number >= least && number <= most, range.data());
+    return number;
+  }
+  /// A quantity such as "500m" or "2Gi", in the unit that `resource` is counted in: thousandths for cpu.
+  int64_t quantity(std::string_view resource, int64_t fallback) const {
+    if (!value_) return fallback;
+    const auto parsed = parse_quantity(value_.text());
+    expect(parsed && *parsed >= 0, "a quantity such as 500m or 2Gi");
+    return to_amount(resource, parsed.value_or(0));
+  }
+  /// A duration such as "90s" or "1h30m", in nanoseconds.
+  Time duration(Time fallback) const {
+    if (!value_) return fallback;
+    const auto parsed = parse_duration(value_.text());
+    expect(parsed.has_value(), "a duration such as 30s or 1h30m");
+    return parsed.value_or(fallback);
   }
   bool boolean(bool fallback) const {
     expect(value_.is_boolean(), "true or false");

@@ -74,6 +74,13 @@ class PodState {
   const hoist_pod* raw_;
 };
 
+/// Where a plugin runs.
+enum class Role : uint32_t {
+  offline = HOIST_ROLE_OFFLINE,
+  standby = HOIST_ROLE_STANDBY,  ///< on a live cluster, and not scheduling yet
+  leader = HOIST_ROLE_LEADER,
+};
+
 /// A plugin's handle on the cluster and the host. It is cheap to copy, and valid for as long as the plugin lives.
 class Cluster {
  public:
@@ -136,10 +143,17 @@ class Cluster {
             (raw.flags & HOIST_JOB_RUNS_FOREVER) != 0};
   }
 
-  /// Drops the host's cached results: for one shape or by default all, on one node or by default all.
+  /// Drops the host's cached results: for one shape or by default all, on one node or by default all. From an event
+  /// that is not tentative, it also does what `wake_refused` does.
   void invalidate(const void* shape = nullptr, NodeId node = no_node) const {
     host_->invalidate(host_, shape, index(node));
   }
+  /// Like `invalidate`, but wakes no pod. Use it for a change that can only make nodes worse.
+  void drop_cached(const void* shape = nullptr, NodeId node = no_node) const {
+    service(&hoist_services::drop_cached)(host_, shape, index(node));
+  }
+  /// Retries the pending pods that this plugin may have refused: those of one shape, or by default all.
+  void wake_refused(const void* shape = nullptr) const { service(&hoist_services::wake_refused)(host_, shape); }
   void debug(std::string_view message) const { host_->log(host_, HOIST_LOG_DEBUG, to_text(message)); }
   void info(std::string_view message) const { host_->log(host_, HOIST_LOG_INFO, to_text(message)); }
   void warn(std::string_view message) const { host_->log(host_, HOIST_LOG_WARNING, to_text(message)); }
@@ -147,6 +161,13 @@ class Cluster {
   /// False in a run that places all its pods at one instant, as `hoist schedule` does. There, every delay counts as
   /// over, and no pod is nominated.
   bool time_passes() const { return services_->time_passes(host_) != 0; }
+  Role role() const { return Role(service(&hoist_services::role)(host_)); }
+  /// True while the events only tell a new instance what the cluster has already, as after a start or a reload.
+  bool replaying() const { return service(&hoist_services::replaying)(host_) != 0; }
+  /// Whether the plugin may have effects outside the process: on a live cluster, and offline with --call-out.
+  bool may_call_out() const { return service(&hoist_services::may_call_out)(host_) != 0; }
+  /// Asks for a call to `on_callback`. This is the only member that the plugin's own threads may call.
+  void request_callback() const { service(&hoist_services::request_callback)(host_); }
   Time now() const { return services_->now(host_); }
   /// Retries a refused pod at `when`, or by default as soon as possible.
   void wake(PodId pod, Time when = 0) const { services_->wake(host_, index(pod), when); }
@@ -157,11 +178,21 @@ class Cluster {
   Value parse(std::string_view document) const { return parse_with(services_->parse, document); }
   /// Like `parse`, but every scalar other than null is a string, spelt as in the document: `007` stays "007".
   Value parse_as_written(std::string_view document) const {
-    return parse_with(detail::newer(*services_, &hoist_services::parse_as_written), document);
+    return parse_with(service(&hoist_services::parse_as_written), document);
+  }
+  /// Like `parse`, for data that keeps changing. The next call frees the result, which is never equal to another Value:
+  /// compare its text.
+  Value parse_briefly(std::string_view document) const {
+    return parse_with(service(&hoist_services::parse_briefly), document);
   }
 
  private:
   friend class Setup;
+
+  template <class Function>
+  Function service(Function hoist_services::*member) const {
+    return detail::newer(*services_, member);
+  }
 
   Value parse_with(decltype(hoist_services::parse) parser, std::string_view document) const {
     const hoist_value* result = nullptr;

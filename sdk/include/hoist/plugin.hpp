@@ -10,11 +10,14 @@
 ///   Verdict filter(Shape&, Node)                or: void filter(Shape&, Nodes), with
 ///                                                   void explain(Shape&, Nodes, Reasons)
 ///   int score(Shape&, Node)                     or: void score(Shape&, Nodes, int32_t* column)
+///   void choose_nodes(PodState, Shape&, Shortlist)   the last word on the feasible nodes, as an extender has
 ///   void post_filter(PodState, Shape&, Trial, Proposal&)
 ///   void post_filter_batch(PodState, Shape&, Planner, Trial, Proposal&)      and hold_batch, likewise
 ///   Veto accept(PodState, Shape&, Destination)
 ///   void apply(PodState, Shape&, NodeId, Binding)
 ///   bool protects(PodState victim, Shape&, PodState preemptor, Shape&)
+///   Permit permit(PodState, Shape&, NodeId)     and ready_to_bind and bind_pod, likewise: see abi/commit.h
+///   void post_bind(PodState, Shape&, NodeId), void unreserve(PodState, Shape&, NodeId, std::string_view cause)
 ///
 ///   std::string batch(Shape&)                   names the pods that are planned together; empty for none
 ///   void terms(Shape&, BatchTerms&), bool urgent(Shape&), bool runs_forever(Shape&)
@@ -27,16 +30,17 @@
 ///   void on_pod(const PodEvent&, Shape&)        and on_reservation, likewise, for nominations
 ///   void on_quota_hold(PodState, Shape&, bool added)
 ///   void on_object(const ObjectEvent&)
-///   void on_timer(Time)
+///   void on_timer(Time), void on_callback()
 ///
 ///   void push(PodState, Shape&), void erase(PodState, Shape&), PodId pop()
 ///   void measure(Measures), std::string account(PodState, Shape&), bool may_ask_for_nodes(PodState, Shape&)
 ///   void export_memory(MemoryWriter), void import_memory(PodState, Shape&, const MemoryNote&)
 ///
-/// The class may also have the static constants of traits.hpp, and `version`, `description` and `shared`.
+/// The class may also have the static constants of traits.hpp, and `version`, `description`, `shared` and
+/// `invalidates_itself`. A member with one of these names must be public: one that hoist cannot call does not compile.
 ///
-/// Any member may throw. The pod in question then stays pending, with the exception's message. Two members differ:
-/// an exception from `apply` is only logged, since the proposal is already accepted, and one from `pop` ends the run.
+/// Any member may throw. The pod in question then stays pending, with the exception's message. An exception from
+/// `apply`, `post_bind` or `unreserve` is only logged, since it comes too late, and one from `pop` ends the run.
 
 #include <hoist/detail/library.hpp>
 

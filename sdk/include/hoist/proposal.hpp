@@ -2,6 +2,7 @@
 
 #include <hoist/abi/commit.h>
 
+#include <hoist/binding.hpp>
 #include <hoist/ids.hpp>
 #include <hoist/value.hpp>
 #include <optional>
@@ -26,6 +27,8 @@ struct Proposal {
   /// The host is writing the pod's message. If there are no steps, say why in `note`.
   bool wants_note = false;
   std::string note;
+  /// No later plugin is to be asked, even if there are no steps.
+  bool is_final = false;
 
  private:
   void add(uint32_t action, uint32_t flags, PodId pod, NodeId node) {
@@ -41,34 +44,5 @@ struct Destination {
 
 /// A Commit plugin's answer: the reason to refuse the step, or nothing to accept it.
 using Veto = std::optional<std::string>;
-
-/// An object in the Kubernetes API. `name_space` is empty for a kind without namespaces.
-struct Reference {
-  std::string_view api_version;
-  std::string_view kind;
-  std::string_view name_space;
-  std::string_view name;
-};
-
-/// What a plugin may do before a pod is bound: see hoist_binding in abi/commit.h.
-class Binding {
- public:
-  explicit Binding(const hoist_binding* raw) : raw_(raw) {}
-
-  void annotate(std::string_view key, std::string_view value) const {
-    raw_->annotate(raw_->context, to_text(key), to_text(value));
-  }
-  void patch(const Reference& object, std::string_view merge_patch) const { send(raw_->patch, object, merge_patch); }
-  void await(const Reference& object, std::string_view path) const { send(raw_->await, object, path); }
-
- private:
-  void send(decltype(hoist_binding::patch) call, const Reference& object, std::string_view text) const {
-    const hoist_reference raw{to_text(object.api_version), to_text(object.kind), to_text(object.name_space),
-                              to_text(object.name)};
-    call(raw_->context, &raw, to_text(text));
-  }
-
-  const hoist_binding* raw_;
-};
 
 }  // namespace hoist

@@ -45,12 +45,19 @@ class Setup {
     for (const auto name : names) watch(host(), to_text(api_version), to_text(kind), to_text(name));
   }
 
+  /// Has `on_object` receive one of the profile's `sources`, as an object of the kind "Source" with this name. Its
+  /// fields are `data` for a JSON or YAML document, `text` for any other, and `error` while it cannot be read.
+  void declare_source(std::string_view name) const {
+    declare_object_fields(HOIST_SOURCE_API_VERSION, HOIST_SOURCE_KIND, {"data", "text", "error"});
+    watch_by_name(HOIST_SOURCE_API_VERSION, HOIST_SOURCE_KIND, {name});
+  }
+
   /// A member of the profile's `args`.
   Argument argument(std::string_view name, std::string_view description) const {
     return {Value(host()->argument(host(), to_text(name), to_text(description))), std::string(name)};
   }
-  /// The file that the user gave under this name ("queues" for --queues). The Argument is absent if there is no such
-  /// file.
+  /// The file that the user gave under this name (--input NAME=FILE, or "queues" for --queues). The Argument is absent
+  /// if there is no such file.
   Argument input(std::string_view name) const {
     hoist_text path{};
     const Value content(cluster_.services_->input(host(), to_text(name), &path));

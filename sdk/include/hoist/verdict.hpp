@@ -1,12 +1,15 @@
 #pragma once
 
+#include <hoist/abi/choice.h>
 #include <hoist/abi/pre_filter.h>
 
+#include <hoist/detail/kept_text.hpp>
 #include <hoist/nodes.hpp>
 #include <hoist/value.hpp>
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 /// What PreFilter and Filter answer.
@@ -15,19 +18,32 @@ namespace hoist {
 /// Whether evicting pods from a node could lift a refusal.
 enum class Eviction : bool { cannot_help, may_help };
 
-/// A filter's answer for one node. `reason` is not copied, so it must be a literal, or text that the plugin or the
-/// shape keeps.
+/// A filter's answer for one node. Make one with `pass` or `reject`.
 struct Verdict {
   bool passes = true;
   Eviction eviction = Eviction::cannot_help;
   const char* reason = nullptr;
+  detail::KeptText kept{};  ///< owns `reason`, unless that is a literal
 };
 
 inline constexpr Verdict pass{};
 
-/// `reason` follows a count in the pod's message: "3 node(s) were too old".
-constexpr Verdict reject(const char* reason, Eviction eviction = Eviction::cannot_help) {
+/// `reason` follows a count in the pod's message: "3 node(s) were too old". A literal costs nothing.
+template <size_t Size>
+constexpr Verdict reject(const char (&reason)[Size], Eviction eviction = Eviction::cannot_help) {
   return {false, eviction, reason};
+}
+
+/// Any other text is copied, for each node that is rejected.
+constexpr Verdict reject(std::string_view reason, Eviction eviction = Eviction::cannot_help) {
+  if (std::is_constant_evaluated()) return {false, eviction, reason.data()};
+  detail::KeptText kept(reason);
+  return {false, eviction, kept.c_str(), std::move(kept)};
+}
+
+template <size_t Size>
+Verdict reject(char (&buffer)[Size], Eviction eviction = Eviction::cannot_help) {
+  return reject(std::string_view(buffer), eviction);
 }
 
 /// Collects the reasons why nodes were rejected.
@@ -61,6 +77,7 @@ enum class Skip : uint32_t {
   commit = HOIST_SKIP_COMMIT,
   post_filter = HOIST_SKIP_POST_FILTER,
   events = HOIST_SKIP_EVENTS,
+  choose_nodes = HOIST_SKIP_CHOICE,
   /// Only for PreFilter's answer: this plugin would accept the pod on every node, both now and after any eviction.
   idle = HOIST_SKIP_IDLE,
 };

@@ -23,6 +23,10 @@
  * do not take them for a pod that ended and another that started. */
 #define HOIST_EVENT_UPDATED 8U
 
+/* Since 1.1, a flag of hoist_events. A change to an object neither drops the plugin's cached results nor wakes pods.
+ * The plugin says what the change affects, through hoist_host.invalidate. */
+#define HOIST_EVENTS_INVALIDATES_ITSELF 1U
+
 typedef struct hoist_object {
   uint32_t size;
   const hoist_value* api_version; /* as the plugin declared it */
@@ -41,7 +45,8 @@ typedef struct hoist_events {
   hoist_status (*pod)(void* self, const hoist_pod* pod, void* shape, hoist_node_id node, uint32_t change);
   /* A pending pod was nominated to `node`, or that nomination ended. */
   hoist_status (*reservation)(void* self, const hoist_pod* pod, void* shape, hoist_node_id node, uint32_t change);
-  /* An object of a declared kind was added, changed or removed. The host drops the plugin's cached results. */
+  /* An object of a declared kind was added, changed or removed. The host drops the plugin's cached results, unless
+   * `flags` says otherwise. */
   hoist_status (*object)(void* self, const hoist_object* object);
   /* A timer is due: see hoist_services.set_timer. */
   hoist_status (*timer)(void* self, hoist_time now);
@@ -49,6 +54,10 @@ typedef struct hoist_events {
    * pod is placed, nominated, updated or deleted. The host only keeps all workers' instances informed. What a hold
    * means for other pods is up to the plugin that keeps the quota. */
   hoist_status (*quota_hold)(void* self, const hoist_pod* pod, void* shape, uint32_t change);
+  /* Since 1.1. Answers hoist_services.request_callback. Also called when the replica becomes the leader. */
+  hoist_status (*callback)(void* self);
+  uint32_t flags; /* since 1.1 */
+  uint32_t padding;
 } hoist_events;
 
 #endif

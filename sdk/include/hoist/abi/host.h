@@ -56,7 +56,10 @@ struct hoist_host {
    * not call it from inside `compile`. */
   void* (*shape)(const hoist_host* host, hoist_pod_id pod);
 
-  /* Drops the host's cached results for `shape` on `node`. NULL means every shape, and HOIST_NONE every node. */
+  /* Drops the host's cached results for `shape` on `node`. NULL means every shape, and HOIST_NONE every node.
+   *
+   * Since 1.1, a call from an event that is not tentative also does what hoist_services.wake_refused does. Events for
+   * nominations and quota holds are excepted. */
   void (*invalidate)(const hoist_host* host, const void* shape, hoist_node_id node);
 
   /* Since 1.1. */

@@ -24,6 +24,9 @@ typedef struct hoist_post_filter_result {
    * pod belongs to a batch. */
   const hoist_step* steps;
   hoist_text note; /* why there is no proposal; the host appends it to the pod's message */
+  /* Since 1.1. Set it to 1 if no later plugin is to be asked, although this one has no proposal. */
+  uint32_t is_final;
+  uint32_t padding;
 } hoist_post_filter_result;
 
 typedef struct hoist_post_filter {

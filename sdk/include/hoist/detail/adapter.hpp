@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <exception>
+#include <hoist/detail/members.hpp>
 #include <hoist/placement.hpp>
 #include <hoist/proposal.hpp>
 #include <hoist/setup.hpp>
@@ -31,22 +32,19 @@ constexpr Table empty_table() {
   return table;
 }
 
-template <class Plugin>
-auto compile_shape(Plugin& plugin, Pod pod) {
-  if constexpr (requires { &Plugin::compile; }) {
-    return plugin.compile(pod);
-  } else {
-    return pod;
-  }
-}
-
 /// One instance of a plugin class, with its shapes: the `self` of the ABI.
 template <class Plugin>
 class Adapter {
  public:
-  using Shape = decltype(compile_shape(std::declval<Plugin&>(), std::declval<Pod>()));
+  using Shape = ShapeOf<Plugin>;
 
-  explicit Adapter(const hoist_host* host) : setup_(host), plugin_(make(setup_)) {}
+  explicit Adapter(const hoist_host* host) : setup_(host), plugin_(make(setup_)) {
+    if constexpr (requires(Plugin & plugin, Shape & shape, NodeId node) {
+                    requires std::is_floating_point_v<decltype(plugin.score(shape, node))>;
+                  }) {
+      setup_.cluster().warn("its `score` returns a fraction, which is cut to a whole number; return an int from 0 to 100");
+    }
+  }
 
   static Adapter& of(void* self) { return *static_cast<Adapter*>(self); }
   /// Runs `body(plugin)`.
@@ -75,6 +73,7 @@ class Adapter {
   Proposal& new_proposal() {
     proposal_.steps.clear();
     proposal_.note.clear();
+    proposal_.is_final = false;
     return proposal_;
   }
   /// Default terms for `pods`, which are valid until this function is next called.

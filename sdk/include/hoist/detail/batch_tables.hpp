@@ -28,36 +28,36 @@ constexpr hoist_batch make_batch_table() {
   };
   table.terms = [](void* self, void* shape, [[maybe_unused]] hoist_batch_terms* raw) {
     return Adapter<P>::call(self, shape, [&]([[maybe_unused]] P& plugin, [[maybe_unused]] auto& typed) {
-      if constexpr (requires { &P::terms; }) {
+      if constexpr (has_terms<P>()) {
         BatchTerms& terms = Adapter<P>::of(self).new_terms({reinterpret_cast<PodId*>(raw->pods), raw->count});
         plugin.terms(typed, terms);
         write_terms(terms, *raw);
       }
     });
   };
-  if constexpr (requires { &P::urgent; }) {
+  if constexpr (has_urgent<P>()) {
     table.urgent = [](void* self, void* shape, uint32_t* answer) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { *answer = plugin.urgent(typed) ? 1 : 0; });
     };
   }
-  if constexpr (requires { &P::runs_forever; }) {
+  if constexpr (has_runs_forever<P>()) {
     table.runs_forever = [](void* self, void* shape, uint32_t* answer) {
       return Adapter<P>::call(self, shape,
                               [&](P& plugin, auto& typed) { *answer = plugin.runs_forever(typed) ? 1 : 0; });
     };
   }
-  if constexpr (requires { &P::arrange_batch; }) {
+  if constexpr (has_arrange_batch<P>()) {
     table.arrange = [](void* self, void* shape, hoist_planner* planner) {
       return Adapter<P>::call(self, shape,
                               [&](P& plugin, auto& typed) { plugin.arrange_batch(typed, Planner(planner)); });
     };
   }
-  if constexpr (requires { &P::batch_domains; }) {
+  if constexpr (has_batch_domains<P>()) {
     table.domains = [](void* self, void* shape, const uint32_t** domains) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { *domains = plugin.batch_domains(typed); });
     };
   }
-  if constexpr (requires { &P::awaited_members; }) {
+  if constexpr (has_awaited_members<P>()) {
     table.awaited = [](void* self, void* shape, hoist_batch_terms* raw) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
         BatchTerms& terms = Adapter<P>::of(self).new_terms({});

@@ -28,7 +28,7 @@ inline constexpr hoist_shapes shapes_table{sizeof(hoist_shapes),
                                              return Adapter<P>::call(self, [&]([[maybe_unused]] P& plugin) {
                                                auto& made = Adapter<P>::of(self).compile(Value(pod));
                                                *shape = &made;
-                                               if constexpr (requires { &P::skips; })
+                                               if constexpr (has_skips<P>())
                                                  *skips = static_cast<uint32_t>(plugin.skips(made));
                                              });
                                            }};
@@ -52,8 +52,8 @@ inline constexpr hoist_pre_filter pre_filter_table{
     }};
 
 template <class P>
-concept FiltersEachNode = requires(P plugin, typename Adapter<P>::Shape shape) {
-  plugin.filter(shape, NodeId{});
+concept FiltersEachNode = requires(P plugin, typename Adapter<P>::Shape shape, NodeId node) {
+  plugin.filter(shape, node);
 };
 
 template <class P, class Shape>
@@ -79,10 +79,10 @@ constexpr hoist_filter make_filter_table() {
       }
     });
   };
-  if constexpr (requires { &P::explain; } || FiltersEachNode<P>) {
+  if constexpr (has_explain<P>() || FiltersEachNode<P>) {
     table.explain = [](void* self, void* shape, hoist_nodes* nodes, const hoist_reasons* reasons) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
-        if constexpr (requires { &P::explain; }) {
+        if constexpr (has_explain<P>()) {
           plugin.explain(typed, Nodes(*nodes), Reasons(reasons));
         } else {
           explain_each_node(plugin, typed, Nodes(*nodes), Reasons(reasons));
@@ -103,8 +103,8 @@ constexpr hoist_score make_score_table() {
   if constexpr (requires { P::scale; }) table.scale = static_cast<uint32_t>(P::scale);
   table.score = [](void* self, void* shape, const hoist_nodes* nodes, int32_t* scores) {
     return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
-      if constexpr (requires { plugin.score(typed, NodeId{}); }) {
-        Nodes(*nodes).for_each([&](NodeId node) { scores[index(node)] = plugin.score(typed, node); });
+      if constexpr (requires(NodeId node) { plugin.score(typed, node); }) {
+        Nodes(*nodes).for_each([&](NodeId node) { scores[index(node)] = static_cast<int32_t>(plugin.score(typed, node)); });
       } else {
         plugin.score(typed, Nodes(*nodes), scores);
       }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <hoist/detail/batch_tables.hpp>
+#include <hoist/detail/commit_tables.hpp>
 #include <hoist/detail/cycle_tables.hpp>
 #include <hoist/detail/job_tables.hpp>
 #include <hoist/detail/state_tables.hpp>
@@ -14,47 +15,49 @@
 /// Describes plugin classes to the host.
 namespace hoist::detail {
 
-/// Members are found by name alone, so one with the wrong signature is a compile error, and is never just ignored.
 template <class P>
 const void* find_table(void* /*self*/, const char* name) {
+  check_spelling<P>();
   const std::string_view id(name);
   if (id == HOIST_SHAPES) return &shapes_table<P>;
   if (id == HOIST_EVENTS) return &events_table<P>;
-  if constexpr (requires { &P::pre_filter; }) {
+  if constexpr (has_pre_filter<P>()) {
     if (id == HOIST_PRE_FILTER) return &pre_filter_table<P>;
   }
-  if constexpr (requires { &P::filter; }) {
+  if constexpr (has_filter<P>()) {
     if (id == HOIST_FILTER) return &filter_table<P>;
   }
-  if constexpr (requires { &P::score; }) {
+  if constexpr (has_score<P>()) {
     if (id == HOIST_SCORE) return &score_table<P>;
   }
-  if constexpr (
-      requires { &P::accept; } || requires { &P::apply; } || requires { &P::protects; }) {
+  if constexpr (has_choose_nodes<P>()) {
+    if (id == HOIST_CHOICE) return &choice_table<P>;
+  }
+  if constexpr (commits<P>()) {
     if (id == HOIST_COMMIT) return &commit_table<P>;
   }
   if constexpr (
-      requires { &P::post_filter; } || requires { &P::post_filter_batch; } || requires { &P::hold_batch; }) {
+      has_post_filter<P>() || has_post_filter_batch<P>() || has_hold_batch<P>()) {
     if (id == HOIST_POST_FILTER) return &post_filter_table<P>;
   }
-  if constexpr (requires { &P::batch; }) {
+  if constexpr (has_batch<P>()) {
     if (id == HOIST_BATCH) return &batch_table<P>;
   }
-  if constexpr (requires { &P::plan; }) {
+  if constexpr (has_plan<P>()) {
     if (id == HOIST_PLACEMENT) return &placement_table<P>;
   }
-  if constexpr (requires { &P::pop; }) {
+  if constexpr (has_pop<P>()) {
     if (id == HOIST_ORDER) return &order_table<P>;
   }
   if constexpr (
-      requires { &P::measure; } || requires { &P::account; } || requires { &P::may_ask_for_nodes; }) {
+      has_measure<P>() || has_account<P>() || has_may_ask_for_nodes<P>()) {
     if (id == HOIST_REPORT) return &report_table<P>;
   }
-  if constexpr (requires { &P::describe_job; }) {
+  if constexpr (has_describe_job<P>()) {
     if (id == HOIST_JOBS) return &jobs_table<P>;
   }
   if constexpr (
-      requires { &P::export_memory; } || requires { &P::import_memory; }) {
+      has_export_memory<P>() || has_import_memory<P>()) {
     if (id == HOIST_MEMORY) return &memory_table<P>;
   }
   return nullptr;

@@ -8,7 +8,7 @@
 #include <hoist/proposal.hpp>
 #include <hoist/trial.hpp>
 
-/// The tables of Events, Commit, PostFilter, Order and Report for a plugin class.
+/// The tables of Events, PostFilter, Order and Report for a plugin class.
 namespace hoist::detail {
 
 template <class P>
@@ -17,79 +17,51 @@ constexpr hoist_events make_events_table() {
   table.node = [](void* self, hoist_node_id node, const hoist_value* fields) {
     return Adapter<P>::call(self, [&]([[maybe_unused]] P& plugin) {
       Adapter<P>::of(self).read_node(NodeId(node), Value(fields));
-      if constexpr (requires { &P::on_node; }) plugin.on_node(NodeId(node), Value(fields));
+      if constexpr (has_on_node<P>()) plugin.on_node(NodeId(node), Value(fields));
     });
   };
-  if constexpr (requires { &P::on_pod; }) {
+  if constexpr (has_on_pod<P>()) {
     table.pod = [](void* self, const hoist_pod* pod, void* shape, hoist_node_id node, uint32_t change) {
       const PodEvent event{PodState(pod), NodeId(node), change};
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { plugin.on_pod(event, typed); });
     };
   }
-  if constexpr (requires { &P::on_reservation; }) {
+  if constexpr (has_on_reservation<P>()) {
     table.reservation = [](void* self, const hoist_pod* pod, void* shape, hoist_node_id node, uint32_t change) {
       const PodEvent event{PodState(pod), NodeId(node), change};
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { plugin.on_reservation(event, typed); });
     };
   }
-  if constexpr (requires { &P::on_quota_hold; }) {
+  if constexpr (has_on_quota_hold<P>()) {
     table.quota_hold = [](void* self, const hoist_pod* pod, void* shape, uint32_t change) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
         plugin.on_quota_hold(PodState(pod), typed, (change & HOIST_EVENT_ADDED) != 0);
       });
     };
   }
-  if constexpr (requires { &P::on_object; }) {
+  if constexpr (has_on_object<P>()) {
     table.object = [](void* self, const hoist_object* object) {
       const ObjectEvent event{Value(object->api_version), Value(object->kind), Value(object->name_space),
                               Value(object->name), Value(object->fields)};
       return Adapter<P>::call(self, [&](P& plugin) { plugin.on_object(event); });
     };
   }
-  if constexpr (requires { &P::on_timer; }) {
+  if constexpr (has_on_timer<P>()) {
     table.timer = [](void* self, hoist_time now) {
       return Adapter<P>::call(self, [&](P& plugin) { plugin.on_timer(now); });
     };
+  }
+  if constexpr (has_on_callback<P>()) {
+    table.callback = [](void* self) { return Adapter<P>::call(self, [](P& plugin) { plugin.on_callback(); }); };
+  }
+  if constexpr (requires { P::invalidates_itself; }) {
+    table.flags = P::invalidates_itself ? HOIST_EVENTS_INVALIDATES_ITSELF : 0;
   }
   return table;
 }
 
 template <class P>
 inline constexpr hoist_events events_table = make_events_table<P>();
-
-template <class P>
-constexpr hoist_commit make_commit_table() {
-  hoist_commit table{sizeof table, nullptr, nullptr, nullptr};
-  if constexpr (requires { &P::accept; }) {
-    table.accept = [](void* self, const hoist_step* step, const hoist_pod* pod, void* shape, hoist_text* refusal) {
-      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
-        Veto veto =
-            plugin.accept(PodState(pod), typed, Destination{NodeId(step->node), step->action == HOIST_STEP_RESERVE});
-        if (veto) *refusal = Adapter<P>::of(self).keep(std::move(*veto));
-      });
-    };
-  }
-  if constexpr (requires { &P::apply; }) {
-    table.apply = [](void* self, const hoist_pod* pod, void* shape, hoist_node_id node, const hoist_binding* binding) {
-      Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
-        plugin.apply(PodState(pod), typed, NodeId(node), Binding(binding));
-      });
-    };
-  }
-  if constexpr (requires { &P::protects; }) {
-    table.protects = [](void* self, const hoist_pod* victim, void* victim_shape, const hoist_pod* pod, void* shape,
-                        uint32_t* spared) {
-      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
-        auto& other = *static_cast<typename Adapter<P>::Shape*>(victim_shape);
-        *spared = plugin.protects(PodState(victim), other, PodState(pod), typed) ? 1 : 0;
-      });
-    };
-  }
-  return table;
-}
-
-template <class P>
-inline constexpr hoist_commit commit_table = make_commit_table<P>();
 
 /// Runs `body(plugin, shape, trial, proposal)`, and hands the proposal to the host.
 template <class P, class Body>
@@ -101,20 +73,21 @@ hoist_status propose(void* self, void* shape, hoist_post_filter_result* result, 
     result->step_count = static_cast<uint32_t>(proposal.steps.size());
     result->steps = proposal.steps.data();
     result->note = to_text(proposal.note);
+    if (result->size > offsetof(hoist_post_filter_result, is_final)) result->is_final = proposal.is_final ? 1 : 0;
   });
 }
 
 template <class P>
 constexpr hoist_post_filter make_post_filter_table() {
   hoist_post_filter table = empty_table<hoist_post_filter>();
-  if constexpr (requires { &P::post_filter; }) {
+  if constexpr (has_post_filter<P>()) {
     table.post_filter = [](void* self, const hoist_pod* pod, void* shape, hoist_post_filter_result* result) {
       return propose<P>(self, shape, result, [&](P& plugin, auto& typed, Trial trial, Proposal& proposal) {
         plugin.post_filter(PodState(pod), typed, trial, proposal);
       });
     };
   }
-  if constexpr (requires { &P::post_filter_batch; }) {
+  if constexpr (has_post_filter_batch<P>()) {
     table.post_filter_batch = [](void* self, const hoist_pod* pod, void* shape, hoist_planner* planner,
                                  hoist_post_filter_result* result) {
       return propose<P>(self, shape, result, [&](P& plugin, auto& typed, Trial trial, Proposal& proposal) {
@@ -122,7 +95,7 @@ constexpr hoist_post_filter make_post_filter_table() {
       });
     };
   }
-  if constexpr (requires { &P::hold_batch; }) {
+  if constexpr (has_hold_batch<P>()) {
     table.hold_batch = [](void* self, const hoist_pod* pod, void* shape, hoist_planner* planner,
                           hoist_post_filter_result* result) {
       return propose<P>(self, shape, result, [&](P& plugin, auto& typed, Trial trial, Proposal& proposal) {
@@ -152,19 +125,19 @@ inline constexpr hoist_order order_table{
 template <class P>
 constexpr hoist_report make_report_table() {
   hoist_report table = empty_table<hoist_report>();
-  if constexpr (requires { &P::measure; }) {
+  if constexpr (has_measure<P>()) {
     table.measure = [](void* self, const hoist_measures* measures) {
       return Adapter<P>::call(self, [&](P& plugin) { plugin.measure(Measures(measures)); });
     };
   }
-  if constexpr (requires { &P::may_ask_for_nodes; }) {
+  if constexpr (has_may_ask_for_nodes<P>()) {
     table.may_ask_for_nodes = [](void* self, const hoist_pod* pod, void* shape, uint32_t* answer) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
         *answer = plugin.may_ask_for_nodes(PodState(pod), typed) ? 1 : 0;
       });
     };
   }
-  if constexpr (requires { &P::account; }) {
+  if constexpr (has_account<P>()) {
     table.account = [](void* self, const hoist_pod* pod, void* shape, hoist_text* name) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
         *name = Adapter<P>::of(self).keep(std::string(plugin.account(PodState(pod), typed)));
