@@ -32,6 +32,12 @@ struct PreBindAction {
   std::string argument;  ///< the merge patch, or the path of the field to wait for
 };
 
+/// Something that a pod gets on its node, such as a device: see hoist_details.
+struct Detail {
+  std::string list;
+  std::vector<std::pair<std::string, std::string>> cells;
+};
+
 struct Placement {
   PodName pod;
   Value node;
@@ -41,6 +47,7 @@ struct Placement {
   /// For a nomination: the node is only held until its pods finish by themselves. No pod was evicted for this pod, nor
   /// for any other member of its gang.
   bool is_hold = false;
+  std::vector<Detail> details;
 };
 
 /// Why a pod of a batch stays pending.
@@ -88,6 +95,7 @@ struct Explanation {
   NodeId winner = no_node;
   bool winner_was_nominated = false;  ///< the winner is the pod's nominated node, whatever the scores
   std::string winner_batch;           ///< if not empty, the plan for this batch chose the winner, whatever the scores
+  std::vector<Detail> details;        ///< on the winner
   std::vector<PluginScores> scores;
   std::vector<Reason> rejected;
   std::string message;                  ///< if no node is feasible

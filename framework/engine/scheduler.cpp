@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "engine/runtime/details.hpp"
 #include "engine/runtime/jobs.hpp"
 #include "engine/workers/handover.hpp"
 #include "engine/workers/statistics.hpp"
@@ -266,6 +267,10 @@ Explanation Scheduler::explain(PodId pod) {
     const BatchPreview& preview = parts_->preview(pod, *batch);
     const NodeId node = preview.node_of(pod);
     preview.amend(explanation, node != no_node ? name(node) : Value());
+  }
+  if (explanation.winner == no_node) return explanation;
+  for (const EnabledPlugin& plugin : parts_->main.profiles().of(pod)->plugins) {
+    add_details(parts_->main.view(), *plugin.instance, pod, explanation.winner, explanation.details);
   }
   return explanation;
 }

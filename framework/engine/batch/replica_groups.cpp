@@ -17,7 +17,8 @@ void add_tree(Value value, std::unordered_set<Value>& values) {
   }
 }
 
-/// The pod's fields in a row, without the labels that only number it.
+/// The pod's fields in a row, without the labels that only number it, and without its status, which has the names
+/// of the claims that were made for it.
 void list_fields(Value body, Value name, const std::unordered_set<Value>& mentioned, std::vector<Value>& fields) {
   const auto add = [&fields](Value object, const auto& counts) {
     for (const Member member : object.members()) {
@@ -25,7 +26,7 @@ void list_fields(Value body, Value name, const std::unordered_set<Value>& mentio
     }
   };
   fields.clear();
-  add(body, [](Member field) { return field.key != "metadata"; });
+  add(body, [](Member field) { return field.key != "metadata" && field.key != "status"; });
   add(body["metadata"], [](Member field) { return field.key != "labels"; });
   add(body["metadata"]["labels"], [&](Member label) {
     const bool numbers_the_pod = label.value == name || label.value.integer();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/runtime/details.hpp"
+
 namespace hoist::engine {
 namespace {
 
@@ -37,6 +39,9 @@ Value apply_plugins(View& view, const Attempt& attempt, NodeId node, Placement& 
   const model::Pod& pod = view.cluster().pod(attempt.pod);
   for (const Participant& plugin : attempt.participants) {
     if (!plugin.runs(Point::commit)) continue;
+    if (view.environment().options.mode != Mode::live) {
+      add_details(view, *plugin.instance, attempt.pod, node, placement.details);
+    }
     if (plugin.instance->tables().commit.apply != nullptr) {
       plugin.instance->apply(pod.abi, *plugin.shape, node, binding);
     }

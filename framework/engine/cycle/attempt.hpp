@@ -13,11 +13,14 @@ struct Participant {
   bool runs(Point point) const { return (points & static_cast<uint32_t>(point)) != 0; }
   /// The plugin's PreFilter said that its Filter and Commit would pass every node, now and after any eviction.
   bool is_idle() const { return (points & HOIST_SKIP_IDLE) != 0; }
+  /// The shape under which the plugin's results are cached.
+  Shape& cached_shape() const { return alike != nullptr ? *alike : *shape; }
 
   Instance* instance = nullptr;
   Shape* shape = nullptr;
   int32_t weight = 1;
-  uint32_t points = 0;  ///< EnabledPlugin::points without those that the plugin skips, and perhaps HOIST_SKIP_IDLE
+  uint32_t points = 0;     ///< EnabledPlugin::points without those that the plugin skips, and perhaps HOIST_SKIP_IDLE
+  Shape* alike = nullptr;  ///< see hoist_pre_filter_result
 };
 
 /// One try at placing one pod, like kube-scheduler's CycleState: what PreFilter decided, and which plugins are left.

@@ -37,6 +37,7 @@ void PluginRunner::ask_pre_filter(Attempt& attempt, Participant& plugin) {
 
   plugin.points &= ~(result.skips & (HOIST_SKIP_FILTER | HOIST_SKIP_SCORE));
   plugin.points |= result.skips & HOIST_SKIP_IDLE;
+  if (result.alike != nullptr) plugin.alike = &instance.shape_at(result.alike);
   const uint32_t wakes_on = Attempt::any_change & ~table.sleeps_through;
   if (result.decision != HOIST_GO_ON) {
     attempt.decision = result.decision;
@@ -63,7 +64,7 @@ void PluginRunner::allowed_nodes(const Attempt& attempt, NodeSet& nodes) const {
 void PluginRunner::filter_with(const Participant& plugin, Nodes nodes) {
   // Bringing a cached result up to date for all nodes costs more than filtering a node or two.
   const bool few = nodes.narrow() && view_.cluster().capacity() > block_size;
-  if (const CachedResult* cached = few ? nullptr : cache_.filter(*plugin.instance, *plugin.shape)) {
+  if (const CachedResult* cached = few ? nullptr : cache_.filter(*plugin.instance, plugin.cached_shape())) {
     nodes.keep(cached->passing);
   } else {
     plugin.instance->filter(*plugin.shape, nodes);
@@ -140,7 +141,7 @@ ScoreColumn PluginRunner::score_with(const Participant& plugin, Nodes feasible, 
   Instance& instance = *plugin.instance;
   ScoreColumn column{nullptr, plugin.weight, instance.tables().score.scale, {}};
   const bool scaled = column.scale != HOIST_SCALE_NONE;
-  if (const CachedResult* cached = cache_.score(instance, *plugin.shape)) {
+  if (const CachedResult* cached = cache_.score(instance, plugin.cached_shape())) {
     column.raw = cached->scores.data();
     column.stamps = cached->stamps.data();
     column.bounds = cached->bounds;

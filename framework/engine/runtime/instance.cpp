@@ -102,6 +102,7 @@ void Instance::add_time(AnyFunction function, double seconds) {
 
 void Instance::throw_failure() {
   const std::string cause = std::exchange(failure_, {});
+  if (cause.find('"' + name() + '"') != std::string::npos) throw PluginFailure(cause);
   throw PluginFailure("plugin " + name() + " failed: " + (cause.empty() ? "it gave no cause" : cause));
 }
 
@@ -123,6 +124,12 @@ Shape& Instance::shape_of(Value body) {
       owner_.environment.with_pool([&](auto& pool) { return declarations_.interest.pod.project(pool, body); });
   Shape& shape = shapes_[fields];
   shape.fields = fields;
+  return shape;
+}
+
+Shape& Instance::shape_at(void* compiled) {
+  Shape& shape = alike_shapes_[compiled];
+  shape.compiled = compiled;
   return shape;
 }
 

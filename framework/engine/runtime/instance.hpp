@@ -96,6 +96,8 @@ class Instance {
 
   /// The shape of the pods with this body. The shape may not be compiled yet.
   Shape& shape_of(Value body);
+  /// The host's record for a shape that the plugin made by itself: see hoist_pre_filter_result.alike.
+  Shape& shape_at(void* compiled);
   /// Throws PluginFailure, now and each later time, if the plugin cannot compile the shape.
   void compile(Shape& shape) {
     if (shape.compiled == nullptr) compile_once(shape);
@@ -147,6 +149,7 @@ class Instance {
   Tables tables_;
 
   std::unordered_map<Value, Shape> shapes_;
+  std::unordered_map<void*, Shape> alike_shapes_;
   std::unordered_multimap<const void*, Shape*> watched_;
   uint64_t epoch_ = 0;
   uint64_t invalidations_ = 0;

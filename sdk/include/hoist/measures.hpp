@@ -3,6 +3,9 @@
 #include <hoist/abi/report.h>
 
 #include <hoist/value.hpp>
+#include <initializer_list>
+#include <utility>
+#include <vector>
 
 namespace hoist {
 
@@ -20,6 +23,23 @@ class Measures {
 
  private:
   const hoist_measures* raw_;
+};
+
+/// Collects what a pod gets on a node besides the node itself. The output shows it with the pod's placement.
+class Details {
+ public:
+  explicit Details(const hoist_details* raw) : raw_(raw) {}
+
+  /// Adds a row to a list, such as add("licences", {{"server", "a"}, {"seat", "7"}}).
+  void add(std::string_view list, std::initializer_list<std::pair<std::string_view, std::string_view>> row) const {
+    std::vector<hoist_text> cells;
+    cells.reserve(2 * row.size());
+    for (const auto& [key, value] : row) cells.insert(cells.end(), {to_text(key), to_text(value)});
+    raw_->add(raw_->context, to_text(list), cells.data(), static_cast<uint32_t>(row.size()));
+  }
+
+ private:
+  const hoist_details* raw_;
 };
 
 }  // namespace hoist

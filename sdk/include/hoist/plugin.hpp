@@ -31,6 +31,7 @@
 ///
 ///   void push(PodState, Shape&), void erase(PodState, Shape&), PodId pop()
 ///   void measure(Measures), std::string account(PodState, Shape&), bool may_ask_for_nodes(PodState, Shape&)
+///   void details(PodState, Shape&, NodeId, Details)      what the pod gets on the node, for the output
 ///   void export_memory(MemoryWriter), void import_memory(PodState, Shape&, const MemoryNote&)
 ///
 /// The class may also have the static constants of traits.hpp, and `version`, `description` and `shared`.

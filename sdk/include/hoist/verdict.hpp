@@ -76,6 +76,8 @@ struct Admission {
   static Admission refuse(std::string reason, Eviction eviction = Eviction::cannot_help) {
     return {eviction == Eviction::may_help ? HOIST_REFUSE_UNLESS_EVICTING : HOIST_REFUSE, {}, std::move(reason)};
   }
+  /// Admits the pod, and has the host cache this plugin's results under `shape`: see hoist_pre_filter_result.alike.
+  static Admission like(void* shape, Skip skips = Skip::nothing) { return {HOIST_GO_ON, skips, {}, {}, false, shape}; }
   /// The pod is not ready to be tried, as with a scheduling gate. `message` is the pod's whole message.
   static Admission hold(std::string message) { return {HOIST_HOLD, {}, std::move(message)}; }
 
@@ -84,6 +86,7 @@ struct Admission {
   std::string reason{};
   std::span<const NodeId> nodes{};
   bool narrowed = false;
+  void* alike = nullptr;
 };
 
 }  // namespace hoist

@@ -21,7 +21,8 @@ struct hoist_host {
   /* Returns a table of further services by its id, "name/revision", or NULL if this host lacks it. The table
    * outlives the instance. */
   const void* (*extension)(const hoist_host* host, const char* id);
-  /* Gives the cause of the failure that the plugin is about to return. */
+  /* Gives the cause of the failure that the plugin is about to return. The host puts the plugin's name before the
+   * cause, unless the cause has that name in double quotes. */
   void (*fail)(const hoist_host* host, hoist_text cause);
   void (*log)(const hoist_host* host, uint32_t level, hoist_text message);
 

@@ -34,6 +34,11 @@ typedef struct hoist_pre_filter_result {
   uint32_t node_count;
   const hoist_node_id* nodes; /* unless NULL, only these nodes are considered */
   hoist_text reason;          /* why the pod was refused or held */
+  /* Since 1.1. Unless NULL, a second shape, on which this plugin's Filter and Score now give the same results as on the
+   * pod's own, on every node and after any eviction. The host caches the results under that shape, so pods that differ
+   * only in the names of objects can share them. The instance owns the shape until `destroy`. The committer and trials
+   * still ask about the pod's own shape. */
+  void* alike;
 } hoist_pre_filter_result;
 
 typedef struct hoist_pre_filter {

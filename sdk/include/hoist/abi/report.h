@@ -21,6 +21,14 @@ typedef struct hoist_measures {
   void (*add)(void* context, const hoist_measure* measure); /* copies the measure */
 } hoist_measures;
 
+/* Since 1.1. Collects what a pod gets on a node besides the node itself, such as devices, as rows of named lists. */
+typedef struct hoist_details {
+  uint32_t size;
+  void* context;
+  /* `cells` has `count` keys, each followed by its value. The function copies its arguments. */
+  void (*add)(void* context, hoist_text list, const hoist_text* cells, uint32_t count);
+} hoist_details;
+
 /* Called between attempts. Any member may be NULL. */
 typedef struct hoist_report {
   uint32_t size;
@@ -31,6 +39,10 @@ typedef struct hoist_report {
   /* Since 1.1. Called on a live cluster for a pod that stays pending. Set `answer`, which starts as 1, to 0 if an
    * autoscaler should not add a node for the pod, because the pod's quota would not let it use the node. */
   hoist_status (*may_ask_for_nodes)(void* self, const hoist_pod* pod, void* shape, uint32_t* answer);
+  /* Since 1.1. Says what a pending pod would get on `node`, for the output of a command. Called just before
+   * hoist_commit.apply, and for the best node of an explanation, so it must change nothing. */
+  hoist_status (*details)(void* self, const hoist_pod* pod, void* shape, hoist_node_id node,
+                          const hoist_details* details);
 } hoist_report;
 
 #endif

@@ -42,6 +42,7 @@ inline constexpr hoist_pre_filter pre_filter_table{
         result->decision = admission.decision;
         result->skips = static_cast<uint32_t>(admission.skips);
         if (admission.decision != HOIST_GO_ON) result->reason = Adapter<P>::of(self).keep(std::move(admission.reason));
+        if (result->size > offsetof(hoist_pre_filter_result, alike)) result->alike = admission.alike;
         if (admission.narrowed) {
           static constexpr NodeId none = no_node;
           result->node_count = static_cast<uint32_t>(admission.nodes.size());

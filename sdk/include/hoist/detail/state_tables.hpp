@@ -164,6 +164,13 @@ constexpr hoist_report make_report_table() {
       });
     };
   }
+  if constexpr (requires { &P::details; }) {
+    table.details = [](void* self, const hoist_pod* pod, void* shape, hoist_node_id node, const hoist_details* rows) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
+        plugin.details(PodState(pod), typed, NodeId(node), Details(rows));
+      });
+    };
+  }
   if constexpr (requires { &P::account; }) {
     table.account = [](void* self, const hoist_pod* pod, void* shape, hoist_text* name) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
