@@ -43,6 +43,8 @@ void ProfileFlags::describe(Options& options) {
                      "A bundled name, a profile's file or a KubeSchedulerConfiguration; may repeat", "PROFILE"});
   options.push_back({"--queues", &queues, "A queue tree; it makes `batch` the default profile", "FILE"});
   options.push_back({"--plugin-dir", &plugin_dirs, "A folder to search for plugin libraries; may repeat", "DIR"});
+  options.push_back({"--input", &inputs, "A file for the plugins that ask for it by this name; may repeat", "NAME=FILE"});
+  options.push_back({"--call-out", &call_out, "Offline too, call extenders and read sources from their URLs"});
 }
 
 std::vector<loader::Profile> ProfileFlags::load(bool private_copies) const {
@@ -52,10 +54,28 @@ std::vector<loader::Profile> ProfileFlags::load(bool private_copies) const {
 }
 
 void ProfileFlags::read_inputs(model::ValuePool& pool, engine::Options& options) const {
-  if (queues.empty()) return;
-  const std::string text = document::read_text(queues);
-  options.inputs["queues"] = {queues, document::parse(pool, text, queues == "-" ? "standard input" : queues),
-                              pool.string(text)};
+  options.call_out = call_out;
+  std::map<std::string, std::string> files;
+  if (!queues.empty()) files["queues"] = queues;
+  for (const std::string& input : inputs) {
+    const size_t equals = input.find('=');
+    if (equals == 0 || equals == std::string::npos || equals + 1 == input.size()) {
+      throw model::InputError("--input: expected NAME=FILE, found " + document::quote(input));
+    }
+    if (!files.emplace(input.substr(0, equals), input.substr(equals + 1)).second) {
+      throw model::InputError("--input: " + document::quote(input.substr(0, equals)) + " is given twice");
+    }
+  }
+  for (const auto& [name, file] : files) {
+    const std::string text = document::read_text(file);
+    engine::Input& input = options.inputs[name] = {file, {}, pool.string(text)};
+    try {
+      input.content = document::parse(pool, text, file == "-" ? "standard input" : file);
+    } catch (const model::InputError& error) {
+      if (name == "queues") throw;
+      input.error = error.what();
+    }
+  }
 }
 
 void EngineFlags::describe(Options& options) {

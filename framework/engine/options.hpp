@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <hoist/value.hpp>
 #include <map>
 #include <string>
@@ -12,6 +13,8 @@ struct Input {
   std::string path;
   Value content;
   Value text;  ///< the file before parsing, as a string
+  /// Why the file is no JSON or YAML document. That matters only to a plugin that asks for `content`.
+  std::string error{};
 };
 
 enum class Mode {
@@ -28,6 +31,12 @@ struct Options {
   bool post_filter = true;  ///< if false, no pod is evicted or nominated
   bool time_plugins = false;
   std::map<std::string, Input, std::less<>> inputs;
+  bool call_out = false;  ///< see hoist_services.may_call_out
+
+  /// These two are for Mode::live. `callback_requested` may be called from any thread, and says that
+  /// Scheduler::advance_to is due.
+  std::function<std::string(const std::string& pod)> pod_uid{};
+  std::function<void()> callback_requested{};
 };
 
 }  // namespace hoist::engine

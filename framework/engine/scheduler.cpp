@@ -6,6 +6,8 @@
 #include <set>
 #include <tuple>
 
+#include "engine/commit/binding_calls.hpp"
+#include "engine/runtime/details.hpp"
 #include "engine/runtime/jobs.hpp"
 #include "engine/workers/handover.hpp"
 #include "engine/workers/statistics.hpp"
@@ -53,6 +55,19 @@ struct Scheduler::Parts {
     backlog.wake_on(effects);
     backlog.start_pass();
     if (objection) std::rethrow_exception(objection);
+  }
+
+  void change_object(const model::ObjectSpec& object) {
+    const uint32_t effects = main.view().change_may_help_any_pod(object) ? HOIST_ON_OBJECT_CHANGE : 0;
+    change(effects, [&](View& view) { view.set_object(object); });
+  }
+
+  /// Returns false if no plugin had asked for a callback.
+  bool run_callbacks() {
+    bool any = false;
+    for (const auto& worker : workers.all()) any = worker->view().run_callbacks() || any;
+    if (any) change(0, [](View&) {});
+    return any;
   }
 
   void forget_messages() {
@@ -127,11 +142,21 @@ Scheduler::~Scheduler() = default;
 
 const model::Interest& Scheduler::interest() const { return parts_->interest; }
 
+std::vector<std::pair<std::string, const model::Interest*>> Scheduler::interests() const {
+  std::vector<std::pair<std::string, const model::Interest*>> each;
+  for (const auto& plugin : parts_->main.view().instances()) each.emplace_back(plugin->name(), &plugin->declarations().interest);
+  return each;
+}
+
 void Scheduler::load(const model::Snapshot& snapshot) {
   for (const model::ObjectSpec& object : snapshot.objects) set_object(object);
   for (const model::NodeSpec& node : snapshot.nodes) set_node(node);
   for (const model::PodSpec& pod : snapshot.pods) add_pod(pod);
+  finish_replay();
+  parts_->run_callbacks();
 }
+
+void Scheduler::finish_replay() { parts_->environment.replaying = false; }
 
 void Scheduler::set_node(const model::NodeSpec& node) {
   const NodeId known = cluster().find_node(node.name);
@@ -147,14 +172,14 @@ void Scheduler::remove_node(Value name) {
 
 void Scheduler::set_object(const model::ObjectSpec& object) {
   if (std::exchange(parts_->objects[key_of(object)], object) == object) return;
-  parts_->change(HOIST_ON_OBJECT_CHANGE, [&](View& view) { view.set_object(object); });
+  parts_->change_object(object);
 }
 
 void Scheduler::remove_object(const model::ObjectSpec& object) {
   model::ObjectSpec gone = object;
   gone.body = {};
   if (parts_->objects.erase(key_of(gone)) == 0) return;
-  parts_->change(HOIST_ON_OBJECT_CHANGE, [&](View& view) { view.set_object(gone); });
+  parts_->change_object(gone);
 }
 
 PodId Scheduler::add_pod(const model::PodSpec& pod) {
@@ -185,6 +210,7 @@ void Scheduler::remove_pod(PodId id) {
 void Scheduler::advance_to(Time now) {
   parts_->environment.now = std::max(parts_->environment.now, now);
   parts_->delete_expired_placeholders();
+  parts_->run_callbacks();
   if (next_deadline() > now) return;
   parts_->change(0, [](View& view) { view.run_timers(); });
   parts_->backlog.ring_alarms();
@@ -221,6 +247,7 @@ std::optional<StepDetails> Scheduler::step(Listener& listener, Pick pick) {
 }
 
 bool Scheduler::step(Listener& listener) {
+  finish_replay();
   parts_->restore_placeholders(listener);
   bool attempted = false;
   parts_->workers.on_main_worker(parts_->backlog, listener,
@@ -230,6 +257,8 @@ bool Scheduler::step(Listener& listener) {
 }
 
 void Scheduler::run(Listener& listener) {
+  finish_replay();
+  parts_->run_callbacks();
   if (parts_->workers.all().size() == 1) {
     while (step(listener)) {
     }
@@ -251,6 +280,7 @@ std::vector<PodId> Scheduler::pending() const {
 }
 
 Unschedulable Scheduler::why_pending(PodId pod) {
+  const SubjectScope subject(cluster().pod(pod).abi);
   const Attempt* attempt = parts_->backlog.last_attempt(pod);
   if (attempt == nullptr) return {.pod = name(pod), .message = "waiting for its next attempt", .attempted = false};
   // An attempt points to the plugin instances of the worker that made it, so that worker must explain it.
@@ -261,11 +291,16 @@ Unschedulable Scheduler::why_pending(PodId pod) {
 }
 
 Explanation Scheduler::explain(PodId pod) {
+  const SubjectScope subject(cluster().pod(pod).abi);
   Explanation explanation = parts_->main.explainer().explain(pod);
   if (const auto batch = parts_->main.memberships().of(pod); batch && parts_->backlog.has(pod)) {
     const BatchPreview& preview = parts_->preview(pod, *batch);
     const NodeId node = preview.node_of(pod);
     preview.amend(explanation, node != no_node ? name(node) : Value());
+  }
+  if (explanation.winner == no_node) return explanation;
+  for (const EnabledPlugin& plugin : parts_->main.profiles().of(pod)->plugins) {
+    add_details(parts_->main.view(), *plugin.instance, pod, explanation.winner, explanation.details);
   }
   return explanation;
 }
@@ -298,7 +333,24 @@ std::vector<ResourceUse> Scheduler::resource_use() const { return sum_resources(
 std::vector<Measure> Scheduler::measures() { return collect_measures(parts_->main.view()); }
 std::string Scheduler::account(PodId pod) { return account_of(parts_->main.view(), pod); }
 bool Scheduler::is_in_job(PodId pod) { return job_of(parts_->main.view(), pod).name != nullptr; }
-Patches Scheduler::take_patches() { return std::exchange(parts_->environment.patches, {}); }
 Stats Scheduler::stats() const { return sum_stats(parts_->workers.all()); }
+
+void Scheduler::lead() {
+  parts_->environment.leading = true;
+  for (const auto& instance : parts_->main.view().instances()) instance->request_callback();
+}
+
+Outbox Scheduler::take_outbox() { return std::exchange(parts_->environment.outbox, {}); }
+
+std::vector<PermitAnswer> Scheduler::ask_permits(PodId pod, BindingStage stage, std::string_view only) {
+  const Profile* profile = cluster().has(pod) && cluster().pod(pod).node() != no_node ? parts_->main.profiles().of(pod) : nullptr;
+  if (profile == nullptr) return {{HOIST_PERMIT_DENY, {}, "the pod, its node or its profile is gone"}};
+  return engine::ask_permits(parts_->main.view(), *profile, pod, stage, only);
+}
+
+void Scheduler::finish_binding(PodId pod, std::string_view failure) {
+  if (!cluster().has(pod) || cluster().pod(pod).node() == no_node) return;
+  if (const Profile* profile = parts_->main.profiles().of(pod)) engine::finish_binding(parts_->main.view(), *profile, pod, failure);
+}
 
 }  // namespace hoist::engine

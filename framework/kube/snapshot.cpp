@@ -6,6 +6,7 @@
 #include "document/prune.hpp"
 #include "document/stream.hpp"
 #include "kube/api/resource.hpp"
+#include "kube/api/sources.hpp"
 #include "kube/io/log.hpp"
 #include "manifest/decode/decoder.hpp"
 #include "manifest/decode/digests.hpp"
@@ -117,7 +118,8 @@ void append_redacted(std::string& json, Value object, const model::FieldSet& fie
   append_part(json, object, fields, "");
 }
 
-std::string take_snapshot(Access access, const model::Interest& needed, const model::Interest& useful) {
+std::string take_snapshot(Access access, const model::Interest& needed, const model::Interest& useful,
+                          const std::map<std::string, loader::Source>& sources) {
   EventLoop loop;
   Client client(loop, std::move(access), {});
   model::Interest interest = needed;
@@ -125,6 +127,7 @@ std::string take_snapshot(Access access, const model::Interest& needed, const mo
 
   std::string json = R"({"apiVersion":"v1","kind":"List","items":[)";
   for (const auto& [kind, fields] : fields_to_keep(interest)) {
+    if (kind == source_kind) continue;
     if (kind == model::Kind{"v1", "Secret"}) {
       log_warning("a plugin reads Secrets, which are left out");
       continue;
@@ -141,6 +144,7 @@ std::string take_snapshot(Access access, const model::Interest& needed, const mo
       log_warning("going on without " + kind.name + " objects: " + error.what());
     }
   }
+  for (const auto& [name, source] : sources) json.append(json.ends_with('[') ? "\n" : ",\n").append(read_source(source));
   return json += "\n]}\n";
 }
 

@@ -41,8 +41,8 @@ struct PluginSet {
 /// Turns one of kube-scheduler's profiles into one of hoist's.
 class Translation {
  public:
-  Translation(const Setting& source, Value dialect, ProfileSource& reader, model::ValuePool& pool)
-      : source_(source), sets_(source["plugins"]), dialect_(dialect), reader_(reader), pool_(pool) {}
+  Translation(const Setting& source, Value extenders, Value dialect, ProfileSource& reader, model::ValuePool& pool)
+      : source_(source), sets_(source["plugins"]), extenders_(extenders), dialect_(dialect), reader_(reader), pool_(pool) {}
 
   ProfileSpec run() && {
     source_.allow_keys({"schedulerName", "percentageOfNodesToScore", "plugins", "pluginConfig"});
@@ -56,6 +56,7 @@ class Translation {
     order_filters();
     for (PluginSpec& plugin : profile_.plugins) choose_points(plugin);
     add_counterparts();
+    if (!extenders_.empty()) add_extenders();
     return std::move(profile_);
   }
 
@@ -68,6 +69,7 @@ class Translation {
     if (holds(dialect_["withoutCounterpart"], name) || dialect_["counterparts"][name]) return nullptr;
     plugins.push_back(reader_.bundled_plugin(entry["name"], plugins));
     plugins.back().enabled = false;
+    plugins.back().origins["enabled"] = plugins.back().origins["position"] = source_.file();
     return &plugins.back();
   }
 
@@ -109,6 +111,7 @@ class Translation {
       for (const auto [key, value] : entry["args"].object().members()) {
         if (key == "apiVersion" || key == "kind" || holds(dialect_["ignoredArguments"][name], key.text())) continue;
         plugin->args = pool_.with(plugin->args, {key.text()}, value);
+        plugin->origins["args." + std::string(key.text())] = source_.file();
       }
     }
   }
@@ -124,10 +127,14 @@ class Translation {
   }
 
   void choose_points(PluginSpec& plugin) const {
-    const bool gates = holds(dialect_["preFilterIsPreEnqueue"], plugin.name);
+    const auto enables = [&](std::string_view point) { return PluginSet(sets_[point]).enables(plugin.name); };
+    const bool gates = holds(dialect_["preFilterIsPreEnqueue"], plugin.name) || enables("preEnqueue");
+    const bool binds = enables("permit") || enables("preBind") || enables("bind") || enables("postBind");
     for (const ExtensionPoint& point : extension_points) {
       const PluginSet set(sets_[gates && point.id == HOIST_PRE_FILTER ? "preEnqueue" : point.kube_name]);
-      if (!set.runs(plugin.name, plugin.enabled)) plugin.disabled.emplace(point.id);
+      if (set.runs(plugin.name, plugin.enabled) || (binds && point.id == HOIST_COMMIT)) continue;
+      plugin.disabled.emplace(point.id);
+      plugin.origins["disable"] = source_.file();
     }
     plugin.enabled = plugin.disabled.size() < extension_points.size();
 
@@ -137,6 +144,7 @@ class Translation {
       if (!set.enables(plugin.name)) continue;
       const Setting weight = set.enabled[index_in(set.enabled, plugin.name)]["weight"];
       plugin.weight = weight ? std::max(1, weight.integer(0, max_weight)) : 1;
+      plugin.origins["weight"] = source_.file();
     }
   }
 
@@ -154,8 +162,30 @@ class Translation {
     }
   }
 
+  /// The plugin that calls extenders goes first, so that its PostFilter comes before any other.
+  void add_extenders() {
+    const Value rules = dialect_["extenders"];
+    const auto text = [&](std::string_view key) { return std::string(rules[key].text()); };
+    PluginSpec plugin{text("plugin"), text("library"), bundled_data_dir(), source_.file() + ": extenders"};
+    plugin.args = pool_.with({}, {"extenders"}, extenders_);
+    for (const char* key : {"enabled", "library", "position", "args.extenders"}) plugin.origins[key] = source_.file();
+    profile_.plugins.insert(profile_.plugins.begin(), std::move(plugin));
+
+    std::vector<Value> ignored;
+    for (const Value extender : extenders_.items()) {
+      for (const Value resource : extender["managedResources"].items()) {
+        if (resource["ignoredByScheduler"].is_true() && resource["name"]) ignored.push_back(resource["name"]);
+      }
+    }
+    const auto fit = std::ranges::find(profile_.plugins, text("ignoringPlugin"), &PluginSpec::name);
+    if (ignored.empty() || fit == profile_.plugins.end()) return;
+    fit->args = pool_.with(fit->args, {rules["ignoringArgument"].text()}, pool_.array(ignored));
+    fit->origins["args." + text("ignoringArgument")] = source_.file();
+  }
+
   Setting source_;
   Setting sets_;
+  Value extenders_;
   Value dialect_;
   ProfileSource& reader_;
   model::ValuePool& pool_;
@@ -172,10 +202,7 @@ void check_header(const Setting& root) {
   root.allow_keys({"apiVersion", "kind", "profiles", "extenders", "parallelism", "leaderElection", "clientConnection",
                    "enableProfiling", "enableContentionProfiling", "percentageOfNodesToScore",
                    "podInitialBackoffSeconds", "podMaxBackoffSeconds", "delayCacheUntilActive"});
-  for (const Setting& extender : root["extenders"].items()) {
-    extender.refuse("hoist does not call extenders, and will not place pods without the rules of " +
-                    extender["urlPrefix"].text_or("this one") + "; write them as a plugin");
-  }
+  for (const Setting& extender : root["extenders"].items()) extender.object();
 }
 
 }  // namespace
@@ -187,7 +214,9 @@ std::vector<ProfileSpec> read_kube_configuration(const Setting& root, ProfileSou
   if (sources.empty()) sources.emplace_back(Value(), root.place());
 
   std::vector<ProfileSpec> profiles;
-  for (const Setting& source : sources) profiles.push_back(Translation(source, dialect, reader, pool).run());
+  for (const Setting& source : sources) {
+    profiles.push_back(Translation(source, root.object()["extenders"], dialect, reader, pool).run());
+  }
   return profiles;
 }
 

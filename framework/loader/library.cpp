@@ -1,16 +1,18 @@
 #include "loader/library.hpp"
 
 #include <link.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <boost/dll/shared_library.hpp>
 #include <cstring>
 #include <fstream>
+#include <map>
+#include <mutex>
 #include <set>
 #include <span>
 #include <string>
 
+#include "loader/library_copies.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::loader {
@@ -22,34 +24,6 @@ namespace fs = std::filesystem;
 [[noreturn]] void refuse(const fs::path& file, const std::string& cause) {
   throw model::InputError("library " + file.string() + " " + cause);
 }
-
-/// A copy under a name that no earlier load has used.
-class TemporaryCopy {
- public:
-  explicit TemporaryCopy(const fs::path& original) {
-    std::string folder = fs::temp_directory_path() / "hoist-XXXXXX";
-    if (mkdtemp(folder.data()) == nullptr) throw std::system_error(errno, std::generic_category(), folder);
-    file_ = folder / original.filename();
-    std::error_code error;
-    if (!fs::copy_file(original, file_, error)) {
-      discard();
-      refuse(original, "cannot be copied to " + folder + ": " + error.message());
-    }
-  }
-  TemporaryCopy(const TemporaryCopy&) = delete;
-  TemporaryCopy& operator=(const TemporaryCopy&) = delete;
-  ~TemporaryCopy() { discard(); }
-
-  const fs::path& file() const { return file_; }
-
- private:
-  void discard() noexcept {
-    std::error_code ignored;
-    fs::remove_all(file_.parent_path(), ignored);
-  }
-
-  fs::path file_;
-};
 
 /// The system's loader maps a half-written file without a word, and the process then dies of SIGBUS.
 bool is_cut_short(const fs::path& file) {
@@ -92,10 +66,19 @@ hoist_plugin complete(const fs::path& file, const hoist_plugin* theirs) {
   return plugin;
 }
 
-struct Loaded {
-  dll::shared_library code;
-  std::vector<hoist_plugin> plugins;
-};
+/// Keeps the handle for good.
+const dll::shared_library& load_for_good(const Loading& loading) {
+  struct Handles {
+    std::mutex lock;
+    std::map<fs::path, dll::shared_library> by_file;
+  };
+  static auto* const handles = new Handles;
+  const std::unique_ptr<const Loading, void (*)(const Loading*)> scope(now_loading = &loading,
+                                                                       [](const Loading*) { now_loading = nullptr; });
+  dll::shared_library code = load(loading.file, loading.loaded_from);
+  const std::lock_guard lock(handles->lock);
+  return handles->by_file.try_emplace(loading.loaded_from, std::move(code)).first->second;
+}
 
 }  // namespace
 
@@ -104,11 +87,11 @@ Library open_library(const fs::path& file, bool private_copy) {
   if (!fs::is_regular_file(file, error)) {
     refuse(file, "cannot be loaded: " + (error ? error.message() : "it is not a file"));
   }
-  const auto loaded = std::make_shared<Loaded>();
-  loaded->code = private_copy ? load(file, TemporaryCopy(file).file()) : load(file, fs::absolute(file));
+  Library library{.file = fs::absolute(file), .loaded_from = private_copy ? private_copy_of(file) : fs::absolute(file)};
+  const dll::shared_library& code = load_for_good({library.file, library.loaded_from});
 
-  if (!loaded->code.has(HOIST_ENTRY_SYMBOL)) refuse(file, "is no hoist plugin: it does not export " HOIST_ENTRY_SYMBOL);
-  const auto& entry = loaded->code.get<const hoist_library>(HOIST_ENTRY_SYMBOL);
+  if (!code.has(HOIST_ENTRY_SYMBOL)) refuse(file, "is no hoist plugin: it does not export " HOIST_ENTRY_SYMBOL);
+  const auto& entry = code.get<const hoist_library>(HOIST_ENTRY_SYMBOL);
   if (entry.abi_major != HOIST_ABI_MAJOR) {
     refuse(file, "was built for plugin ABI " + std::to_string(entry.abi_major) + ", and this hoist has ABI " +
                      std::to_string(HOIST_ABI_MAJOR) + "; rebuild it with this version's SDK");
@@ -117,11 +100,10 @@ Library open_library(const fs::path& file, bool private_copy) {
 
   std::set<std::string_view> names;
   for (const hoist_plugin* theirs : std::span(entry.plugins, entry.plugin_count)) {
-    const char* name = loaded->plugins.emplace_back(complete(file, theirs)).name;
+    const char* name = library.plugins.emplace_back(std::make_shared<hoist_plugin>(complete(file, theirs)))->name;
     if (!names.insert(name).second) refuse(file, "exports two plugins named " + std::string(name));
   }
-  Library library{fs::absolute(file), entry.abi_minor, {}};
-  for (const hoist_plugin& plugin : loaded->plugins) library.plugins.emplace_back(loaded, &plugin);
+  library.abi_minor = entry.abi_minor;
   return library;
 }
 

@@ -58,6 +58,25 @@ ptrdiff_t position(const Setting& entry, const std::vector<PluginSpec>& others, 
   return found - others.begin() + (after ? 1 : 0);
 }
 
+Source read_source(const Setting& entry, const fs::path& file) {
+  entry.allow_keys({"name", "url", "file", "period"});
+  Source source{entry["name"].text(), entry["url"].text_or(""), {}, std::chrono::seconds(30), file};
+  if (source.name.size() > 63 || source.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+    entry["name"].refuse("expected up to 63 lower-case letters, digits and dashes");
+  }
+  if (source.url.empty() == !entry["file"]) entry.refuse(R"(give either "url" or "file")");
+  if (entry["file"]) {
+    source.file = fs::absolute(file.parent_path() / entry["file"].text()).lexically_normal();
+  } else if (!source.url.starts_with("http://") && !source.url.starts_with("https://")) {
+    entry["url"].refuse("expected a URL that starts with http:// or https://");
+  }
+  if (entry["period"]) source.period = entry["period"].duration();
+  if (source.period < std::chrono::milliseconds(100) || source.period > std::chrono::hours(24)) {
+    entry["period"].refuse("expected a duration from 100ms to 24h");
+  }
+  return source;
+}
+
 }  // namespace
 
 std::vector<ProfileSpec> ProfileReader::read(const std::string& source) {
@@ -67,7 +86,7 @@ std::vector<ProfileSpec> ProfileReader::read(const std::string& source) {
 }
 
 std::vector<ProfileSpec> ProfileReader::read_file(const fs::path& file) {
-  const Setting root(document::read(pool_, file), file);
+  const Setting root = read_configuration(pool_, file);
   chain_.push_back(file);
   auto profiles = root["kind"] ? read_kube_configuration(root, *this, pool_) : std::vector{read_profile(root, file)};
   chain_.pop_back();
@@ -76,7 +95,7 @@ std::vector<ProfileSpec> ProfileReader::read_file(const fs::path& file) {
 }
 
 ProfileSpec ProfileReader::read_profile(const Setting& root, const fs::path& file) {
-  root.allow_keys({"$schema", "name", "description", "extends", "schedulerName", "plugins"});
+  root.allow_keys({"$schema", "name", "description", "extends", "schedulerName", "plugins", "sources"});
   ProfileSpec profile = root["extends"] ? read_parent(root["extends"], file) : ProfileSpec{};
   profile.name = root["name"].text_or(file.stem());
   profile.scheduler_name = root["schedulerName"].text_or(profile.name);
@@ -88,6 +107,13 @@ ProfileSpec ProfileReader::read_profile(const Setting& root, const fs::path& fil
       entry.refuse(name + " is listed twice");
     }
     apply(entry, file, profile.plugins);
+  }
+  listed.clear();
+  for (const Setting& entry : root["sources"].items()) {
+    Source source = read_source(entry, file);
+    if (!listed.insert(source.name).second) entry.refuse(source.name + " is listed twice");
+    std::erase_if(profile.sources, [&](const Source& inherited) { return inherited.name == source.name; });
+    profile.sources.push_back(std::move(source));
   }
   if (profile.plugins.empty()) root.refuse(R"(the profile has no plugins; give it "plugins", or "extends": "default")");
   return profile;
@@ -109,13 +135,19 @@ void ProfileReader::apply(const Setting& entry, const fs::path& file, std::vecto
   PluginSpec plugin{.name = entry["name"].text()};
   const auto inherited = std::ranges::find(plugins, plugin.name, &PluginSpec::name);
   const ptrdiff_t usual = inherited - plugins.begin();
-  if (inherited != plugins.end()) {
+  const bool is_inherited = inherited != plugins.end();
+  if (is_inherited) {
     plugin = std::move(*inherited);
     plugins.erase(inherited);
   } else if (!entry["library"]) {
     plugin = bundled_plugin(entry["name"], plugins);
   }
 
+  for (const char* key : {"library", "weight", "disable"}) {
+    if (entry[key]) plugin.origins[key] = file;
+  }
+  if (!is_inherited || entry["before"] || entry["after"]) plugin.origins["position"] = file;
+  if (!is_inherited || !plugin.enabled) plugin.origins["enabled"] = file;
   if (const Setting library = entry["library"]) {
     plugin.library = library.text();
     plugin.base = file.parent_path();
@@ -125,6 +157,7 @@ void ProfileReader::apply(const Setting& entry, const fs::path& file, std::vecto
   if (const Setting weight = entry["weight"]) plugin.weight = weight.integer(1, max_weight);
   for (const Member argument : entry["args"].object().members()) {
     plugin.args = pool_.with(plugin.args, {argument.key.text()}, argument.value);
+    plugin.origins["args." + std::string(argument.key.text())] = file;
   }
   if (const Setting points = entry["disable"]) {
     plugin.disabled.clear();
@@ -141,13 +174,13 @@ PluginSpec ProfileReader::bundled_plugin(const Setting& name, const std::vector<
     for (const Setting& entry : Setting(document::read(pool_, file), file)["plugins"].items()) {
       if (!entry["library"]) continue;
       if (known.emplace_back(entry["name"].text()) == wanted) {
-        return {wanted, entry["library"].text(), file.parent_path(), entry.place()};
+        return {.name = wanted, .library = entry["library"].text(), .base = file.parent_path(), .place = entry.place(), .origins = {{"library", file}}};
       }
     }
   }
   const std::string suggestion = suggest(wanted, known);
-  name.refuse("unknown plugin \"" + wanted + '"' +
-              (suggestion.ends_with('?') ? suggestion : R"(; one that is not bundled needs a profile's "library")"));
+  const std::string advice = R"(; one that is not bundled needs a profile's "library", or its library on the search path)";
+  return {.name = wanted, .place = name.place(), .if_unknown = name.place() + ": unknown plugin \"" + wanted + '"' + (suggestion.ends_with('?') ? suggestion : advice)};
 }
 
 }  // namespace hoist::loader

@@ -1,8 +1,5 @@
 #include "loader/serve_settings.hpp"
 
-#include <map>
-
-#include "document/document.hpp"
 #include "loader/setting.hpp"
 
 namespace hoist::loader {
@@ -10,25 +7,14 @@ namespace {
 
 using std::chrono::nanoseconds;
 
-/// Go's form, such as 1m30s or 1.5s. Zero means the default, as in kube-scheduler.
+/// Zero means the default, as in kube-scheduler.
 nanoseconds read_duration(const Setting& setting, nanoseconds fallback) {
-  static const std::map<std::string_view, double> units{{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3},
-                                                        {"s", 1},     {"m", 60},    {"h", 3600}};
-  const std::string text = setting.text_or("0");
-  double seconds = 0;
-  for (std::string_view rest = text; !rest.empty() && text != "0";) {
-    const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789."));
-    rest.remove_prefix(digits.size());
-    const auto unit = units.find(rest.substr(0, rest.find_first_of("0123456789.")));
-    const auto number = parse_number<double>(digits);
-    if (!number || unit == units.end())
-      setting.refuse("expected a duration such as 15s, found " + document::quote(text));
-    rest.remove_prefix(unit->first.size());
-    seconds += *number * unit->second;
+  const nanoseconds given = setting ? setting.duration() : nanoseconds();
+  if (given == nanoseconds()) return fallback;
+  if (given < std::chrono::milliseconds(10) || given > std::chrono::hours(1)) {
+    setting.refuse("expected a duration from 10ms to 1h, found " + setting.text());
   }
-  if (seconds == 0) return fallback;
-  if (seconds < 0.01 || seconds > 3600) setting.refuse("expected a duration from 10ms to 1h, found " + text);
-  return std::chrono::round<nanoseconds>(std::chrono::duration<double>(seconds));
+  return given;
 }
 
 /// `kube-scheduler --write-config-to` writes an empty string for a name that is not set.
@@ -93,7 +79,7 @@ std::optional<ServeSettings> read_serve_settings(std::span<const Profile> profil
   std::string first_file;
   for (const Profile& profile : profiles) {
     for (const std::filesystem::path& file : profile.files) {
-      const Setting root(document::read(pool, file), file);
+      const Setting root = read_configuration(pool, file);
       if (!root["kind"] || file == first_file) continue;
       ServeSettings settings = read_settings(root);
       if (!found) {

@@ -52,6 +52,7 @@ class Committer {
   bool keeps_jobs_whole(const Proposal& proposal, bool only_unconditional);
   bool accept(const Proposal& proposal);
   bool accept_assignment(const Proposal& proposal, Assignment& assignment);
+  const Instance* bypassed_chooser(const Attempt& attempt);
   bool admit_other_pod(const Proposal& proposal, Assignment& assignment);
   bool refuse(const hoist_step& step, std::string_view reason);
   bool is_current(const hoist_step& step) const;

@@ -2,21 +2,63 @@
 
 #include <algorithm>
 
+#include "engine/runtime/actions.hpp"
+#include "engine/runtime/details.hpp"
+#include "engine/runtime/log.hpp"
+
 namespace hoist::engine {
 namespace {
 
-void annotate(void* placement, hoist_text key, hoist_text value) noexcept {
-  auto& annotations = static_cast<Placement*>(placement)->annotations;
-  std::erase_if(annotations, [key](const auto& earlier) { return earlier.first == to_view(key); });
-  annotations.emplace_back(to_view(key), to_view(value));
-}
+/// The host's side of a hoist_binding.
+struct Binding {
+  static Placement& placement_of(void* context) { return static_cast<Binding*>(context)->placement; }
 
-template <PreBindAction::Verb verb>
-void add_action(void* placement, const hoist_reference* object, hoist_text argument) noexcept {
-  const auto copy = [](hoist_text text) { return std::string(to_view(text)); };
-  static_cast<Placement*>(placement)->pre_bind.push_back({verb, copy(object->api_version), copy(object->kind),
-                                                          copy(object->name_space), copy(object->name),
-                                                          copy(argument)});
+  static void annotate(void* context, hoist_text key, hoist_text value) noexcept {
+    auto& annotations = placement_of(context).annotations;
+    // The value may be an earlier annotation's.
+    std::pair<std::string, std::string> added(to_view(key), to_view(value));
+    std::erase_if(annotations, [&](const auto& earlier) { return earlier.first == added.first; });
+    annotations.push_back(std::move(added));
+  }
+  static hoist_text annotation(void* context, hoist_text key) noexcept {
+    for (const auto& [known, value] : placement_of(context).annotations) {
+      if (known == to_view(key)) return to_text(value);
+    }
+    return {};
+  }
+  static void write(void* context, const hoist_write* write) noexcept {
+    Placement& placement = placement_of(context);
+    if (write->verb <= HOIST_WRITE_DELETE) return placement.pre_bind.push_back(action_of(*write));
+    placement.failure = "plugin " + static_cast<Binding*>(context)->caller->name() + " asked for a write with an unknown verb";
+  }
+  template <ApiAction::Verb verb>
+  static void add(void* context, const hoist_reference* object, hoist_text argument) noexcept {
+    placement_of(context).pre_bind.emplace_back(action_of({.object = *object, .body = argument})).verb = verb;
+  }
+  static void take_over(void* context) noexcept {
+    std::string& bound_by = placement_of(context).bound_by;
+    if (bound_by.empty()) bound_by = static_cast<Binding*>(context)->caller->name();
+  }
+
+  Placement& placement;
+  const Instance* caller = nullptr;
+};
+
+/// Offline nothing can release a pod that waits. The pod takes its node as it would on a live cluster, and the user is
+/// told.
+void warn_if_waiting(View& view, const Participant& plugin, PodId pod, NodeId node) {
+  hoist_permit permit{sizeof permit};
+  try {
+    plugin.instance->call(plugin.instance->tables().commit.permit, &view.cluster().pod(pod).abi, plugin.shape->compiled,
+                          index(node), &permit);
+  } catch (const PluginFailure& failure) {
+    return write_log(HOIST_LOG_WARNING, failure.what());
+  }
+  if (permit.decision != HOIST_PERMIT_WAIT) return;
+  const std::string cause = "plugin " + plugin.instance->name() + ": " + std::string(to_view(permit.reason));
+  if (!view.environment().causes_of_waiting.insert(cause).second) return;
+  write_log(HOIST_LOG_WARNING, "pod " + name_of(view.cluster(), pod).text() +
+                                   " counts as placed, but its binding would wait for " + cause);
 }
 
 bool is_read(const View& view, std::string_view key) {
@@ -32,13 +74,20 @@ bool is_read(const View& view, std::string_view key) {
 }  // namespace
 
 Value apply_plugins(View& view, const Attempt& attempt, NodeId node, Placement& placement) {
-  const hoist_binding binding{sizeof binding, &placement, annotate, add_action<PreBindAction::Verb::patch>,
-                              add_action<PreBindAction::Verb::await>};
+  Binding context{placement};
+  const hoist_binding binding{sizeof binding, &context, Binding::annotate, Binding::add<ApiAction::Verb::patch>,
+                              Binding::add<ApiAction::Verb::await>, Binding::write, Binding::annotation, Binding::take_over};
   const model::Pod& pod = view.cluster().pod(attempt.pod);
   for (const Participant& plugin : attempt.participants) {
     if (!plugin.runs(Point::commit)) continue;
+    if (view.environment().options.mode != Mode::live) {
+      add_details(view, *plugin.instance, attempt.pod, node, placement.details);
+      if (plugin.instance->tables().commit.permit != nullptr) warn_if_waiting(view, plugin, attempt.pod, node);
+    }
     if (plugin.instance->tables().commit.apply != nullptr) {
-      plugin.instance->apply(pod.abi, *plugin.shape, node, binding);
+      context.caller = plugin.instance;
+      std::string failure = plugin.instance->apply(pod.abi, *plugin.shape, node, binding);
+      if (!failure.empty()) placement.failure = std::move(failure);
     }
   }
 

@@ -13,11 +13,22 @@ struct Participant {
   bool runs(Point point) const { return (points & static_cast<uint32_t>(point)) != 0; }
   /// The plugin's PreFilter said that its Filter and Commit would pass every node, now and after any eviction.
   bool is_idle() const { return (points & HOIST_SKIP_IDLE) != 0; }
+  /// The shape under which the plugin's results are cached.
+  Shape& cached_shape() const { return alike != nullptr ? *alike : *shape; }
 
   Instance* instance = nullptr;
   Shape* shape = nullptr;
   int32_t weight = 1;
-  uint32_t points = 0;  ///< EnabledPlugin::points without those that the plugin skips, and perhaps HOIST_SKIP_IDLE
+  uint32_t points = 0;     ///< EnabledPlugin::points without those that the plugin skips, and perhaps HOIST_SKIP_IDLE
+  Shape* alike = nullptr;  ///< see hoist_pre_filter_result
+};
+
+/// Feasible nodes that a Choice plugin removed.
+struct StruckOff {
+  const Instance* by = nullptr;
+  std::string reason;
+  NodeSet nodes;
+  bool eviction_may_help = false;
 };
 
 /// One try at placing one pod, like kube-scheduler's CycleState: what PreFilter decided, and which plugins are left.
@@ -61,6 +72,10 @@ struct Attempt {
   /// The HOIST_ON_ changes that could help the pod if it stays pending, like kube-scheduler's queueing hints.
   uint32_t wakes_on = 0;
   Rejection rejection = Rejection::none;  ///< only for a pod of a batch
+
+  const Shape* refused_shape = nullptr;  ///< that of `refused_by`
+  std::vector<StruckOff> struck_off{};
+  bool postponed = false;  ///< a Choice plugin awaits an answer, so the pod is not unschedulable
 };
 
 }  // namespace hoist::engine

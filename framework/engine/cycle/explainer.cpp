@@ -62,7 +62,7 @@ Unschedulable Explainer::why_pending(const Attempt& attempt) {
     result.needs_nodes = needs_nodes(attempt);
     Proposal unused;
     if (attempt.failed || attempt.decision != HOIST_GO_ON || !attempt.narrowed_by.empty() ||
-        pod.nominated_node() != no_node) {
+        !attempt.struck_off.empty() || pod.nominated_node() != no_node) {
       result.message = message(attempt, unused);
       return result;
     }

@@ -1,13 +1,13 @@
 #include "engine/cycle/host_api.hpp"
 
-#include <hoist/abi/patches.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "document/document.hpp"
 #include "engine/cycle/trial_api.hpp"
+#include "engine/runtime/actions.hpp"
 #include "engine/runtime/jobs.hpp"
+#include "engine/runtime/log.hpp"
 #include "engine/runtime/view.hpp"
 #include "model/input_error.hpp"
 
@@ -21,7 +21,14 @@ struct HostApi {
   static void fail(const hoist_host* host, hoist_text cause) noexcept { Instance::of(host).failure_ = to_view(cause); }
 
   static void log(const hoist_host* host, uint32_t level, hoist_text message) noexcept {
-    view(host).log(level, Instance::of(host).name() + ": " + std::string(to_view(message)));
+    const Instance& instance = Instance::of(host);
+    const std::string line = instance.name() + ": " + std::string(to_view(message));
+    // Every worker's instance has the same to say of an event, but only one of them makes each attempt.
+    const CallFrame* call = call_stack.top;
+    const auto is = [call](auto function) { return call != nullptr && call->function == reinterpret_cast<AnyFunction>(function); };
+    const Tables& tables = instance.tables();
+    const bool is_only_caller = is(tables.pre_filter.pre_filter) || is(tables.choice.choose) || is(tables.commit.apply);
+    is_only_caller ? write_log(level, line) : view(host).log(level, line);
   }
 
   /// A faulty declaration makes `create` fail.
@@ -86,8 +93,13 @@ struct HostApi {
     }
   }
   static void invalidate(const hoist_host* host, const void* shape, hoist_node_id node) noexcept {
+    drop_cached(host, shape, node);
+    if (view(host).in_lasting_event()) wake_refused(host, shape);
+  }
+  static void drop_cached(const hoist_host* host, const void* shape, hoist_node_id node) noexcept {
     Instance::of(host).invalidate(shape, NodeId(node));
   }
+  static void wake_refused(const hoist_host* host, const void* shape) noexcept { Instance::of(host).wake_refused(shape); }
 
   static const hoist_demand* demands(const hoist_host* host, hoist_pod_id pod, uint32_t* count) noexcept {
     const model::Cluster& cluster = view(host).cluster();
@@ -121,6 +133,7 @@ struct HostApi {
     const auto found = inputs.find(to_view(name));
     if (found == inputs.end()) return nullptr;
     *path = to_text(found->second.path);
+    if (Form == &Input::content && !found->second.error.empty()) Instance::of(host).failure_ = found->second.error;
     return (found->second.*Form).raw();
   }
 
@@ -144,12 +157,56 @@ struct HostApi {
     instance.declarations_.interest.only_names[key].emplace(to_view(name));
   }
 
-  static void request_patch(const hoist_host* host, const hoist_reference* object, hoist_text subresource,
-                            hoist_text patch) noexcept {
-    const auto copy = [](hoist_text text) { return std::string(to_view(text)); };
-    view(host).environment().patches.insert_or_assign({copy(object->api_version), copy(object->kind),
-                                                       copy(object->name_space), copy(object->name), copy(subresource)},
-                                                      copy(patch));
+  static hoist_status parse_briefly(const hoist_host* host, hoist_text text, const hoist_value** result,
+                                    hoist_text* error) noexcept {
+    Instance& instance = Instance::of(host);
+    try {
+      // The text may lie in the last result.
+      auto pool = std::make_unique<model::ValuePool>();
+      *result = document::parse(*pool, to_view(text), "document").raw();
+      instance.brief_pool_ = std::move(pool);
+      return HOIST_OK;
+    } catch (const model::InputError& fault) {
+      *error = to_text(instance.parse_error_ = fault.what());
+      return HOIST_FAILED;
+    }
+  }
+
+  static void request_callback(const hoist_host* host) noexcept {
+    Instance::of(host).request_callback();
+    if (const auto& notify = view(host).environment().options.callback_requested) notify();
+  }
+  static uint32_t role(const hoist_host* host) noexcept {
+    const Environment& environment = view(host).environment();
+    if (environment.options.mode != Mode::live) return HOIST_ROLE_OFFLINE;
+    return environment.leading ? HOIST_ROLE_LEADER : HOIST_ROLE_STANDBY;
+  }
+  static uint32_t replaying(const hoist_host* host) noexcept { return view(host).environment().replaying ? 1 : 0; }
+  static uint32_t may_call_out(const hoist_host* host) noexcept {
+    const Options& options = view(host).environment().options;
+    return options.mode == Mode::live || options.call_out ? 1 : 0;
+  }
+  static hoist_text pod_uid(const hoist_host* host, hoist_pod_id pod) noexcept {
+    const auto& look_up = view(host).environment().options.pod_uid;
+    const model::Cluster& cluster = view(host).cluster();
+    const bool is_known = look_up && cluster.has(PodId(pod)) && !cluster.pod(PodId(pod)).is_placeholder();
+    return to_text(Instance::of(host).uid_ = is_known ? look_up(name_of(cluster, PodId(pod)).text()) : "");
+  }
+
+  static void send_write(const hoist_host* host, const hoist_write* write) noexcept {
+    if (write->verb > HOIST_WRITE_DELETE) return log(host, HOIST_LOG_ERROR, to_text("a write has an unknown verb"));
+    if (role(host) == HOIST_ROLE_LEADER) view(host).environment().outbox.to_send.push_back(action_of(*write));
+  }
+  static void keep_write(const hoist_host* host, const hoist_write* write) noexcept {
+    if (write->verb > HOIST_WRITE_JSON_PATCH) return log(host, HOIST_LOG_ERROR, to_text("only a patch can be kept"));
+    view(host).environment().outbox.to_keep.push_back(action_of(*write));
+  }
+  static void record_event(const hoist_host* host, const hoist_reference* object, hoist_text reason, hoist_text note,
+                           uint32_t is_warning) noexcept {
+    if (role(host) != HOIST_ROLE_LEADER) return;
+    view(host).environment().outbox.events.push_back({Instance::of(host).name(), action_of({.object = *object}),
+                                                      std::string(to_view(reason)), std::string(to_view(note)),
+                                                      is_warning != 0});
   }
 
   static const void* extension(const hoist_host* host, const char* name) noexcept {
@@ -162,10 +219,18 @@ struct HostApi {
                                              parse<document::parse>,
                                              parse<document::parse_as_written>,
                                              input<&Input::text>,
-                                             watch_by_name};
-    static constexpr hoist_patches patches{sizeof patches, request_patch};
+                                             watch_by_name,
+                                             parse_briefly,
+                                             drop_cached,
+                                             wake_refused,
+                                             request_callback,
+                                             role,
+                                             replaying,
+                                             may_call_out,
+                                             pod_uid};
+    static constexpr hoist_writes writes{sizeof writes, send_write, keep_write, record_event};
     const std::string_view id(name);
-    if (id == HOIST_PATCHES && view(host).environment().options.mode == Mode::live) return &patches;
+    if (id == HOIST_WRITES && view(host).environment().options.mode == Mode::live) return &writes;
     if (id == HOIST_TRIAL) return &trial_api;
     if (id == HOIST_SERVICES) return &services;
     return nullptr;

@@ -76,7 +76,7 @@ void Phases::run_post_filters(const Attempt& attempt, Proposal& proposal, std::s
     }
     if (may_hold(attempt, steps)) proposal.steps.assign(steps.begin(), steps.end());
     scope.finish_call();
-    if (!proposal.steps.empty()) return;
+    if (!proposal.steps.empty() || result.is_final != 0) return;
   }
 }
 

@@ -124,7 +124,7 @@ const hoist_trial trial_api{sizeof(hoist_trial), trial_mark,      trial_roll_bac
 
 uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
   const model::Cluster& cluster = view.cluster();
-  if (!view.environment().options.cache || !attempt.narrowed_by.empty()) return 0;
+  if (!view.environment().options.cache || !attempt.narrowed_by.empty() || !attempt.struck_off.empty()) return 0;
   if (cluster.pod(attempt.pod).nominated_node() != no_node) return 0;
   std::vector<const Shape*> shapes;
   uint64_t changes = 0;  // a sum of counts that only grow
@@ -136,14 +136,14 @@ uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
   for (const Participant& plugin : attempt.participants) {
     const Tables& tables = plugin.instance->tables();
     const bool commits = plugin.runs(Point::commit);
-    if (commits && tables.commit.accept != nullptr && !(is_fresh && plugin.is_idle())) return 0;
+    if (commits && (tables.commit.accept || tables.commit.permit) && !(is_fresh && plugin.is_idle())) return 0;
     const bool busy = is_busy_filter(plugin);
     busy_ahead -= busy ? 1 : 0;
     const bool filters =
         busy || (plugin.runs(Point::filter) && (cluster.has_nominations() || (!is_fresh && busy_ahead > 0)));
     if (!filters && !(commits && tables.commit.protects != nullptr)) continue;
     depends_on_anything = depends_on_anything || (filters && tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING);
-    shapes.push_back(plugin.shape);
+    shapes.push_back(&plugin.cached_shape());
     changes += plugin.instance->invalidations();
   }
   // An object may make a job of pods that were none.

@@ -3,6 +3,27 @@
 #include <utility>
 
 namespace hoist::engine {
+namespace {
+
+uint64_t bit_of(const Instance& plugin) { return uint64_t{1} << plugin.number() % 64; }
+
+/// Calls `visit(plugin, shape)` for each plugin that may have refused the pod, with null for a shape that is not known.
+/// Returns false if any plugin may have: the attempt failed, or was that of a batch.
+template <class Visit>
+bool for_each_refuser(const Attempt& attempt, const Visit& visit) {
+  if (attempt.failed || attempt.profile == nullptr) return false;
+  if (attempt.refused_by != nullptr) visit(*attempt.refused_by, attempt.refused_shape);
+  if (!attempt.reaches_nodes() && attempt.refused_by != nullptr) return true;
+  for (const Instance* plugin : attempt.narrowed_by) visit(*plugin, nullptr);
+  for (const Participant& plugin : attempt.participants) {
+    if (!plugin.runs(Point::filter) && !plugin.runs(Point::choice) && !plugin.runs(Point::commit)) continue;
+    visit(*plugin.instance, plugin.shape);
+    if (plugin.alike != nullptr) visit(*plugin.instance, plugin.alike);
+  }
+  return true;
+}
+
+}  // namespace
 
 void Backlog::add(PodId pod) {
   if (entries_.size() <= index(pod)) entries_.resize(index(pod) + 1);
@@ -152,7 +173,6 @@ bool Backlog::take_out(PodId pod, bool may_call_order) {
 }
 
 void Backlog::put_back(const Attempt& attempt) {
-  collect_wake_requests();
   Entry& entry = entries_[index(attempt.pod)];
   if (!entry.last_attempt) entry.last_attempt = std::make_unique<Attempt>();
   *entry.last_attempt = attempt;
@@ -164,6 +184,33 @@ void Backlog::put_back(const Attempt& attempt) {
   entry.position = static_cast<uint32_t>(asleep_[entry.wakes_on].size());
   asleep_[entry.wakes_on].push_back(attempt.pod);
   awaited_changes_ |= attempt.wakes_on;
+  if (!for_each_refuser(attempt, [this](const Instance& plugin, const Shape*) { refusers_ |= bit_of(plugin); })) {
+    refusers_ = ~uint64_t{0};
+  }
+  // A request that came during the attempt may be about a change that the attempt did not see.
+  collect_wake_requests();
+}
+
+void Backlog::wake_refused(const Instance& plugin, const void* shape) {
+  if ((refusers_ & bit_of(plugin)) == 0) return;
+  refusers_ = 0;
+  std::vector<PodId> found;
+  for (const std::vector<PodId>& sleepers : asleep_) {
+    for (const PodId pod : sleepers) {
+      uint64_t refusers = 0;
+      bool wakes = false;
+      const auto visit = [&](const Instance& each, const Shape* its) {
+        refusers |= bit_of(each);
+        wakes = wakes || (&each == &plugin && (shape == nullptr || its == nullptr || its->compiled == shape));
+      };
+      if (!for_each_refuser(*entries_[index(pod)].last_attempt, visit) || wakes) {
+        found.push_back(pod);
+      } else {
+        refusers_ |= refusers;
+      }
+    }
+  }
+  for (const PodId pod : found) wake(pod);
 }
 
 void Backlog::wake_sleepers(uint32_t changes) {
@@ -198,6 +245,7 @@ void Backlog::sweep() {
 
 void Backlog::collect_wake_requests() {
   view_.environment().wake_requests.drain([this](WakeRequests::Request request) {
+    if (request.refused_by != nullptr) return wake_refused(*request.refused_by, request.shape);
     if (request.when == 0) return wake(request.pod);
     if (has(request.pod)) alarms_.emplace(request.when, request.pod);
   });

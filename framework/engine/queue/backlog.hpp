@@ -93,6 +93,7 @@ class Backlog {
   };
 
   void collect_wake_requests();
+  void wake_refused(const Instance& plugin, const void* shape);
   void wake_sleepers(uint32_t changes);
   void withdraw(PodId pod, bool may_call_order);
   void mark_woken(PodId pod);
@@ -118,6 +119,8 @@ class Backlog {
   std::deque<PodId> unordered_;  ///< ready, and behind the pods in the Order plugin
   std::array<std::vector<PodId>, Attempt::any_change + 1> asleep_;  ///< by Entry::wakes_on
   uint32_t awaited_changes_ = 0;
+  /// A bit for each plugin that may have refused a pod which is asleep: see `bit_of`.
+  uint64_t refusers_ = 0;
   bool pass_due_ = false;
   std::set<std::pair<Time, PodId>> alarms_;
 };

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "document/document.hpp"
+#include "engine/runtime/faults.hpp"
 #include "engine/runtime/log.hpp"
 #include "model/input_error.hpp"
 
@@ -17,6 +18,11 @@ template <class Table>
 void copy_table(Table& ours, const void* theirs) {
   if (theirs != nullptr)
     std::memcpy(&ours, theirs, std::min<size_t>(*static_cast<const uint32_t*>(theirs), sizeof ours));
+}
+
+template <class Function>
+AnyFunction erased(Function function) {
+  return reinterpret_cast<AnyFunction>(function);
 }
 
 }  // namespace
@@ -39,11 +45,21 @@ Instance::Instance(InstanceOwner owner, uint32_t number, loader::PluginConfig co
   }
 }
 
+Instance::~Instance() {
+  const CallFrame frame(*this, erased(config_.plugin->destroy));
+  self_.reset();
+}
+
 void Instance::create() {
+  watch_this_thread();
+  note_library(reinterpret_cast<const void*>(config_.plugin->create), name(), config_.library.native(),
+               config_.loaded_from.native());
   arguments_ = owner_.environment.with_pool([this](auto& pool) { return document::parse(pool, config_.args, "args"); });
   void* self = nullptr;
+  const CallFrame frame(*this, erased(config_.plugin->create));
+  call_stack.creating = true;
   const hoist_status status = config_.plugin->create(&host_, &self);
-  creating_ = false;
+  call_stack.creating = creating_ = false;
   if (status == HOIST_OK) self_.reset(self);
   if (status != HOIST_OK || !failure_.empty()) {
     throw model::InputError(failure_.empty() ? "it failed to start, and gave no cause" : failure_);
@@ -67,6 +83,7 @@ void Instance::read_tables() {
   read(tables_.pre_filter, HOIST_PRE_FILTER);
   read(tables_.filter, HOIST_FILTER);
   read(tables_.score, HOIST_SCORE);
+  read(tables_.choice, HOIST_CHOICE);
   read(tables_.commit, HOIST_COMMIT);
   read(tables_.post_filter, HOIST_POST_FILTER);
   read(tables_.order, HOIST_ORDER);
@@ -90,9 +107,69 @@ void Instance::read_tables() {
   }
 }
 
+bool Instance::has_extension_point() const {
+  const Tables& t = tables_;
+  // The C++ layer subscribes every plugin to node events, so those do not count.
+  const bool follows = t.events.pod || t.events.reservation || t.events.object || t.events.timer ||
+                       t.events.quota_hold || t.events.callback;
+  return follows || t.pre_filter.size + t.filter.size + t.score.size + t.choice.size + t.commit.size +
+                            t.post_filter.size + t.order.size + t.report.size + t.batch.size + t.placement.size +
+                            t.jobs.size > 0;
+}
+
+std::string_view Instance::name_of_call(AnyFunction function) const {
+  const Tables& t = tables_;
+  const std::initializer_list<std::pair<AnyFunction, std::string_view>> names{
+      {erased(config_.plugin->create), "its constructor"},
+      {erased(config_.plugin->destroy), "its destructor"},
+      {erased(t.shapes.compile), "compile"},
+      {erased(t.pre_filter.pre_filter), "pre_filter"},
+      {erased(t.filter.filter), "filter"},
+      {erased(t.filter.explain), "filter or explain"},
+      {erased(t.score.score), "score"},
+      {erased(t.choice.choose), "choose_nodes"},
+      {erased(t.post_filter.post_filter), "post_filter"},
+      {erased(t.post_filter.post_filter_batch), "post_filter_batch"},
+      {erased(t.post_filter.hold_batch), "hold_batch"},
+      {erased(t.commit.accept), "accept"},
+      {erased(t.commit.apply), "apply"},
+      {erased(t.commit.protects), "protects"},
+      {erased(t.commit.permit), "permit"},
+      {erased(t.commit.ready_to_bind), "ready_to_bind"},
+      {erased(t.commit.bind), "bind_pod"},
+      {erased(t.commit.post_bind), "post_bind"},
+      {erased(t.commit.unreserve), "unreserve"},
+      {erased(t.events.node), "on_node"},
+      {erased(t.events.pod), "on_pod"},
+      {erased(t.events.reservation), "on_reservation"},
+      {erased(t.events.quota_hold), "on_quota_hold"},
+      {erased(t.events.object), "on_object"},
+      {erased(t.events.timer), "on_timer"},
+      {erased(t.events.callback), "on_callback"},
+      {erased(t.order.push), "push"},
+      {erased(t.order.erase), "erase"},
+      {erased(t.order.pop), "pop"},
+      {erased(t.batch.name), "batch"},
+      {erased(t.batch.terms), "terms"},
+      {erased(t.batch.urgent), "urgent"},
+      {erased(t.batch.runs_forever), "runs_forever"},
+      {erased(t.batch.arrange), "arrange_batch"},
+      {erased(t.batch.domains), "batch_domains"},
+      {erased(t.batch.awaited), "awaited_members"},
+      {erased(t.placement.plan), "plan"},
+      {erased(t.jobs.describe), "describe_job"},
+      {erased(t.report.measure), "measure"},
+      {erased(t.report.account), "account"},
+      {erased(t.report.may_ask_for_nodes), "may_ask_for_nodes"},
+      {erased(t.report.details), "details"},
+      {erased(t.memory.save), "export_memory"},
+      {erased(t.memory.restore), "import_memory"}};
+  const auto* found = std::ranges::find(names, function, [](const auto& entry) { return entry.first; });
+  return found != names.end() ? found->second : "a call from the host";
+}
+
 void Instance::add_time(AnyFunction function, double seconds) {
   stats.seconds += seconds;
-  const auto erased = [](auto member) { return reinterpret_cast<AnyFunction>(member); };
   const std::array<AnyFunction, timed_points.size()> points{
       erased(tables_.pre_filter.pre_filter), erased(tables_.filter.filter), erased(tables_.score.score),
       erased(tables_.post_filter.post_filter), erased(tables_.commit.accept)};
@@ -102,6 +179,7 @@ void Instance::add_time(AnyFunction function, double seconds) {
 
 void Instance::throw_failure() {
   const std::string cause = std::exchange(failure_, {});
+  if (cause.find('"' + name() + '"') != std::string::npos) throw PluginFailure(cause);
   throw PluginFailure("plugin " + name() + " failed: " + (cause.empty() ? "it gave no cause" : cause));
 }
 
@@ -123,6 +201,12 @@ Shape& Instance::shape_of(Value body) {
       owner_.environment.with_pool([&](auto& pool) { return declarations_.interest.pod.project(pool, body); });
   Shape& shape = shapes_[fields];
   shape.fields = fields;
+  return shape;
+}
+
+Shape& Instance::shape_at(void* compiled) {
+  Shape& shape = alike_shapes_[compiled];
+  shape.compiled = compiled;
   return shape;
 }
 
@@ -150,12 +234,21 @@ void Instance::watch(Shape& shape) {
   }
 }
 
-void Instance::apply(const hoist_pod& pod, const Shape& shape, NodeId node, const hoist_binding& binding) {
+std::string Instance::apply(const hoist_pod& pod, const Shape& shape, NodeId node, const hoist_binding& binding) {
+  const CallFrame frame(*this, erased(tables_.commit.apply), &pod);
   tables_.commit.apply(self_.get(), &pod, shape.compiled, index(node), &binding);
-  if (failure_.empty()) return;
+  if (failure_.empty()) return {};
+  std::string failure = "plugin " + name() + " failed after its pod was accepted: " + std::exchange(failure_, {});
   // Only the committing worker calls `apply`, so View::log, which is silent on all but the main worker, would lose
   // this.
-  write_log(HOIST_LOG_ERROR, "plugin " + name() + " failed after its pod was accepted: " + std::exchange(failure_, {}));
+  write_log(HOIST_LOG_ERROR, failure);
+  return failure;
+}
+
+void Instance::wake_refused(const void* compiled) {
+  const bool refuses = tables_.pre_filter.size + tables_.filter.size + tables_.choice.size + tables_.commit.size > 0;
+  // While the host replays, no pod has been tried yet.
+  if (refuses && !owner_.environment.replaying) owner_.environment.wake_requests.add({no_pod, 0, this, compiled});
 }
 
 void Instance::invalidate(const void* compiled, NodeId node) {

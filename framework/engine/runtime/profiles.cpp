@@ -16,6 +16,7 @@ uint32_t points_of(const Tables& tables, const loader::PluginConfig& config) {
   return point(tables.pre_filter.pre_filter != nullptr, HOIST_PRE_FILTER, Point::pre_filter) |
          point(tables.filter.filter != nullptr, HOIST_FILTER, Point::filter) |
          point(tables.score.score != nullptr && config.weight > 0, HOIST_SCORE, Point::score) |
+         point(tables.choice.choose != nullptr, HOIST_CHOICE, Point::choice) |
          point(tables.commit.size != 0, HOIST_COMMIT, Point::commit) |
          point(post_filters, HOIST_POST_FILTER, Point::post_filter);
 }
@@ -37,6 +38,22 @@ Instance& instance_of(View& view, const loader::Profile& profile, const loader::
   throw model::InputError(file + "profile " + profile.name + ": " + error.what());
 }
 
+void warn_of_mistakes(const View& view, const loader::Profile& profile, const loader::PluginConfig& config,
+                      const Instance& instance) {
+  const auto warn = [&](const std::string& text) {
+    view.log(HOIST_LOG_WARNING, "profile " + profile.name + ": plugin " + config.name + " " + text);
+  };
+  if (!instance.has_extension_point()) warn("has no extension point, so hoist never calls it");
+  if (config.weight > 1 && instance.tables().score.score == nullptr) warn("does not score, so its weight has no effect");
+  const model::Kind source_kind{HOIST_SOURCE_API_VERSION, HOIST_SOURCE_KIND};
+  const auto& only_names = instance.declarations().interest.only_names;
+  if (!only_names.contains(source_kind)) return;
+  for (const std::string& name : only_names.at(source_kind)) {
+    if (std::ranges::count(profile.sources, name, &loader::Source::name) > 0) continue;
+    warn("reads the source \"" + name + "\", which the profile's \"sources\" lack");
+  }
+}
+
 void check_inputs_are_read(const View& view) {
   for (const auto& entry : view.environment().options.inputs) {
     const auto reads = [&](const auto& instance) { return instance->declarations().inputs.contains(entry.first); };
@@ -56,6 +73,8 @@ Profiles::Profiles(View& view, std::span<const loader::Profile> profiles) : view
     for (const loader::PluginConfig& config : source.plugins) {
       Instance& instance = instance_of(view, source, config);
       const uint32_t points = points_of(instance.tables(), config);
+      warn_of_mistakes(view, source, config, instance);
+      profile.has_choosers = profile.has_choosers || (points & HOIST_SKIP_CHOICE) != 0;
       const bool batches = instance.tables().batch.size != 0;
       if (batches) profile.batch_plugins.push_back(&instance);
       if (instance.tables().placement.plan != nullptr) profile.algorithm = &instance;

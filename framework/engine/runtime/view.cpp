@@ -6,6 +6,25 @@
 #include "model/input_error.hpp"
 
 namespace hoist::engine {
+namespace {
+
+/// The fields that the plugin has declared of the object, or null if the plugin gets no event for it.
+const model::FieldSet* declared_fields(const Instance& instance, const model::Kind& kind, Value name) {
+  const model::Interest& interest = instance.declarations().interest;
+  const auto declared = interest.objects.find(kind);
+  if (declared == interest.objects.end() || instance.tables().events.object == nullptr) return nullptr;
+  return interest.watches(kind, name.text()) ? &declared->second : nullptr;
+}
+
+model::Kind kind_of(const model::ObjectSpec& object) {
+  return {std::string(object.api_version.text()), std::string(object.kind.text())};
+}
+
+bool invalidates_itself(const Instance& instance) {
+  return (instance.tables().events.flags & HOIST_EVENTS_INVALIDATES_ITSELF) != 0;
+}
+
+}  // namespace
 
 PodName name_of(const model::Cluster& cluster, PodId pod) {
   const hoist_pod& state = cluster.pod(pod).abi;
@@ -39,6 +58,23 @@ Shape& View::find_shape(Instance& instance, model::TemplateId template_id, size_
   return *(shapes_[at] = &instance.shape_of(cluster_.body(template_id)));
 }
 
+void View::compile(Instance& instance, Shape& shape, PodId pod) {
+  const SubjectScope subject(cluster_.pod(pod).abi);
+  instance.compile(shape);
+}
+
+template <class Function, class... Arguments>
+void View::send_lasting(Instance& instance, Function function, Arguments... arguments) {
+  in_lasting_event_ = true;
+  try {
+    instance.call(function, arguments...);
+  } catch (const PluginFailure&) {
+    in_lasting_event_ = false;
+    throw;
+  }
+  in_lasting_event_ = false;
+}
+
 std::string View::send_node_event(NodeId node, Value body) {
   std::string first_failure;
   for (const auto& instance : instances_) {
@@ -47,7 +83,7 @@ std::string View::send_node_event(NodeId node, Value body) {
     const model::FieldSet& declared = instance->declarations().interest.node;
     const Value fields = body ? environment_.with_pool([&](auto& pool) { return declared.project(pool, body); }) : body;
     try {
-      instance->call(event, index(node), fields.raw());
+      send_lasting(*instance, event, index(node), fields.raw());
     } catch (const PluginFailure& failure) {
       if (first_failure.empty()) first_failure = failure.what();
     }
@@ -56,6 +92,7 @@ std::string View::send_node_event(NodeId node, Value body) {
 }
 
 void View::set_node(const model::NodeSpec& node) {
+  const SubjectScope subject({"Node", {}, node.name});
   std::vector<PodId> nominated_pods;
   const NodeId known = cluster_.find_node(node.name);
   const uint32_t how = known != no_node ? HOIST_EVENT_UPDATED : 0;
@@ -73,6 +110,7 @@ void View::set_node(const model::NodeSpec& node) {
 }
 
 void View::remove_node(NodeId node, uint32_t why) {
+  const SubjectScope subject({"Node", {}, cluster_.name(node)});
   while (!cluster_.nominated_pods(node).empty()) clear_nomination(cluster_.nominated_pods(node).back());
   if (const auto pods = cluster_.pods_on(node); !pods.empty()) {
     pods_on_unknown_nodes_[cluster_.name(node)].assign(pods.begin(), pods.end());
@@ -83,20 +121,19 @@ void View::remove_node(NodeId node, uint32_t why) {
 }
 
 void View::set_object(const model::ObjectSpec& object) {
-  const model::Kind kind{std::string(object.api_version.text()), std::string(object.kind.text())};
+  const SubjectScope subject({object.kind.text(), object.space, object.name});
+  const model::Kind kind = kind_of(object);
   std::string first_failure;
   for (const auto& instance : instances_) {
-    const auto& kinds = instance->declarations().interest.objects;
-    const auto declared = kinds.find(kind);
-    if (declared == kinds.end() || instance->tables().events.object == nullptr) continue;
-    if (!instance->declarations().interest.watches(kind, object.name.text())) continue;
-    const auto project = [&](auto& pool) { return declared->second.project(pool, object.body); };
+    const model::FieldSet* declared = declared_fields(*instance, kind, object.name);
+    if (declared == nullptr) continue;
+    const auto project = [&](auto& pool) { return declared->project(pool, object.body); };
     const Value fields = object.body ? environment_.with_pool(project) : Value();
     const hoist_object event{sizeof event,       object.api_version.raw(), object.kind.raw(),
                              object.space.raw(), object.name.raw(),        fields.raw()};
-    instance->invalidate(nullptr, no_node);
+    if (!invalidates_itself(*instance)) instance->invalidate(nullptr, no_node);
     try {
-      instance->call(instance->tables().events.object, &event);
+      send_lasting(*instance, instance->tables().events.object, &event);
     } catch (const PluginFailure& failure) {
       if (first_failure.empty()) first_failure = failure.what();
     }
@@ -104,6 +141,17 @@ void View::set_object(const model::ObjectSpec& object) {
   if (first_failure.empty()) return;
   const std::string space = object.space ? std::string(object.space.text()) + "/" : "";
   throw model::InputError(kind.name + " " + space + std::string(object.name.text()) + ": " + first_failure);
+}
+
+bool View::change_may_help_any_pod(const model::ObjectSpec& object) const {
+  const model::Kind kind = kind_of(object);
+  bool is_read = false;
+  for (const auto& instance : instances_) {
+    if (declared_fields(*instance, kind, object.name) == nullptr) continue;
+    if (!invalidates_itself(*instance)) return true;
+    is_read = true;
+  }
+  return !is_read;
 }
 
 PodId View::add_pod(const model::PodSpec& spec) {
@@ -185,7 +233,11 @@ void View::send_pod_event(std::span<Instance* const> subscribers, PodEvent event
     try {
       const Shape& shape = compiled_shape(*instance, pod);
       if ((shape.skips & HOIST_SKIP_EVENTS) != 0) continue;
-      instance->call(instance->tables().events.*event, &state, shape.compiled, index(node), change);
+      if (lasting && event == &hoist_events::pod) {
+        send_lasting(*instance, instance->tables().events.pod, &state, shape.compiled, index(node), change);
+      } else {
+        instance->call(instance->tables().events.*event, &state, shape.compiled, index(node), change);
+      }
     } catch (const PluginFailure& failure) {
       if (lasting)
         log(HOIST_LOG_WARNING, "Pod " + name_of(cluster_, pod).text() + " is not counted: " + failure.what());
@@ -226,11 +278,26 @@ void View::run_timers() {
   for (const auto& [when, number] : due) {
     Instance& instance = *instances_[number];
     try {
-      if (const auto timer = instance.tables().events.timer) instance.call(timer, environment_.now);
+      if (const auto timer = instance.tables().events.timer) send_lasting(instance, timer, environment_.now);
     } catch (const PluginFailure& failure) {
       log(HOIST_LOG_ERROR, failure.what());
     }
   }
+}
+
+bool View::run_callbacks() {
+  bool any = false;
+  for (const auto& instance : instances_) {
+    const auto callback = instance->tables().events.callback;
+    if (callback == nullptr || !instance->take_callback_request()) continue;
+    any = true;
+    try {
+      send_lasting(*instance, callback);
+    } catch (const PluginFailure& failure) {
+      log(HOIST_LOG_ERROR, failure.what());
+    }
+  }
+  return any;
 }
 
 }  // namespace hoist::engine

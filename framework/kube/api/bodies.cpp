@@ -66,6 +66,19 @@ std::string nomination_patch(const PodReference& pod, const Nomination& nominati
   return dump(body);
 }
 
+std::string waiting_patch(const PodReference& pod, const std::string& version, const std::string& node, const Refusal& why) {
+  json body = why.message.empty() ? json() : json::parse(refusal_patch(version, why));
+  body["metadata"]["uid"] = pod.uid;
+  body["status"]["nominatedNodeName"] = node;
+  return dump(body);
+}
+
+std::string annotations_patch(const Annotations& annotations) {
+  json body;
+  for (const auto& [key, value] : annotations) body["metadata"]["annotations"][key] = value;
+  return dump(body);
+}
+
 std::string disruption_patch(const PodReference& victim, const std::string& scheduler) {
   json target = condition("DisruptionTarget", "True", "PreemptionByScheduler",
                           scheduler + ": preempting to accommodate a higher priority pod");
@@ -82,10 +95,64 @@ std::string deletion_body(const PodReference& pod) {
   return dump(body);
 }
 
+std::optional<std::string> write_body(const engine::ApiAction& action) {
+  using Verb = engine::ApiAction::Verb;
+  json preconditions = json::object();
+  if (!action.uid.empty()) preconditions["uid"] = action.uid;
+  if (!action.version.empty()) preconditions["resourceVersion"] = action.version;
+  if (action.verb == Verb::remove) {
+    return dump({{"apiVersion", "v1"}, {"kind", "DeleteOptions"}, {"preconditions", preconditions}});
+  }
+  if (action.verb != Verb::create && preconditions.empty()) return action.argument;
+
+  json body = json::parse(action.argument, nullptr, false);
+  if (action.verb == Verb::json_patch) {
+    if (!body.is_array()) return std::nullopt;
+    for (const auto& each : preconditions.items()) {
+      const json test = {{"op", "test"}, {"path", "/metadata/" + each.key()}, {"value", each.value()}};
+      body.insert(body.begin(), test);
+    }
+    return dump(body);
+  }
+  if (!body.is_object() || !body.emplace("metadata", json::object()).first->is_object()) return std::nullopt;
+  if (action.verb == Verb::create) {
+    body.emplace("apiVersion", action.api_version);
+    body.emplace("kind", action.kind);
+    if (!action.name.empty()) body["metadata"]["name"] = action.name;
+  } else {
+    body["metadata"].update(preconditions);
+  }
+  return dump(body);
+}
+
+std::vector<engine::ApiAction> split_off_status(const engine::ApiAction& action) {
+  using Verb = engine::ApiAction::Verb;
+  const bool merges = action.verb == Verb::patch || action.verb == Verb::strategic_patch;
+  json body = merges && action.subresource.empty() ? json::parse(action.argument, nullptr, false) : json();
+  if (!body.is_object() || !body.contains("status")) return {action};
+
+  engine::ApiAction rest = action;
+  if (const auto metadata = body.find("metadata"); metadata != body.end() && metadata->is_object()) {
+    for (const auto& [key, field] : {std::pair("uid", &rest.uid), std::pair("resourceVersion", &rest.version)}) {
+      if (!metadata->contains(key) || !(*metadata)[key].is_string()) continue;
+      (*metadata)[key].get_to(*field);
+      metadata->erase(key);
+    }
+    if (metadata->empty()) body.erase(metadata);
+  }
+  engine::ApiAction status = rest;
+  status.subresource = "status";
+  status.argument = dump(json::object({{"status", body["status"]}}));
+  body.erase("status");
+  rest.argument = dump(body);
+  return body.empty() ? std::vector{status} : std::vector{rest, status};
+}
+
 std::string event_body(const Event& event, const std::string& instance) {
-  static constexpr std::array<std::array<const char*, 3>, 3> words = {{{"Normal", "Scheduled", "Binding"},
+  const std::array<std::array<const char*, 3>, 4> words = {{{"Normal", "Scheduled", "Binding"},
                                                                        {"Warning", "FailedScheduling", "Scheduling"},
-                                                                       {"Normal", "Preempted", "Preempting"}}};
+                                                                       {"Normal", "Preempted", "Preempting"},
+      {event.is_warning ? "Warning" : "Normal", event.own_reason.c_str(), "Scheduling"}}};
   const auto& [type, reason, action] = words.at(static_cast<size_t>(event.reason));
   json body = {{"apiVersion", "events.k8s.io/v1"}, {"kind", "Event"}, {"type", type}, {"reason", reason}};
   // The name is fixed, so that sending the event again cannot make two. It must be a DNS name of 253 bytes at most.
@@ -96,8 +163,8 @@ std::string event_body(const Event& event, const std::string& instance) {
   body["note"] = shortened(event.note, 1024, " ...");
   body["reportingController"] = event.controller;
   body["reportingInstance"] = shortened(event.controller + "-" + instance, 128);
-  body["regarding"] = {{"apiVersion", "v1"},
-                       {"kind", "Pod"},
+  body["regarding"] = {{"apiVersion", event.kind.api_version},
+                       {"kind", event.kind.name},
                        {"namespace", event.pod.space},
                        {"name", event.pod.name},
                        {"uid", event.pod.uid}};

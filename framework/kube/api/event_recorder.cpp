@@ -26,7 +26,8 @@ Task<> EventRecorder::send_all() {
   const Resource events{"/apis/events.k8s.io/v1", "events", true};
   while (!waiting_.empty()) {
     const Event& event = waiting_.front();
-    Request request(Lane::event, "POST", events.collection(event.pod.space), event_body(event, instance_));
+    const std::string space = event.pod.space.empty() ? "default" : event.pod.space;
+    Request request(Lane::event, "POST", events.collection(space), event_body(event, instance_));
     request.tries = 3;
     waiting_.pop_front();
     const Reply reply = co_await client_.send(std::move(request));

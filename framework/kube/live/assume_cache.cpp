@@ -40,7 +40,19 @@ void AssumeCache::advance_clock() {
   if (engine_) scheduler().advance_to(now_);
 }
 
+void AssumeCache::lead() {
+  leading_ = true;
+  scheduler().lead();
+}
+
 void AssumeCache::switch_to(std::unique_ptr<LiveEngine> next, bool strict) {
+  for (auto& [key, entry] : held_.entries) {
+    const Cached* pod = observed_.find(pod_kind, key);
+    if (entry.uid.empty()) entry.uid = pod != nullptr ? pod->uid : "gone";
+  }
+  HeldPods released;
+  if (strict && engine_) std::swap(released, held_);
+  if (leading_) next->scheduler().lead();
   SpecCopier copy(*next->pool());
   const auto replay = [&](const model::Kind& kind) {
     for (const auto& [key, object] : observed_.objects(kind)) {
@@ -56,11 +68,14 @@ void AssumeCache::switch_to(std::unique_ptr<LiveEngine> next, bool strict) {
 
   if (engine_) {
     for (const std::string& name : next->rejected()) {
-      if (strict && !engine_->rejected().contains(name)) throw model::InputError("a plugin rejects " + name);
+      if (!strict || engine_->rejected().contains(name)) continue;
+      std::swap(released, held_);
+      throw model::InputError("a plugin rejects " + name);
     }
     next->scheduler().restore(scheduler().carryover());
     retired_stats_ = plugin_stats();
   }
+  next->scheduler().finish_replay();
   for (auto& [name, spec] : last_accepted_) spec = copy(spec);
   observed_.move_to(next->pool(), copy);
   const bool first = !engine_;
@@ -113,11 +128,16 @@ Nomination AssumeCache::nomination(const PodReference& pod) const {
   return {std::string(cached.pod().nominated.text()), cached.pod().nominated && !cached.node_is_held};
 }
 
+std::string AssumeCache::why_withheld(const std::string& key, const Cached& pod) const {
+  if (pod.pod().node) return {};
+  return pod.error.empty() ? held_.why(observed_, key, pod) : "hoist cannot read this pod: " + pod.error;
+}
+
 std::vector<PodReference> AssumeCache::take_unreadable() {
   std::vector<PodReference> pods;
   for (const std::string& key : std::exchange(unreadable_, {})) {
     const Cached& cached = observed_.objects(pod_kind).at(key);
-    if (cached.error.empty() || !engine_->has_to_place(cached.pod())) continue;
+    if (why_withheld(key, cached).empty() || !engine_->has_to_place(cached.pod())) continue;
     pods.push_back(reference({no_pod, cached.pod().space, cached.pod().name}));
   }
   return pods;
@@ -125,7 +145,7 @@ std::vector<PodReference> AssumeCache::take_unreadable() {
 
 void AssumeCache::note_unreadable_again() {
   for (const auto& [key, pod] : observed_.objects(pod_kind)) {
-    if (!pod.error.empty()) unreadable_.insert(key);
+    if (!why_withheld(key, pod).empty()) unreadable_.insert(key);
   }
 }
 
@@ -133,6 +153,7 @@ void AssumeCache::note_placed(const PodReference& pod, std::string node, Annotat
   AssumedPod& state = assumed_[pod.key()];
   state.node = std::move(node);
   state.annotations = std::move(annotations);
+  state.unsettled = true;
   state.nomination = Nomination();
 }
 
@@ -149,6 +170,12 @@ void AssumeCache::note_refused(const PodReference& pod, Duration cost) {
   back_off(pod.key(), backoff_.refused(now_, nomination(pod).node.empty() ? Duration() : cost));
 }
 
+void AssumeCache::settle(const std::string& key, std::string_view failure) {
+  const auto state = assumed_.find(key);
+  if (state == assumed_.end() || !std::exchange(state->second.unsettled, false)) return;
+  scheduler().finish_binding(engine_->pod(key), failure);
+}
+
 void AssumeCache::undo(const PodReference& pod) {
   const Cached* cached = find(pod);
   if (cached == nullptr || cached->pod().node) return;
@@ -157,7 +184,7 @@ void AssumeCache::undo(const PodReference& pod) {
   state.annotations.clear();
   state.nomination = Nomination();
   feed(*engine_, pod_kind, pod.key(), *cached, cached->spec);
-  if (!cached->error.empty()) return;
+  if (!why_withheld(pod.key(), *cached).empty()) return;
   back_off(pod.key(), now_ + backoff(++state.errors, 1s, 10s) / 1ns);
   scheduler().wake(engine_->pod(pod.key()));
 }
@@ -176,7 +203,10 @@ void AssumeCache::back_off(const std::string& key, Time until) {
 }
 
 void AssumeCache::changed(const model::Kind& kind, const std::string& key, const Cached& object, const Spec& before) {
-  if (kind == pod_kind && object.pod().node && !assumed(key).evicted) assumed_.erase(key);
+  if (kind == pod_kind && object.pod().node) {
+    settle(key, object.pod().node == assumed(key).node ? "" : "the pod was bound to another node");
+    if (!assumed(key).evicted) assumed_.erase(key);
+  }
   if (!engine_) return;
   const bool was_accepted = !engine_->rejects(kind, key);
   feed(*engine_, kind, key, object, object.spec);
@@ -194,7 +224,13 @@ void AssumeCache::changed(const model::Kind& kind, const std::string& key, const
 }
 
 void AssumeCache::removed(const model::Kind& kind, const std::string& key, const Cached& object) {
+  if (kind == node_kind) {
+    for (const auto& [pod, state] : assumed_) {
+      if (state.node == key) settle(pod, "the node was deleted");
+    }
+  }
   if (kind == pod_kind) {
+    settle(key, "the pod was deleted");
     pending_pod_left_ = pending_pod_left_ || !object.pod().node;
     assumed_.erase(key);
     unreadable_.erase(key);
@@ -208,7 +244,7 @@ void AssumeCache::removed(const model::Kind& kind, const std::string& key, const
 void AssumeCache::feed(LiveEngine& target, const model::Kind& kind, const std::string& key, const Cached& object,
                        Spec spec) {
   if (auto* pod = std::get_if<model::PodSpec>(&spec)) {
-    if (!object.error.empty() && !pod->node) {
+    if (!why_withheld(key, object).empty()) {
       unreadable_.insert(key);
       // A pod that is being bound keeps the requests that it was placed with.
       if (assumed(key).node.empty()) target.remove(kind, key, spec);

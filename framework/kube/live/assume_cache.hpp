@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "kube/api/bodies.hpp"
+#include "kube/live/held_pods.hpp"
 #include "kube/live/live_engine.hpp"
 #include "kube/live/shared_backoff.hpp"
 
@@ -16,6 +17,7 @@ struct AssumedPod {
   std::shared_ptr<const std::vector<PodReference>> victims;  ///< of the last preemption for the pod or for its gang
   bool node_was_held = false;                                ///< some nomination so far merely held a node
   bool evicted = false;
+  bool unsettled = false;  ///< plugins have seen the placement, and have yet to hear how its binding ended
   int refusals = 0;                   ///< attempts that found no node
   int errors = 0;                     ///< bindings, evictions and plugin calls that failed
   Time not_before = 0;                ///< the end of the pod's backoff
@@ -31,8 +33,8 @@ class AssumeCache final : ClusterCache::Observer {
  public:
   /// `enqueued` is called for each pod that this scheduler has to place: when it appears, and when its gates are
   /// lifted.
-  AssumeCache(Client& client, std::function<void(bool gated)> enqueued)
-      : observed_(client, *this), enqueued_(std::move(enqueued)) {}
+  AssumeCache(Client& client, HeldPods& held, std::function<void(bool gated)> enqueued)
+      : observed_(client, *this), held_(held), enqueued_(std::move(enqueued)) {}
 
   ClusterCache& observed() { return observed_; }
   /// Null until the first `switch_to`.
@@ -42,8 +44,12 @@ class AssumeCache final : ClusterCache::Observer {
   /// Advances the engine's clock to the system's time.
   void advance_clock();
 
+  /// Tells this engine and all later ones that the replica has begun to schedule.
+  void lead();
+
   /// Replays the cluster into `next`, which then replaces the engine. The fields that `next` reads must be listed.
-  /// With `strict`, throws InputError and changes nothing if `next` rejects something that was accepted so far.
+  /// With `strict`, throws InputError and changes nothing if `next` rejects something that was accepted so far. Such a
+  /// switch is a reload, and gives the pods that are held back another chance.
   void switch_to(std::unique_ptr<LiveEngine> next, bool strict);
   /// What each plugin has done, summed over this engine and those before it.
   std::map<std::string, engine::PluginStats> plugin_stats();
@@ -56,8 +62,9 @@ class AssumeCache final : ClusterCache::Observer {
   const AssumedPod& assumed(const std::string& key) const;
   /// A pending pod's nomination: the assumed one, or else the one in its status.
   Nomination nomination(const PodReference& pod) const;
-  /// This scheduler's pending pods that cannot be read in full, and that the last call did not return. The engine never
-  /// sees such a pod.
+  /// Why the engine is not to see a pending pod: it cannot be read in full, or it is held back. Empty for other pods.
+  std::string why_withheld(const std::string& key, const Cached& pod) const;
+  /// This scheduler's pending pods that are withheld, and that the last call did not return.
   std::vector<PodReference> take_unreadable();
   /// Has `take_unreadable` return all such pods once more.
   void note_unreadable_again();
@@ -74,6 +81,8 @@ class AssumeCache final : ClusterCache::Observer {
   void note_refused(const PodReference& pod, Duration cost);
   void note_event(const PodReference& pod) { assumed_[pod.key()].last_event = Clock::now(); }
 
+  /// Runs PostBind, or Unreserve if there is a `failure`, unless either has run for this placement.
+  void settle(const std::string& key, std::string_view failure);
   /// Forgets a pod's assumed or nominated node, and has the pod tried again after a backoff.
   void undo(const PodReference& pod);
   /// Counts a victim as running again, because its eviction failed.
@@ -88,6 +97,8 @@ class AssumeCache final : ClusterCache::Observer {
 
   std::unique_ptr<LiveEngine> engine_;
   ClusterCache observed_;
+  HeldPods& held_;
+  bool leading_ = false;
   std::function<void(bool gated)> enqueued_;
   std::unordered_map<std::string, AssumedPod> assumed_;
   std::set<std::string> unreadable_;

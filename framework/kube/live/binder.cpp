@@ -9,10 +9,6 @@ namespace {
 
 constexpr Duration longest_wait = 10min;
 
-std::string title_of(const engine::PreBindAction& action) {
-  return action.kind + " " + cache_key(action.space, action.name);
-}
-
 /// How many of a merge patch's settings the object has, among `fields`.
 size_t settings_kept(Value object, Value patch, const model::FieldSet& fields) {
   if (!patch.is_object()) return !patch.text().empty() && object.text() == patch.text() ? 1 : 0;
@@ -33,53 +29,86 @@ void Binder::bind(Binding binding) {
 
 Task<> Binder::run(Binding binding) {
   const Instant began = Clock::now();
-  std::string failure;
-  // All patches go first: what one action waits for may depend on a later one.
-  std::vector<Patch> patches;
-  for (const engine::PreBindAction& action : binding.pre_bind) {
-    if (action.verb == engine::PreBindAction::Verb::patch) patches.push_back({&action, find(action) != nullptr});
-  }
-  for (Patch& patch : patches) {
-    if (failure.empty()) failure = co_await send(binding, patch);
-  }
-  ++waiting_;
-  for (const engine::PreBindAction& action : binding.pre_bind) {
-    if (!failure.empty() || action.verb != engine::PreBindAction::Verb::await) continue;
-    failure = co_await await_field(binding, action, patches);
-  }
-  --waiting_;
+  PermitGate gate(client_, cache_, binding.pod, binding.node, waiting_, [&] { return still_wanted(binding); });
+  // A binding that failed at once would change the engine before the other decisions of its step were recorded.
+  co_await client_.loop().sleep(0s);
+  std::string failure = binding.failure;
+  if (failure.empty()) failure = co_await prepare(binding, gate);
   binding.pre_bind_time = Clock::now() - began;
   if (failure.empty()) {
-    failure = co_await post(binding);
+    if (binding.bound_by.empty()) {
+      failure = co_await post(binding);
+    } else {
+      failure = co_await delegate(binding, gate);
+    }
     binding.bind_time = Clock::now() - began - binding.pre_bind_time;
   }
+  binding.was_nominated = gate.has_shown();
   done_(binding, failure);
 }
 
-Task<std::string> Binder::send(const Binding& binding, Patch& patch) {
-  const engine::PreBindAction& action = *patch.action;
-  const model::Kind kind{action.api_version, action.kind};
-  std::optional<Resource> resource;
-  try {
-    resource = co_await resources_.find(kind);
-  } catch (const ApiError& error) {
-    co_return error.what();
+Task<std::string> Binder::prepare(const Binding& binding, PermitGate& gate) {
+  PermitGate::Outcome outcome = co_await gate.pass(engine::BindingStage::permit);
+  // All writes go first: what one action waits for may depend on a later one.
+  std::vector<Patch> patches;
+  if (outcome.failure.empty()) outcome.failure = co_await send_writes(binding, patches);
+  ++waiting_;
+  for (const engine::PreBindAction& action : binding.pre_bind) {
+    if (!outcome.failure.empty() || action.verb != engine::PreBindAction::Verb::await) continue;
+    outcome.failure = co_await await_field(binding, action, patches, gate);
   }
-  if (!resource) co_return "cannot patch " + title_of(action) + ": its kind is not installed";
-  Request request(Lane::binding, "PATCH", resource->path(action.space, action.name), action.argument);
-  request.http.content_type = "application/merge-patch+json";
-  request.tries = 4;
-  request.wanted = [&] { return still_wanted(binding); };
-  const Reply reply = co_await client_.send(std::move(request));
-  if (!reply.ok()) co_return "cannot patch " + title_of(action) + ": " + reply.describe();
-  const Json patched(reply.body);
-  patch.version = parse_number<uint64_t>(patched["metadata"]["resourceVersion"].text()).value_or(UINT64_MAX);
-  patch.settings = settings_kept(patched.root(), Json(action.argument).root(), declared(action));
+  --waiting_;
+  if (outcome.failure.empty()) outcome = co_await gate.pass(engine::BindingStage::ready_to_bind);
+  co_return outcome.failure;
+}
+
+Task<std::string> Binder::send_writes(const Binding& binding, std::vector<Patch>& patches) {
+  const std::function<bool()> wanted = [&] { return still_wanted(binding); };
+  std::map<std::string, std::string> versions;  // by object and the plugin's version: what the last write made of it
+  for (const engine::PreBindAction& action : binding.pre_bind) {
+    if (action.verb == engine::PreBindAction::Verb::await) continue;
+    // Unreserve may still be undoing an earlier try of this binding.
+    while (writes_.has_write_for(action) && wanted()) co_await client_.loop().sleep(20ms);
+    const bool cached = find(action) != nullptr;
+    engine::PreBindAction chained = action;
+    std::string& version = versions.try_emplace(title_of(action) + " " + action.version, action.version).first->second;
+    if (!action.version.empty()) chained.version = version;
+    const ObjectWriter::Result result = co_await writer_.write(std::move(chained), wanted);
+    if (!result.failure.empty()) co_return result.failure;
+    version = result.version;
+    if (action.verb != engine::PreBindAction::Verb::patch) continue;
+    patches.push_back({&action, cached, parse_number<uint64_t>(result.version).value_or(UINT64_MAX),
+                       settings_kept(Json(result.reply.body).root(), Json(action.argument).root(), declared(action))});
+  }
   co_return "";
 }
 
+/// Has a plugin bind the pod, and believes only what the API server then shows.
+Task<std::string> Binder::delegate(const Binding& binding, PermitGate& gate) {
+  if (!binding.annotations.empty()) {
+    engine::ApiAction annotate{{}, "v1", "Pod", binding.pod.space, binding.pod.name, annotations_patch(binding.annotations)};
+    annotate.uid = binding.pod.uid;
+    const ObjectWriter::Result result = co_await writer_.write(std::move(annotate));
+    if (!result.failure.empty()) co_return result.failure;
+  }
+  const PermitGate::Outcome outcome = co_await gate.pass(engine::BindingStage::bind, binding.bound_by);
+  if (outcome.handed_back) co_return co_await post(binding);
+
+  ++waiting_;
+  std::optional<std::string> node = co_await actual_node(binding.pod);
+  for (const Instant end = Clock::now() + 30s;
+       !node || (node->empty() && outcome.failure.empty() && Clock::now() < end && still_wanted(binding));) {
+    co_await client_.loop().sleep(500ms);
+    node = co_await actual_node(binding.pod);
+  }
+  --waiting_;
+  if (node == binding.node) co_return "";
+  if (!outcome.failure.empty()) co_return outcome.failure;
+  co_return "plugin " + binding.bound_by + " said that it had bound the pod to this node, but has not";
+}
+
 Task<std::string> Binder::await_field(const Binding& binding, const engine::PreBindAction& action,
-                                      std::span<Patch> patches) {
+                                      std::span<Patch> patches, PermitGate& gate) {
   bool existed = false;
   for (const Instant end = Clock::now() + longest_wait; Clock::now() < end && still_wanted(binding);) {
     Value field = fields_of(action);
@@ -94,6 +123,7 @@ Task<std::string> Binder::await_field(const Binding& binding, const engine::PreB
     for (Patch& patch : patches) {
       if (std::string fault = check(patch); !fault.empty()) co_return fault;
     }
+    co_await gate.show();
     co_await client_.loop().sleep(100ms);
   }
   co_return "gave up waiting for " + action.argument + " of " + title_of(action);
@@ -149,7 +179,7 @@ Task<std::optional<std::string>> Binder::actual_node(const PodReference& pod) {
 bool Binder::still_wanted(const Binding& binding) const {
   const Cached* cached = cache_.find(binding.pod);
   return cached != nullptr && !cached->pod().node && (cached->pod().flags & HOIST_POD_TERMINATING) == 0 &&
-         cache_.observed().find(node_kind, binding.node) != nullptr;
+         cache_.observed().find(node_kind, binding.node) != nullptr && cache_.assumed(binding.pod.key()).unsettled;
 }
 
 const Cached* Binder::find(const engine::PreBindAction& action) const {

@@ -2,7 +2,8 @@
 
 #include <span>
 
-#include "kube/live/assume_cache.hpp"
+#include "kube/live/permit_gate.hpp"
+#include "kube/live/write_queue.hpp"
 
 namespace hoist::kube {
 
@@ -12,27 +13,30 @@ struct Binding {
   std::string node;
   Annotations annotations;
   std::vector<engine::PreBindAction> pre_bind;
+  std::string bound_by;  ///< see engine::Placement for these two
+  std::string failure;
   std::string scheduler;
   int attempts = 1;
   Instant decided = Clock::now();
   Instant enqueued;            ///< when the pod was first seen pending and without scheduling gates
   std::string queue;           ///< empty if no plugin puts pods into queues
   bool node_was_held = false;  ///< the pod's status may have a condition that says so
-  /// The binder measures these two.
+  /// The binder sets the rest.
+  bool was_nominated = false;  ///< the binding had to wait, so the pod's status may name the node
   Duration pre_bind_time{};
   std::optional<Duration> bind_time;  ///< nullopt if a PreBind action failed
 };
 
-/// Carries placements out: first the PreBind actions that plugins attached, then the Binding.
+/// Carries placements out: Permit, the PreBind actions that plugins attached, and then the Binding.
 class Binder {
  public:
   /// `failure` is empty if the pod is bound to its node. Otherwise no request that hoist sent can still bind the pod.
   using Done = std::function<void(const Binding& binding, const std::string& failure)>;
 
-  Binder(Client& client, AssumeCache& cache, Done done) : client_(client), cache_(cache), done_(std::move(done)) {}
+  Binder(Client& client, AssumeCache& cache, const WriteQueue& writes, Done done) : client_(client), cache_(cache), writes_(writes), done_(std::move(done)) {}
 
   void bind(Binding binding);
-  /// Counts the bindings with a request queued, in flight or in doubt, but not those that wait for a PreBind field.
+  /// Counts the bindings with a request queued, in flight or in doubt, but not those that wait for a plugin or a field.
   size_t busy() const { return tasks_.size() - waiting_; }
 
  private:
@@ -45,9 +49,12 @@ class Binder {
   };
 
   Task<> run(Binding binding);
-  /// These four return the cause of a failure, or an empty string.
-  Task<std::string> send(const Binding& binding, Patch& patch);
-  Task<std::string> await_field(const Binding& binding, const engine::PreBindAction& action, std::span<Patch> patches);
+  /// These six return the cause of a failure, or an empty string.
+  Task<std::string> prepare(const Binding& binding, PermitGate& gate);
+  Task<std::string> send_writes(const Binding& binding, std::vector<Patch>& patches);
+  Task<std::string> await_field(const Binding& binding, const engine::PreBindAction& action, std::span<Patch> patches,
+                                PermitGate& gate);
+  Task<std::string> delegate(const Binding& binding, PermitGate& gate);
   std::string check(Patch& patch) const;
   Task<std::string> post(const Binding& binding);
   Task<std::optional<std::string>> actual_node(const PodReference& pod);
@@ -58,8 +65,9 @@ class Binder {
 
   Client& client_;
   AssumeCache& cache_;
+  const WriteQueue& writes_;
   Done done_;
-  Resources resources_{client_};
+  ObjectWriter writer_{client_, Lane::binding};
   size_t waiting_ = 0;
   TaskSet tasks_;
 };

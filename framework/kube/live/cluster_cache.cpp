@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "kube/api/sources.hpp"
 #include "kube/io/log.hpp"
 #include "kube/live/reflector.hpp"
 
@@ -75,11 +76,20 @@ class ClusterCache::Table {
     for (const std::string& name : names) sources_.try_emplace(name, *this, name);
     if (!names.contains("")) remove_if([&](std::string_view name, const Cached&) { return !names.contains(name); });
   }
+  /// In place of `watch`.
+  void poll(const std::map<std::string, loader::Source>& sources) {
+    std::erase_if(pollers_, [&](const auto& entry) {
+      return !sources.contains(entry.first) || sources.at(entry.first) != entry.second.reader.source();
+    });
+    for (const auto& [name, source] : sources) pollers_.try_emplace(name, *this, source);
+    remove_if([&](std::string_view name, const Cached&) { return !sources.contains(std::string(name)); });
+  }
   void relist() {
     for (auto& [name, source] : sources_) source.reflector.restart();
   }
   bool synced() const {
-    return std::ranges::all_of(sources_, [](const auto& entry) { return entry.second.reflector.synced(); });
+    return std::ranges::all_of(sources_, [](const auto& entry) { return entry.second.reflector.synced(); }) &&
+           std::ranges::all_of(pollers_, [](const auto& entry) { return entry.second.has_tried; });
   }
   void report(Problems& problems) const {
     for (const auto& [name, source] : sources_) source.reflector.report(problems);
@@ -104,6 +114,33 @@ class ClusterCache::Table {
     std::string name;
     uint32_t listing = 0;
     Reflector reflector;
+  };
+
+  /// Keeps one of a profile's sources in the table. A source that cannot be read does not stop scheduling: its plugins
+  /// see the error, and decide what that means.
+  struct Poller {
+    Poller(Table& owner, const loader::Source& source) : table(owner), reader(owner.cache_.client_.loop(), source) {
+      task.start();
+    }
+
+    Task<> run() {
+      while (true) {
+        const std::string error_before = reader.error();
+        co_await reader.read();
+        const std::string title = "the source " + reader.source().name;
+        if (error_before.empty() && !reader.error().empty()) log_warning("cannot read " + title + ": " + reader.error());
+        if (!error_before.empty() && reader.error().empty()) log_info(title + " can be read again");
+        const std::string list = R"({"items":[)" + reader.object() + "]}";
+        for (auto& object : table.cache_.decoder_->page(list, source_kind).items) table.put(std::move(object), 0);
+        has_tried = true;
+        co_await table.cache_.client_.loop().sleep(reader.source().period);
+      }
+    }
+
+    Table& table;
+    SourceReader reader;
+    bool has_tried = false;
+    Task<> task = run();
   };
 
   void put(manifest::LiveObject&& object, uint32_t listing) {
@@ -161,12 +198,13 @@ class ClusterCache::Table {
   Objects objects_;
   uint32_t lists_ = 0;
   std::map<std::string, Source> sources_;
+  std::map<std::string, Poller> pollers_;
 };
 
 ClusterCache::ClusterCache(Client& client, Observer& observer) : client_(client), observer_(observer) {}
 ClusterCache::~ClusterCache() = default;
 
-void ClusterCache::want(model::Interest interest) {
+void ClusterCache::want(model::Interest interest, const std::map<std::string, loader::Source>& sources) {
   // Whatever the plugins are, the API server refuses to bind a gated pod, and sets that pod's condition itself.
   interest.pod.add("spec.schedulingGates");
   auto before = fields_by_kind(interest_);
@@ -181,6 +219,12 @@ void ClusterCache::want(model::Interest interest) {
       table = std::make_unique<Table>(*this, kind);
     } else if (!before[kind].covers(fields)) {
       table->relist();
+    }
+    if (kind == source_kind) {
+      auto read = sources;
+      std::erase_if(read, [this](const auto& entry) { return !interest_.watches(source_kind, entry.first); });
+      table->poll(read);
+      continue;
     }
     const auto names = interest_.only_names.find(kind);
     table->watch(names != interest_.only_names.end() ? names->second : Table::Names{""});

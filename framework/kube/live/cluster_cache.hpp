@@ -6,6 +6,7 @@
 
 #include "kube/api/failure_streak.hpp"
 #include "kube/api/resource.hpp"
+#include "loader/profile.hpp"
 #include "manifest/live_decoder.hpp"
 
 namespace hoist::kube {
@@ -67,8 +68,9 @@ class ClusterCache {
   ClusterCache(Client& client, Observer& observer);
   ~ClusterCache();
 
-  /// Watches exactly these kinds from now on. A kind is listed again if new fields of it are wanted.
-  void want(model::Interest interest);
+  /// Watches exactly these kinds from now on. A kind is listed again if new fields of it are wanted. `sources` are
+  /// where the objects of `source_kind` come from.
+  void want(model::Interest interest, const std::map<std::string, loader::Source>& sources);
   void relist();
   /// True if each kind of `interest` has finished the last list that `want` or `relist` started.
   bool synced(const model::Interest& interest) const;

@@ -114,6 +114,9 @@ void sample_process(Registry& registry, const Metrics::Sources& sources) {
   counters(registry, "hoist_reconnects_total", "Times that the connections to the API server were dropped as silent.")
       .Add({})
       .Increment(static_cast<double>(sources.client.reconnects()));
+  counters(registry, "hoist_restarts_total", "Times that hoist started afresh because a plugin crashed or hung.")
+      .Add({})
+      .Increment(static_cast<double>(sources.restarts));
   gauges(registry, "hoist_ready", "1 while /readyz answers 200.").Add({}).Set(sources.ready ? 1 : 0);
   if (!sources.lease.empty()) {
     gauges(registry, "leader_election_master_status", "1 while this replica holds the lease.")

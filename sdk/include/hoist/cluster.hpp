@@ -111,6 +111,8 @@ class Cluster {
 
   bool has(PodId pod) const { return host_->pod(host_, index(pod)) != nullptr; }
   PodState pod(PodId pod) const { return PodState(host_->pod(host_, index(pod))); }
+  /// The pod's metadata.uid. Empty offline.
+  std::string uid(PodId pod) const { return std::string(to_view(service(&hoist_services::pod_uid)(host_, index(pod)))); }
   /// The pods on a node, in order of arrival. The span is valid until the cluster next changes, even tentatively in a
   /// trial.
   std::span<const PodId> pods_on(NodeId node) const { return list(host_->pods_on, node); }

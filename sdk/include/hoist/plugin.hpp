@@ -34,13 +34,15 @@
 ///
 ///   void push(PodState, Shape&), void erase(PodState, Shape&), PodId pop()
 ///   void measure(Measures), std::string account(PodState, Shape&), bool may_ask_for_nodes(PodState, Shape&)
+///   void details(PodState, Shape&, NodeId, Details)      what the pod gets on the node, for the output
 ///   void export_memory(MemoryWriter), void import_memory(PodState, Shape&, const MemoryNote&)
 ///
 /// The class may also have the static constants of traits.hpp, and `version`, `description`, `shared` and
 /// `invalidates_itself`. A member with one of these names must be public: one that hoist cannot call does not compile.
 ///
 /// Any member may throw. The pod in question then stays pending, with the exception's message. An exception from
-/// `apply`, `post_bind` or `unreserve` is only logged, since it comes too late, and one from `pop` ends the run.
+/// `apply` fails the binding on a live cluster. One from `post_bind` or `unreserve` is only logged, and one from `pop`
+/// ends the run.
 
 #include <hoist/detail/library.hpp>
 

@@ -120,7 +120,8 @@ typedef struct hoist_commit {
    * plans a batch, so `accept` must change nothing. */
   hoist_status (*accept)(void* self, const hoist_step* step, const hoist_pod* pod, void* shape, hoist_text* refusal);
   /* Called for each placement of an accepted proposal, just before the pod's event. Update the plugin's own state
-   * from events and not here, because the instances of other workers get only the events. */
+   * from events and not here, because the instances of other workers get only the events. After a call of
+   * hoist_host.fail the placement stands offline, and its binding fails on a live cluster. */
   void (*apply)(void* self, const hoist_pod* pod, void* shape, hoist_node_id node, const hoist_binding* binding);
   /* Sets `spared` to 1 if `pod` may not evict `victim` merely because its priority is higher. The answer must depend
    * only on the two shapes and on objects of declared kinds. */

@@ -12,7 +12,7 @@
 #define HOIST_ROLE_LEADER 2U
 
 /* Since 1.1. The kind under which each of a profile's `sources` arrives, as an object with the source's name. Its field
- * `data` has the document if that is a JSON or YAML object or list, and `text` has any other. While a source cannot be
+ * `data` has a JSON document, or that of a .yaml file, and `text` has any other content. While a source cannot be
  * read, `error` says why, and the other fields stay as they were. */
 #define HOIST_SOURCE_API_VERSION "hoist.dev/v1"
 #define HOIST_SOURCE_KIND "Source"
@@ -62,6 +62,8 @@ typedef struct hoist_services {
   /* Returns 1 if the plugin may do things that have effects outside the process: on a live cluster, and offline if the
    * user has allowed that. */
   uint32_t (*may_call_out)(const hoist_host* host);
+  /* Returns a pod's metadata.uid, valid until this instance's next call of the function. It is empty offline. */
+  hoist_text (*pod_uid)(const hoist_host* host, hoist_pod_id pod);
 } hoist_services;
 
 #endif

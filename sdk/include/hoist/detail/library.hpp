@@ -50,7 +50,7 @@ const void* find_table(void* /*self*/, const char* name) {
     if (id == HOIST_ORDER) return &order_table<P>;
   }
   if constexpr (
-      has_measure<P>() || has_account<P>() || has_may_ask_for_nodes<P>()) {
+      has_measure<P>() || has_account<P>() || has_may_ask_for_nodes<P>() || has_details<P>()) {
     if (id == HOIST_REPORT) return &report_table<P>;
   }
   if constexpr (has_describe_job<P>()) {

@@ -121,6 +121,8 @@ HOIST_CHECKED(pop, "hoist::PodId pop()", HOIST_CALLS(pop()))
 HOIST_MEMBER(measure, "void measure(hoist::Measures)", a<Measures>())
 HOIST_MEMBER(account, "std::string account(hoist::PodState, const Shape&)", a<PodState>(), shape)
 HOIST_MEMBER(may_ask_for_nodes, "bool may_ask_for_nodes(hoist::PodState, const Shape&)", a<PodState>(), shape)
+HOIST_MEMBER(details, "void details(hoist::PodState, const Shape&, hoist::Node, hoist::Details)", a<PodState>(), shape,
+             a<NodeId>(), a<Details>())
 HOIST_MEMBER(export_memory, "void export_memory(hoist::MemoryWriter)", a<MemoryWriter>())
 HOIST_MEMBER(import_memory, "void import_memory(hoist::PodState, const Shape&, const hoist::MemoryNote&)",
              a<PodState>(), shape, a<MemoryNote>())

@@ -137,6 +137,13 @@ constexpr hoist_report make_report_table() {
       });
     };
   }
+  if constexpr (has_details<P>()) {
+    table.details = [](void* self, const hoist_pod* pod, void* shape, hoist_node_id node, const hoist_details* rows) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
+        plugin.details(PodState(pod), typed, NodeId(node), Details(rows));
+      });
+    };
+  }
   if constexpr (has_account<P>()) {
     table.account = [](void* self, const hoist_pod* pod, void* shape, hoist_text* name) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
