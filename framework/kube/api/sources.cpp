@@ -8,13 +8,17 @@
 #include "model/input_error.hpp"
 
 namespace hoist::kube {
+namespace {
+
+void check_size(const std::string& text) {
+  constexpr size_t most_mebibytes = 2;
+  if (text.size() <= most_mebibytes << 20) return;
+  throw model::InputError("it is larger than " + std::to_string(most_mebibytes) + " MiB");
+}
+
+}  // namespace
 
 Task<std::string> SourceReader::fetch() {
-  constexpr size_t most_mebibytes = 2;
-  const auto check_size = [](const std::string& text) {
-    if (text.size() <= most_mebibytes << 20) return;
-    throw model::InputError("it is larger than " + std::to_string(most_mebibytes) + " MiB");
-  };
   if (source_.url.empty()) {
     std::string text = document::read_text(source_.file);
     check_size(text);
