@@ -34,18 +34,20 @@ struct InputFlags {
   void feed(manifest::Reader& reader, const model::Interest& needed, const model::Interest& useful = {}) const;
 };
 
-/// --profile, --queues and --plugin-dir.
+/// --profile, --queues, --plugin-dir, --input and --call-out.
 struct ProfileFlags {
   std::vector<std::string> profiles;
   std::string queues;
   std::vector<std::string> plugin_dirs;
   /// The profile if none is given, and no --queues either.
   std::string fallback = "default";
+  std::vector<std::string> inputs{};  ///< each is NAME=FILE
+  bool call_out = false;
 
   void describe(Options& options);
   /// Reads the files afresh at each call. See loader::LoadOptions for `private_copies`.
   std::vector<loader::Profile> load(bool private_copies = false) const;
-  /// Reads the files for plugins into `options.inputs`.
+  /// Reads the files for plugins into `options.inputs`, and sets `options.call_out`.
   void read_inputs(model::ValuePool& pool, engine::Options& options) const;
 };
 

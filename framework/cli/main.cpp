@@ -8,6 +8,7 @@
 
 #include "cli/command.hpp"
 #include "cli/logging.hpp"
+#include "engine/runtime/faults.hpp"
 #include "model/input_error.hpp"
 #include "report/text.hpp"
 
@@ -66,6 +67,7 @@ class CommandLine {
       return ExitStatus::bad_input;
     }
     set_log_level(log_level_);
+    engine::catch_faults(std::chrono::seconds(call_timeout_));
     if (strict_commands_.contains(chosen())) record_warnings();
     const ExitStatus status = command->second->run();
     if (!strict_ || recorded_warnings().empty()) return status;
@@ -88,6 +90,11 @@ class CommandLine {
       options.push_back({"--strict", &strict_, "Exit with status 2 if there is any warning"});
       strict_commands_.insert(&app);
     }
+    options.push_back({.names = "--call-timeout",
+                       .target = &call_timeout_,
+                       .help = "How long one call of a plugin may take",
+                       .value_name = "SECONDS",
+                       .least = 1});
     options.push_back({.names = "--log-level",
                        .target = &log_level_,
                        .help = "The least that is logged, on standard error",
@@ -136,6 +143,7 @@ class CommandLine {
   std::map<const CLI::App*, std::unique_ptr<Command>> commands_;
   std::set<const CLI::App*> strict_commands_;
   bool strict_ = false;
+  unsigned call_timeout_ = 10;
   std::string log_level_ = "info";
 };
 

@@ -57,6 +57,7 @@ class Serve final : public Command {
   }
 
   ExitStatus run() override {
+    kube::Restarter restarter;
     if (std::isnan(qps_)) throw model::InputError("--qps: expected a number");
     if (!listen_.empty()) options_.listen = kube::ListenAddress::parse(listen_);
     const std::vector<loader::Profile> profiles = load().profiles;
@@ -79,7 +80,7 @@ class Serve final : public Command {
     options_.explain = explain_as_json;
     log_with_timestamps();
     // kube-scheduler also exits with 1 when it loses its Lease.
-    return kube::serve(options_) == kube::Ending::signalled ? ExitStatus::ok : ExitStatus::pending;
+    return kube::serve(options_, restarter) == kube::Ending::signalled ? ExitStatus::ok : ExitStatus::pending;
   }
 
  private:

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "engine/outcome.hpp"
 
 /// What only the caller of a live engine passes in and gets back.
 namespace hoist::engine {
@@ -26,18 +28,29 @@ struct StepDetails {
   SecondsByPoint plugin_seconds{};  ///< zero without Options::time_plugins
 };
 
-/// An object in the API, or one of its subresources.
-struct PatchTarget {
-  std::string api_version;
-  std::string kind;
-  std::string space;
-  std::string name;
-  std::string subresource;
+/// The points between a placement and its binding at which plugins are asked: see hoist_commit.
+enum class BindingStage : uint8_t { permit, ready_to_bind, bind };
 
-  auto operator<=>(const PatchTarget&) const = default;
+struct PermitAnswer {
+  uint32_t decision = 0;  ///< a HOIST_PERMIT_ value
+  std::string plugin;
+  std::string reason;
+  Time timeout = 0;
 };
 
-/// The JSON merge patches that plugins have asked for: see hoist_patches. An empty one withdraws an earlier patch.
-using Patches = std::map<PatchTarget, std::string>;
+struct PluginEvent {
+  std::string plugin;
+  ApiAction about;  ///< only names the object
+  std::string reason;
+  std::string note;
+  bool is_warning = false;
+};
+
+/// What plugins have asked for through hoist_writes, in order.
+struct Outbox {
+  std::vector<ApiAction> to_send;
+  std::vector<ApiAction> to_keep;
+  std::vector<PluginEvent> events;
+};
 
 }  // namespace hoist::engine

@@ -20,16 +20,31 @@ struct PodName {
   std::string text() const { return std::string(space.text()).append("/").append(name.text()); }
 };
 
-/// A request that a plugin wants sent to the API server before the pod is bound, as kube-scheduler's PreBind does.
-struct PreBindAction {
-  enum class Verb { patch, await };
+/// A request that a plugin wants sent to the API server, or a field that it wants a binding to wait for.
+struct ApiAction {
+  /// All but the last have the values of HOIST_WRITE_. `patch` is a JSON merge patch.
+  enum class Verb { patch, strategic_patch, json_patch, create, remove, await };
 
   Verb verb = Verb::patch;
   std::string api_version;
   std::string kind;
   std::string space;
   std::string name;
-  std::string argument;  ///< the merge patch, or the path of the field to wait for
+  std::string argument;  ///< the body, or the path of the field to wait for
+  std::string subresource{};
+  std::string uid{};  ///< this and `version` are preconditions
+  std::string version{};
+
+  bool operator==(const ApiAction&) const = default;
+};
+
+/// An action that comes before a pod's binding, as in kube-scheduler's PreBind.
+using PreBindAction = ApiAction;
+
+/// Something that a pod gets on its node, such as a device: see hoist_details.
+struct Detail {
+  std::string list;
+  std::vector<std::pair<std::string, std::string>> cells;
 };
 
 struct Placement {
@@ -41,6 +56,9 @@ struct Placement {
   /// For a nomination: the node is only held until its pods finish by themselves. No pod was evicted for this pod, nor
   /// for any other member of its gang.
   bool is_hold = false;
+  std::vector<Detail> details;
+  std::string bound_by{};  ///< the plugin that has taken the binding over, if any
+  std::string failure{};   ///< a plugin failed in `apply`, so the pod must not be bound
 };
 
 /// Why a pod of a batch stays pending.
@@ -88,6 +106,7 @@ struct Explanation {
   NodeId winner = no_node;
   bool winner_was_nominated = false;  ///< the winner is the pod's nominated node, whatever the scores
   std::string winner_batch;           ///< if not empty, the plan for this batch chose the winner, whatever the scores
+  std::vector<Detail> details;        ///< on the winner
   std::vector<PluginScores> scores;
   std::vector<Reason> rejected;
   std::string message;                  ///< if no node is feasible

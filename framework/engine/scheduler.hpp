@@ -31,9 +31,14 @@ class Scheduler {
 
   /// The fields and kinds that the plugins read. The specs given to the scheduler must hold at least these fields.
   const model::Interest& interest() const;
+  /// What each plugin reads, by the plugin's name.
+  std::vector<std::pair<std::string, const model::Interest*>> interests() const;
 
   /// Adds every object, node and pod. In an empty scheduler, each pod's id is its index in `snapshot.pods`.
   void load(const model::Snapshot& snapshot);
+  /// Says that later changes are news, and no longer the cluster as it was found: see hoist_services.replaying. `load`
+  /// and the first attempt imply it.
+  void finish_replay();
   /// These two add or replace, and throw InputError if a plugin cannot read the node or the object.
   void set_node(const model::NodeSpec& node);
   void set_object(const model::ObjectSpec& object);
@@ -45,7 +50,7 @@ class Scheduler {
   void update_pod(PodId id, const model::PodSpec& pod);
   void remove_pod(PodId id);
 
-  /// Moves the clock on, and runs the timers that are due.
+  /// Moves the clock on, and runs the timers that are due and the callbacks that plugins have asked for.
   void advance_to(Time now);
   /// When a timer or a backoff next ends, or model::never.
   Time next_deadline() const;
@@ -87,8 +92,16 @@ class Scheduler {
   /// Whether a plugin says that the pod is a member of a job, such as a gang.
   bool is_in_job(PodId pod);
   Stats stats() const;
-  /// The patches that plugins have asked for since the last call.
-  Patches take_patches();
+
+  /// The rest is for Mode::live. `lead` says that this replica has begun to schedule.
+  void lead();
+  /// What plugins have asked to write since the last call.
+  Outbox take_outbox();
+  /// For a pod that has been placed and is not bound yet: the plugins' answers other than "allow". With `only`, no
+  /// other plugin is asked.
+  std::vector<PermitAnswer> ask_permits(PodId pod, BindingStage stage, std::string_view only = {});
+  /// Runs PostBind for such a pod, or Unreserve if there is a `failure`.
+  void finish_binding(PodId pod, std::string_view failure);
 
  private:
   struct Parts;

@@ -1,32 +1,24 @@
 #include "kube/serve.hpp"
 
-#include <unistd.h>
-
 #include <csignal>
 
 #include "kube/api/connection_probe.hpp"
 #include "kube/io/log.hpp"
 #include "kube/io/signals.hpp"
 #include "kube/live/measures.hpp"
-#include "kube/live/patch_writer.hpp"
 #include "kube/live/placer.hpp"
 #include "kube/live/reloader.hpp"
 
 namespace hoist::kube {
 namespace {
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 class Service {
  public:
-  explicit Service(ServeOptions options)
+  Service(ServeOptions options, Restarter& restarter)
       : options_(std::move(options)),
+        restarter_(restarter),
         client_(loop_, options_.access, options_.rate_limit),
-        reloader_(loop_, cache_, metrics_, options_.load) {
+        reloader_(loop_, cache_, metrics_, restarter, [this] { return load(); }) {
     if (options_.listen) endpoints_.emplace(loop_, *options_.listen, [this](const auto& path) { return page(path); });
     if (options_.lease) compete(*options_.lease);
     for (const loader::Profile& profile : reloader_.configuration().profiles) {
@@ -42,11 +34,9 @@ class Service {
   Ending run() {
     for (Duration pause = 0s; poll(pause) && !stopping_;) {
       reloader_.update();
-      if (cache_.engine() != nullptr) patches_.merge(cache_.scheduler().take_patches());
-      pause = 1s;
-      if (!leading()) continue;
-      patches_.send();
-      pause = placer_.work();
+      pause = leading() ? placer_.work() : 1s;
+      pass_on_writes();
+      if (reloader_.busy()) pause = std::min<Duration>(pause, 10ms);
     }
     if (!lease_lost()) stop();
     if (!lease_lost_) return Ending::signalled;
@@ -66,7 +56,40 @@ class Service {
     if (signals.reload && !stopping_) reloader_.reload();
     cache_.advance_clock();
     loop_.dispatch();
-    return !lease_lost();
+    if (lease_lost()) return false;
+    pass_on_writes();
+    return true;
+  }
+
+  /// May run on any thread.
+  Configuration load() {
+    Configuration configuration = options_.load();
+    configuration.options.callback_requested = [this] { loop_.post([] {}); };
+    configuration.options.pod_uid = [this](const std::string& pod) { return uid_of(pod_kind, pod); };
+    return configuration;
+  }
+
+  std::string uid_of(const model::Kind& kind, const std::string& key) {
+    const Cached* cached = cache_.observed().find(kind, key);
+    return cached != nullptr ? cached->uid : "";
+  }
+
+  void pass_on_writes() {
+    if (cache_.engine() == nullptr) return;
+    engine::Outbox outbox = cache_.scheduler().take_outbox();
+    for (engine::ApiAction& write : outbox.to_send) writes_.send(std::move(write));
+    for (engine::ApiAction& patch : outbox.to_keep) writes_.keep(std::move(patch));
+    for (const auto& [plugin, about, reason, note, is_warning] : outbox.events) {
+      const model::Kind kind{about.api_version, about.kind};
+      events_.record({.reason = Event::Reason::from_plugin,
+                      .pod = {about.space, about.name, uid_of(kind, cache_key(about.space, about.name))},
+                      .note = note,
+                      .controller = "hoist.dev/" + plugin,
+                      .kind = kind,
+                      .own_reason = reason,
+                      .is_warning = is_warning});
+    }
+    if (caught_up_) writes_.work();
   }
 
   bool lease_lost() { return lease_lost_ = lease_lost_ || (lease_ && lease_->lost()); }
@@ -76,13 +99,15 @@ class Service {
     if (!caught_up_ && cache_.observed().synced(cache_.scheduler().interest())) {
       caught_up_ = true;
       log_info("scheduling");
+      cache_.lead();
+      cache_.advance_clock();
     }
     return caught_up_;
   }
 
   void compete(const LeaseOptions& lease) {
     // A watch may lag behind what the last leader wrote. A list cannot.
-    lease_.emplace(client_, lease, host_name() + "_" + std::to_string(std::random_device{}()),
+    lease_.emplace(client_, lease, restarter_.identity(),
                    [this] { cache_.observed().relist(); });
   }
 
@@ -98,6 +123,7 @@ class Service {
       log_warning("some writes are still unanswered, so the lease is left to run out");
       return;
     }
+    wait_for(5s, [this] { return writes_.idle(); });
     wait_for(1s, [this] { return events_.idle(); });
     if (lease_ && wait_for(1s, [this] { return placer_.busy() == 0; })) loop_.run(lease_->release());
   }
@@ -142,7 +168,7 @@ class Service {
     }
     if (path == "/metrics") {
       const std::string lease = lease_ ? options_.lease->name : "";
-      return {200, metrics_.render({cache_, client_, events_, lease, lease_ && lease_->held(), problems().empty()}),
+      return {200, metrics_.render({cache_, client_, events_, lease, lease_ && lease_->held(), problems().empty(), restarter_.restarts()}),
               "text/plain; version=0.0.4; charset=utf-8"};
     }
     constexpr std::string_view explain = "/explain/";
@@ -157,7 +183,7 @@ class Service {
   Page explanation(const std::string& key) {
     const Cached* cached = cache_.observed().find(pod_kind, key);
     if (cached == nullptr) return {404, "there is no such pod\n"};
-    if (!cached->error.empty()) return {422, "hoist cannot read this pod: " + cached->error + "\n"};
+    if (const std::string why = cache_.why_withheld(key, *cached); !why.empty()) return {422, why + "\n"};
     const PodId pod = cache_.engine()->pod(key);
     const std::vector<PodId> pending = cache_.scheduler().pending();
     if (std::ranges::find(pending, pod) == pending.end()) return {404, "that pod is not waiting for this scheduler\n"};
@@ -165,15 +191,16 @@ class Service {
   }
 
   ServeOptions options_;
+  Restarter& restarter_;
   Signals signals_;
   EventLoop loop_;
   Client client_;
   Metrics metrics_;
-  AssumeCache cache_{client_, [this](bool gated) { metrics_.entered(gated ? "gated" : "active", "PodAdd"); }};
+  AssumeCache cache_{client_, restarter_.held_pods(), [this](bool gated) { metrics_.entered(gated ? "gated" : "active", "PodAdd"); }};
   EventRecorder events_{client_, host_name()};
+  WriteQueue writes_{client_};
   /// A pod's FailedScheduling is repeated at every third or fourth sweep, well within the hour that an event lasts.
-  Placer placer_{client_, cache_, events_, metrics_, 3 * options_.sweep_period};
-  PatchWriter patches_{client_};
+  Placer placer_{client_, cache_, writes_, events_, metrics_, 3 * options_.sweep_period};
   ConnectionProbe probe_{client_};
   Reloader reloader_;
   std::optional<Lease> lease_;
@@ -187,9 +214,9 @@ class Service {
 
 }  // namespace
 
-Ending serve(ServeOptions options) {
+Ending serve(ServeOptions options, Restarter& restarter) {
   std::signal(SIGPIPE, SIG_IGN);
-  return Service(std::move(options)).run();
+  return Service(std::move(options), restarter).run();
 }
 
 }  // namespace hoist::kube

@@ -8,6 +8,7 @@
 #include "kube/api/lease.hpp"
 #include "kube/live/configuration.hpp"
 #include "kube/live/endpoints.hpp"
+#include "kube/live/restarter.hpp"
 
 namespace hoist::kube {
 
@@ -18,7 +19,7 @@ struct ServeOptions {
   Duration sweep_period = 5min;
   std::optional<LeaseOptions> lease;
   std::optional<ListenAddress> listen;
-  /// Reads profiles, libraries and inputs anew. Throws InputError.
+  /// Reads profiles, libraries and inputs anew, on any thread. Throws InputError.
   std::function<Configuration()> load;
   /// The JSON that explains a pending pod.
   std::function<std::string(engine::Scheduler&, PodId)> explain;
@@ -27,6 +28,6 @@ struct ServeOptions {
 enum class Ending { signalled, lease_lost };
 
 /// Schedules a cluster until SIGTERM or SIGINT, or until the lease is lost.
-Ending serve(ServeOptions options);
+Ending serve(ServeOptions options, Restarter& restarter);
 
 }  // namespace hoist::kube

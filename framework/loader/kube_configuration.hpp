@@ -16,8 +16,8 @@ class ProfileSource {
 
   /// `source` is a bundled name, or a file relative to the working folder.
   virtual std::vector<ProfileSpec> read(const std::string& source) = 0;
-  /// The plugin that `name` holds, as a bundled profile finds it, with no settings. If there is none, the error
-  /// suggests a bundled plugin or one of `others`.
+  /// The plugin that `name` holds, as a bundled profile finds it, with no settings. If there is none, the result has
+  /// no library, and its PluginSpec::if_unknown suggests a bundled plugin or one of `others`.
   virtual PluginSpec bundled_plugin(const Setting& name, const std::vector<PluginSpec>& others) = 0;
 };
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "loader/profile.hpp"
+
 namespace hoist::loader {
 
 /// Keeps a weighted sum of scores far inside 32 bits.
@@ -21,6 +23,9 @@ struct PluginSpec {
   int32_t weight = 1;
   Value args;
   std::set<std::string, std::less<>> disabled;
+  std::map<std::string, std::string> origins{};  ///< see PluginConfig
+  /// Only while `library` is empty: the error to give if no library on the search path has the plugin.
+  std::string if_unknown{};
 };
 
 struct ProfileSpec {
@@ -29,6 +34,7 @@ struct ProfileSpec {
   std::vector<std::filesystem::path> files;
   /// With those that are not enabled, which keep their place for a profile that enables them again.
   std::vector<PluginSpec> plugins;
+  std::vector<Source> sources{};
 };
 
 }  // namespace hoist::loader

@@ -1,8 +1,10 @@
 #include "loader/setting.hpp"
 
 #include <algorithm>
+#include <hoist/duration.hpp>
 #include <hoist/suggest.hpp>
 
+#include "document/document.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::loader {
@@ -63,6 +65,29 @@ int32_t Setting::integer(int32_t least, int32_t most) const {
     expected("a whole number from " + std::to_string(least) + " to " + std::to_string(most));
   }
   return static_cast<int32_t>(*number);
+}
+
+std::chrono::nanoseconds Setting::duration() const {
+  const auto parsed = parse_duration(value_.text());
+  if (!parsed) expected("a duration such as 15s");
+  return std::chrono::nanoseconds(*parsed);
+}
+
+Setting read_configuration(model::ValuePool& pool, const std::filesystem::path& file) {
+  const Setting root(document::read(pool, file), file);
+  if (root.object()["kind"] != "ConfigMap") return root;
+  const Value data = root["data"].object();
+  std::vector<Member> found;
+  for (const Member entry : data.members()) {
+    if (data.size() == 1 || entry.value.text().find("KubeSchedulerConfiguration") != std::string_view::npos) {
+      found.push_back(entry);
+    }
+  }
+  if (found.size() != 1) {
+    root["data"].refuse("expected one entry with a KubeSchedulerConfiguration, found " + std::to_string(found.size()));
+  }
+  const std::string origin = file.string() + ": data[" + std::string(found.front().key.text()) + "]";
+  return {document::parse(pool, found.front().value.text(), origin), origin};
 }
 
 }  // namespace hoist::loader

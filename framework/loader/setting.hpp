@@ -1,9 +1,13 @@
 #pragma once
 
+#include <chrono>
+#include <filesystem>
 #include <hoist/value.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "model/value_pool.hpp"
 
 namespace hoist::loader {
 
@@ -15,6 +19,7 @@ class Setting {
   explicit operator bool() const { return static_cast<bool>(value_); }
   /// "FILE: plugins[2].weight".
   std::string place() const { return path_.empty() ? file_ : file_ + ": " + path_; }
+  const std::string& file() const { return file_; }
   [[noreturn]] void refuse(const std::string& cause) const;
 
   /// These four take an absent setting as empty.
@@ -28,6 +33,8 @@ class Setting {
   std::string text_or(const std::string& fallback) const { return value_ ? text() : fallback; }
   bool boolean() const;
   int32_t integer(int32_t least, int32_t most) const;
+  /// Such as 1m30s or 1.5s.
+  std::chrono::nanoseconds duration() const;
 
  private:
   [[noreturn]] void expected(const std::string& what) const;
@@ -37,5 +44,8 @@ class Setting {
   std::string file_;
   std::string path_;
 };
+
+/// A profile's file or a KubeSchedulerConfiguration. For a ConfigMap, that is the document which the ConfigMap holds.
+Setting read_configuration(model::ValuePool& pool, const std::filesystem::path& file);
 
 }  // namespace hoist::loader

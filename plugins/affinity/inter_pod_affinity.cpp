@@ -81,15 +81,15 @@ class InterPodAffinity {
   }
 
   std::optional<hoist_score_range> score_range(const Rules& rules, Nodes feasible) {
-    domain_scores_.start(feasible);
+    domain_scores_.start();
     weighted_counts_.clear();
     const auto add = [this](DomainCounts& counts, int32_t weight) {
-      domain_scores_.depends_on(counts);
+      domain_scores_.depends_on(counts, weight);
       if (!counts.empty()) weighted_counts_.emplace_back(&counts, weight);
     };
     for (const auto [term, weight] : rules.preferred) add(terms_.matching(*term), weight);
     Terms::for_each_matching(rules, [&](Term& term) { add(term.preferring, 1); });
-    return domain_scores_.range([&](NodeId node) { return score_in_range(rules, node); });
+    return domain_scores_.range(feasible, [&](NodeId node) { return score_in_range(rules, node); });
   }
 
   int32_t score_in_range(const Rules& /*rules*/, NodeId node) const {

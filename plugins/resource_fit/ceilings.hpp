@@ -61,10 +61,12 @@ bool write_ceilings(std::span<const Ask> asks, Nodes nodes, uint8_t* ceilings, c
   const auto a = CoarseLeft::of(asks[0]);
   const auto b = CoarseLeft::of(asks[1]);
   if (!a || !b) return false;
-  simd::run([ceilings, of = ceiling(*a, *b), begin = nodes.column_begin(), end = nodes.column_end()] {
+  simd::run([ceilings, of = ceiling(*a, *b), set = nodes.raw()] {
+    // A store of bytes could change anything but a local variable, and the loop would then not be vectorised.
     uint8_t* __restrict to = ceilings;
-    const auto own = of;  // a copy that no store can change
-    for (size_t n = begin; n < end; ++n) to[n] = static_cast<uint8_t>(own(n));
+    const auto own = of;
+    const size_t end = set.end * block_size;
+    for (size_t n = set.first * block_size; n < end; ++n) to[n] = static_cast<uint8_t>(own(n));
   });
   for (size_t base = nodes.column_begin(); base < nodes.column_end(); base += block_size) {
     if (!asks[0].usage->is_on_all(base) || !asks[1].usage->is_on_all(base)) std::fill_n(ceilings + base, block_size, 100);

@@ -22,12 +22,15 @@ class Scorer {
 
   std::optional<hoist_score_range> range(const Shape& shape, Nodes feasible) {
     prepare(shape, feasible);
-    domain_scores_.start(scored_);
+    domain_scores_.start();
     for (const Term& term : terms_) {
-      domain_scores_.depends_on(*term.peers);
-      if (!shape.needs_all_keys) domain_scores_.except(term.topology->members(0));
+      domain_scores_.depends_on(*term.peers, 1);
+      // A term adds nothing for a node that lacks its label.
+      const bool some_lack_label = !shape.needs_all_keys && !term.topology->members(0).empty();
+      if (some_lack_label && !domain_scores_.depends_on(*term.topology)) return std::nullopt;
     }
-    auto found = domain_scores_.range([this](NodeId node) { return score(node); });
+    if (domain_scores_.counts_not_by_zone() > 1) return std::nullopt;  // their weights are no whole numbers
+    auto found = domain_scores_.range(scored_, [this](NodeId node) { return score(node); });
     if (found) found->has_gaps = ignored_.view().empty() ? 0 : 1;
     return found;
   }

@@ -93,6 +93,12 @@ void diagnose(PluginRunner& runner, const Attempt& attempt, Nodes nodes, const R
   }
   if (runner.view().cluster().has_nominations()) diagnose_nominated(runner, attempt, nodes, sink);
   diagnose_filters(runner, attempt, nodes, sink);
+  for (const StruckOff& struck : attempt.struck_off) {
+    const NodeSet blamed(struck.nodes);
+    blamed.view().keep(nodes);
+    nodes.remove(blamed);
+    if (!blamed.view().empty()) sink(*struck.by, struck.reason, blamed, struck.eviction_may_help);
+  }
   diagnose_vetoes(runner, attempt, nodes, sink);
 }
 

@@ -12,7 +12,7 @@ bool is_busy_filter(const Participant& plugin) { return plugin.runs(Point::filte
 
 uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
   const model::Cluster& cluster = view.cluster();
-  if (!view.environment().options.cache || !attempt.narrowed_by.empty()) return 0;
+  if (!view.environment().options.cache || !attempt.narrowed_by.empty() || !attempt.struck_off.empty()) return 0;
   if (cluster.pod(attempt.pod).nominated_node() != no_node) return 0;
   std::vector<const Shape*> shapes;
   uint64_t changes = 0;  // a sum of counts that only grow
@@ -31,7 +31,7 @@ uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
         busy || (plugin.runs(Point::filter) && (cluster.has_nominations() || (!is_fresh && busy_ahead > 0)));
     if (!filters && !(commits && tables.commit.protects != nullptr)) continue;
     depends_on_anything = depends_on_anything || (filters && tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING);
-    shapes.push_back(plugin.shape);
+    shapes.push_back(&plugin.cached_shape());
     changes += plugin.instance->invalidations();
   }
   // An object may make a job of pods that were none.

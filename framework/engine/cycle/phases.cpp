@@ -80,7 +80,7 @@ bool Phases::run_post_filters(const Attempt& attempt, Proposal& proposal, std::s
     }
     if (may_hold(attempt, steps)) proposal.steps.assign(steps.begin(), steps.end());
     scope.finish_call();
-    if (!proposal.steps.empty()) return false;
+    if (!proposal.steps.empty() || result.is_final != 0) return false;
     awaits_room = awaits_room && result.awaits_room != 0;
   }
   return awaits_room;

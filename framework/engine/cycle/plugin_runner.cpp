@@ -16,6 +16,8 @@ void PluginRunner::pre_filter(PodId pod, Attempt& attempt) {
   attempt.wakes_on = 0;
   attempt.awaited_room = {};
   attempt.rejection = Rejection::none;
+  attempt.struck_off.clear();
+  attempt.postponed = false;
   if (attempt.profile == nullptr) throw PluginFailure("the pod names a scheduler that is not loaded");
 
   for (const EnabledPlugin& enabled : attempt.profile->plugins) {
@@ -38,10 +40,12 @@ void PluginRunner::ask_pre_filter(Attempt& attempt, Participant& plugin) {
 
   plugin.points &= ~(result.skips & (HOIST_SKIP_FILTER | HOIST_SKIP_SCORE));
   plugin.points |= result.skips & HOIST_SKIP_IDLE;
+  if (result.alike != nullptr) plugin.alike = &instance.shape_at(result.alike);
   const uint32_t wakes_on = Attempt::any_change & ~table.sleeps_through;
   if (result.decision != HOIST_GO_ON) {
     attempt.decision = result.decision;
     attempt.refused_by = &instance;
+    attempt.refused_shape = plugin.shape;
     attempt.reason = to_view(result.reason);
     attempt.wakes_on = wakes_on | (attempt.reaches_nodes() ? attempt.wakes_on : 0);
   } else if (result.nodes != nullptr) {
@@ -64,7 +68,7 @@ void PluginRunner::allowed_nodes(const Attempt& attempt, NodeSet& nodes) const {
 void PluginRunner::filter_with(const Participant& plugin, Nodes nodes) {
   // Bringing a cached result up to date for all nodes costs more than filtering a node or two.
   const bool few = nodes.narrow() && view_.cluster().capacity() > block_size;
-  if (const CachedResult* cached = few ? nullptr : cache_.filter(*plugin.instance, *plugin.shape)) {
+  if (const CachedResult* cached = few ? nullptr : cache_.filter(*plugin.instance, plugin.cached_shape())) {
     nodes.keep(cached->passing);
   } else {
     plugin.instance->filter(*plugin.shape, nodes);
@@ -128,11 +132,15 @@ bool PluginRunner::add_nominated_pods(const Attempt& attempt, NodeId node) {
 std::optional<Veto> PluginRunner::veto(const Attempt& attempt, const hoist_step& step) {
   for (const Participant& plugin : attempt.participants) {
     if (!plugin.runs(Point::commit)) continue;
-    const auto accept = plugin.instance->tables().commit.accept;
-    if (accept == nullptr) continue;
+    const hoist_commit& table = plugin.instance->tables().commit;
+    const hoist_pod* pod = &view_.cluster().pod(attempt.pod).abi;
     hoist_text refusal{};
-    plugin.instance->call(accept, &step, &view_.cluster().pod(attempt.pod).abi, plugin.shape->compiled, &refusal);
+    if (table.accept != nullptr) plugin.instance->call(table.accept, &step, pod, plugin.shape->compiled, &refusal);
     if (refusal.data != nullptr) return Veto{plugin.instance, to_view(refusal)};
+    if (table.permit == nullptr || step.action != HOIST_STEP_PLACE) continue;
+    hoist_permit permit{sizeof permit};
+    plugin.instance->call(table.permit, pod, plugin.shape->compiled, step.node, &permit);
+    if (permit.decision >= HOIST_PERMIT_DENY) return Veto{plugin.instance, to_view(permit.reason)};
   }
   return std::nullopt;
 }

@@ -44,7 +44,7 @@ std::span<const ScoreColumn> Scoring::all(const Attempt& attempt, Nodes feasible
 ScoreColumn Scoring::column_of(const Participant& plugin, Nodes feasible, bool in_full) {
   Instance& instance = *plugin.instance;
   ScoreColumn column{nullptr, plugin.weight, instance.tables().score.scale, {}};
-  if (const CachedResult* cached = cache_.score(instance, *plugin.shape)) {
+  if (const CachedResult* cached = cache_.score(instance, plugin.cached_shape())) {
     column.raw = cached->scores.data();
     column.stamps = cached->stamps.data();
     column.bounds = cached->bounds;
@@ -53,7 +53,7 @@ ScoreColumn Scoring::column_of(const Participant& plugin, Nodes feasible, bool i
     check_range(instance, column.scale, column.bounds);
     return column;
   }
-  if (scratch_.size() <= columns_.size()) scratch_.resize(columns_.size() + 1);
+  while (scratch_.size() <= columns_.size()) scratch_.emplace_back();
   Scratch& scratch = scratch_[columns_.size()];
   scratch.plugin = &plugin;
   scratch.scores.resize(view_.cluster().capacity());
@@ -72,6 +72,15 @@ bool Scoring::ask_for_bounds(Scratch& scratch, Nodes feasible, ScoreColumn& colu
     hoist_score_range range{};
     instance.call(table.score_range, shape, &feasible.raw(), &range, &given);
     column.bounds = {range.min, range.max, range.has_gaps != 0};
+    if (given != 0 && range.label != nullptr && range.label->domain_end <= HOIST_MOST_SCORE_DOMAINS) {
+      column.label = range.label;
+      for (uint32_t domain = 0; domain < range.label->domain_end; ++domain) {
+        const int32_t least = range.min_by_domain[domain];
+        const int32_t most = range.max_by_domain[domain];
+        scratch.best_by_domain[domain] = least > most ? 0 : std::max(column.scale_of(least), column.scale_of(most));
+      }
+      column.best_by_domain = scratch.best_by_domain.data();
+    }
   } else if (column.scale == HOIST_SCALE_NONE && table.score_ceilings != nullptr &&
              instance.tables().score.depends != HOIST_DEPENDS_ON_ANYTHING) {
     scratch.ceilings.resize(view_.cluster().capacity());
@@ -118,7 +127,7 @@ uint64_t Scoring::find_eligible(const Attempt& attempt, Nodes feasible) {
   uint64_t key = 0;
   eligible_.assign(view_.cluster().nodes());
   for (const Participant& plugin : attempt.participants) {
-    const NodeSet* passing = ResultCache::last_passing(*plugin.instance, *plugin.shape);
+    const NodeSet* passing = ResultCache::last_passing(*plugin.instance, plugin.cached_shape());
     if (passing == nullptr || !plugin.runs(Point::filter)) continue;
     eligible_.view().keep(*passing);
     key = (key + reinterpret_cast<uintptr_t>(passing)) * 0x9E3779B97F4A7C15U;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -26,6 +28,7 @@ class Scoring {
     const Participant* plugin = nullptr;
     Column<int32_t> scores;
     Column<uint8_t> ceilings;
+    std::array<int32_t, HOIST_MOST_SCORE_DOMAINS> best_by_domain{};
   };
 
   ScoreColumn column_of(const Participant& plugin, Nodes feasible, bool in_full);
@@ -38,7 +41,7 @@ class Scoring {
   ResultCache& cache_;
   Ranker ranker_;
   std::vector<ScoreColumn> columns_;
-  std::vector<Scratch> scratch_;  ///< one for each column
+  std::deque<Scratch> scratch_;  ///< one for each column, which points into it
   NodeSet eligible_;
 };
 

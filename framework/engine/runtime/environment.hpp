@@ -2,6 +2,7 @@
 
 #include <hoist/ids.hpp>
 #include <mutex>
+#include <set>
 
 #include "engine/live.hpp"
 #include "engine/options.hpp"
@@ -28,8 +29,13 @@ class Environment {
   /// Changes only while no worker runs.
   Time now = 0;
   WakeRequests wake_requests;
+  /// See hoist_services.replaying. Like `leading`, it changes only while no worker runs.
+  bool replaying = true;
+  bool leading = false;
   /// Only in Mode::live, which has one worker.
-  Patches patches;
+  Outbox outbox;
+  /// Offline, the causes for which pods would have waited before their bindings. Only the committer uses it.
+  std::set<std::string> causes_of_waiting;
 
  private:
   model::ValuePool& pool_;

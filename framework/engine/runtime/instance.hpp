@@ -11,6 +11,7 @@
 
 #include "engine/live.hpp"
 #include "engine/outcome.hpp"
+#include "engine/runtime/call_stack.hpp"
 #include "engine/runtime/environment.hpp"
 #include "engine/runtime/shape.hpp"
 #include "loader/profile.hpp"
@@ -42,6 +43,7 @@ struct Tables {
   hoist_pre_filter pre_filter{};
   hoist_filter filter{};
   hoist_score score{};
+  hoist_choice choice{};
   hoist_commit commit{};
   hoist_post_filter post_filter{};
   hoist_order order{};
@@ -68,7 +70,7 @@ class Instance {
   Instance(InstanceOwner owner, uint32_t number, loader::PluginConfig config);
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
-  ~Instance() = default;
+  ~Instance();
 
   static Instance& of(const hoist_host* host) { return *static_cast<Instance*>(host->context); }
 
@@ -78,31 +80,46 @@ class Instance {
   const std::string& name() const { return config_.name; }
   const loader::PluginConfig& config() const { return config_; }
   const Tables& tables() const { return tables_; }
+  /// False if the plugin has nothing but a constructor and shapes.
+  bool has_extension_point() const;
   const Declarations& declarations() const { return declarations_; }
 
   /// Calls a function of the plugin's tables. Throws PluginFailure if the plugin reports a failure.
   template <class Function, class... Arguments>
   void call(Function function, Arguments... arguments) {
+    const CallFrame frame(*this, reinterpret_cast<AnyFunction>(function), pod_among(arguments...));
     if (timed_) [[unlikely]] {
       return call_timed(reinterpret_cast<AnyFunction>(function), [&] { return function(self_.get(), arguments...); });
     }
     if (function(self_.get(), arguments...) != HOIST_OK) throw_failure();
   }
   void* self() const { return self_.get(); }
-  /// Calls Commit's `apply`. The placement is accepted by then, so a failure is only logged.
-  void apply(const hoist_pod& pod, const Shape& shape, NodeId node, const hoist_binding& binding);
+  /// The C++ member that a function of the plugin's tables stands for, such as "pre_filter". Safe in a signal handler.
+  std::string_view name_of_call(AnyFunction function) const;
+  /// Calls Commit's `apply`. The placement is accepted by then, so a failure is logged and returned.
+  std::string apply(const hoist_pod& pod, const Shape& shape, NodeId node, const hoist_binding& binding);
 
   void filter(const Shape& shape, Nodes nodes);
   void score(const Shape& shape, Nodes nodes, int32_t* scores);
 
   /// The shape of the pods with this body. The shape may not be compiled yet.
   Shape& shape_of(Value body);
+  /// The host's record for a shape that the plugin made by itself: see hoist_pre_filter_result.alike.
+  Shape& shape_at(void* compiled);
   /// Throws PluginFailure, now and each later time, if the plugin cannot compile the shape.
   void compile(Shape& shape) {
     if (shape.compiled == nullptr) compile_once(shape);
   }
 
-  /// See hoist_host.invalidate.
+  /// See hoist_services.wake_refused.
+  void wake_refused(const void* compiled);
+  /// True once for any number of requests since the last call.
+  bool take_callback_request() {
+    return wants_callback_.load(std::memory_order_relaxed) && wants_callback_.exchange(false);
+  }
+  void request_callback() { wants_callback_ = true; }
+
+  /// See hoist_services.drop_cached.
   void invalidate(const void* compiled, NodeId node);
   /// Lets `invalidate` find a shape that now has cached results.
   void watch(Shape& shape);
@@ -124,7 +141,16 @@ class Instance {
   void compile_once(Shape& shape);
   [[noreturn]] void throw_failure();
 
-  using AnyFunction = void (*)();
+  static const hoist_pod* pod_among() { return nullptr; }
+  template <class First, class... Rest>
+  static const hoist_pod* pod_among([[maybe_unused]] First first, [[maybe_unused]] Rest... rest) {
+    if constexpr (std::is_convertible_v<First, const hoist_pod*>) {
+      return first;
+    } else {
+      return pod_among(rest...);
+    }
+  }
+
   void add_time(AnyFunction function, double seconds);
 
   template <class Call>
@@ -145,15 +171,19 @@ class Instance {
   bool timed_;
   std::string failure_;
   std::string parse_error_;
+  std::string uid_;
+  std::unique_ptr<model::ValuePool> brief_pool_;  ///< see hoist_services.parse_briefly
+  std::atomic<bool> wants_callback_ = false;
   Tables tables_;
 
   std::unordered_map<Value, Shape> shapes_;
+  std::unordered_map<void*, Shape> alike_shapes_;
   std::unordered_multimap<const void*, Shape*> watched_;
   uint64_t epoch_ = 0;
   uint64_t invalidations_ = 0;
   model::Journal invalidated_;
 
-  /// The last member, so that the plugin is destroyed before `config_` lets go of its library.
+  /// The last member, so that the plugin is destroyed before anything that the plugin may use.
   std::unique_ptr<void, void (*)(void*)> self_;
 };
 

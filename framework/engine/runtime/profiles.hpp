@@ -14,6 +14,7 @@ enum class Point : uint32_t {
   pre_filter = HOIST_SKIP_PRE_FILTER,
   filter = HOIST_SKIP_FILTER,
   score = HOIST_SKIP_SCORE,
+  choice = HOIST_SKIP_CHOICE,
   commit = HOIST_SKIP_COMMIT,
   post_filter = HOIST_SKIP_POST_FILTER,
 };
@@ -31,6 +32,7 @@ struct Profile {
   std::vector<EnabledPlugin> plugins;
   std::vector<Instance*> batch_plugins{};
   Instance* algorithm = nullptr;  ///< the profile's last Placement plugin
+  bool has_choosers = false;
 };
 
 /// The loaded profiles, bound to one view's instances.

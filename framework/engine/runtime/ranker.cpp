@@ -5,8 +5,7 @@
 namespace hoist::engine {
 namespace {
 
-/// About 20 MiB.
-constexpr size_t most_remembered_blocks = size_t{1} << 20;
+constexpr size_t most_memo_bytes = size_t{24} << 20;
 
 /// They give the same points for the same raw scores.
 bool scale_alike(const ScoreColumn& a, const ScoreColumn& b) {
@@ -14,146 +13,186 @@ bool scale_alike(const ScoreColumn& a, const ScoreColumn& b) {
          (a.scale == HOIST_SCALE_NONE || a.bounds == b.bounds);
 }
 
-/// The best node so far. Of equal sums, the lowest id wins.
-struct Leader {
-  /// The least sum with which a node of this block could take over.
-  int32_t sum_to_win(size_t block) const { return sum + (block * block_size > index(node) ? 1 : 0); }
-  void challenge(NodeId other, int32_t its_sum) {
-    if (its_sum > sum || (its_sum == sum && other < node)) *this = {other, its_sum};
-  }
-
-  NodeId node = no_node;
-  int32_t sum = -1;
-};
-
 }  // namespace
 
-const int32_t* Ranker::remembered_ceilings(Nodes eligible, uint64_t key) {
-  for (const ScoreColumn& column : known_) {
+/// Goes from the blocks' ceilings to the best node. Of equal sums, the lowest id wins.
+class Ranker::Search {
+ public:
+  Search(Ranker& ranker, Nodes nodes, std::span<const ScoreColumn> columns, const Complete* complete)
+      : ranker_(ranker), set_(nodes.raw()), columns_(columns), scalers_(scalers_for(ranker.by_node_)), complete_(complete) {}
+
+  NodeId run() {
+    const int32_t* ceilings = ranker_.ceilings_.data();
+    const size_t top = simd::run([ceilings, set = set_] {
+      int32_t highest = -1;
+      for (size_t w = set.first; w < set.end; ++w) highest = std::max(highest, ceilings[w]);
+      return static_cast<size_t>(std::find(ceilings + set.first, ceilings + set.end, highest) - ceilings);
+    });
+    visit(top);
+    const size_t most_scored = 4 * size_t{set_.end - set_.first} + block_size;
+    for (size_t w = set_.first; w < set_.end; ++w) {
+      if (ceilings[w] < ceiling_to_win(w * block_size) || w == top) continue;
+      if (scored_ > most_scored) return no_node;
+      visit(w);
+    }
+    return leader_;
+  }
+
+ private:
+  int32_t ceiling_to_win(size_t node) const { return leading_sum_ - ranker_.for_all_ + (node > index(leader_) ? 1 : 0); }
+
+  void challenge(NodeId node, int32_t sum) {
+    if (sum > leading_sum_ || (sum == leading_sum_ && node < leader_)) std::tie(leader_, leading_sum_) = std::pair(node, sum);
+  }
+
+  /// Scores the block's nodes from the highest ceiling down, for as long as one could win.
+  void visit(size_t block) {
+    if (set_.words[block] == 0) return;
+    const Sums<1> sums = simd::run([&] {
+      Sums<1> made(scalers_, block, 1);
+      if (ranker_.label_ != nullptr) made.add_by_domain(ranker_.label_->domains, ranker_.by_domain_);
+      return made;
+    });
+    for (uint64_t rest = set_.words[block]; rest != 0;) {
+      const auto [ceiling, highest] = simd::run([&] {
+        const int32_t top = sums.highest_member(block, rest);
+        return std::pair(top, rest & sums.at_least(block, top));
+      });
+      rest &= ~highest;
+      for (uint64_t each = highest; each != 0; each &= each - 1) {
+        const size_t node = block * block_size + std::countr_zero(each);
+        if (ceiling < ceiling_to_win(node)) return;
+        challenge(NodeId(node), complete_ != nullptr ? exact_sum(NodeId(node)) : ceiling);
+      }
+      if (ceiling <= ceiling_to_win(block * block_size)) return;
+    }
+  }
+
+  int32_t exact_sum(NodeId node) {
+    ++scored_;
+    ranker_.contenders_.assign(node);
+    (*complete_)(ranker_.contenders_);
+    int32_t sum = 0;
+    for (const ScoreColumn& column : columns_) sum += column.weight * column.scaled(node);
+    return sum;
+  }
+
+  Ranker& ranker_;
+  hoist_nodes set_;
+  std::span<const ScoreColumn> columns_;
+  std::span<const Scaler> scalers_;
+  const Complete* complete_;  ///< null if every column is complete
+  NodeId leader_ = no_node;
+  int32_t leading_sum_ = -1;
+  size_t scored_ = 0;
+};
+
+NodeId Ranker::best(Nodes nodes, std::span<const ScoreColumn> columns, Nodes eligible, uint64_t key,
+                    const Complete& complete) {
+  if (columns.empty() || nodes.empty()) return nodes.first();
+  const bool is_complete = std::ranges::all_of(columns, &ScoreColumn::is_complete);
+  sort_columns(columns);
+  Memo* memo = memo_for(eligible, key);
+  if (memo == nullptr && is_complete) return best_node(nodes, columns);
+  ceilings_.assign(std::max(nodes.raw().end, eligible.raw().end), -1);
+  memo != nullptr ? find_ceilings(*memo, eligible) : find_ceilings(nodes);
+  return Search(*this, nodes, columns, is_complete ? nullptr : &complete).run();
+}
+
+void Ranker::sort_columns(std::span<const ScoreColumn> columns) {
+  by_node_.clear();
+  label_ = nullptr;
+  by_domain_.assign(1, 0);
+  for_all_ = 0;
+  for (const ScoreColumn& column : columns) {
+    if (column.is_complete || column.ceilings != nullptr) {
+      by_node_.push_back(column);
+    } else if (column.label != nullptr && (label_ == nullptr || label_ == column.label)) {
+      label_ = column.label;
+      by_domain_.resize(label_->domain_end);
+      for (size_t each = 0; each < by_domain_.size(); ++each) by_domain_[each] += column.weight * column.best_by_domain[each];
+    } else {
+      for_all_ += column.weight * 100;
+    }
+  }
+}
+
+Ranker::Memo* Ranker::memo_for(Nodes eligible, uint64_t key) {
+  if (by_node_.empty()) return nullptr;  // a column's stamps also tell when a node's label has changed
+  key += std::bit_cast<uintptr_t>(label_);
+  for (const ScoreColumn& column : by_node_) {
     if (column.stamps == nullptr) return nullptr;
     key = (key + std::bit_cast<uintptr_t>(column.stamps)) * 0x9E3779B97F4A7C15U;
     if (column.scale != HOIST_SCALE_NONE) key += static_cast<uint64_t>(column.bounds.max);
   }
-  const hoist_nodes set = eligible.raw();
-  if (remembered_blocks_ > most_remembered_blocks) {
+  if (memo_bytes_ > most_memo_bytes) {
     memos_.clear();
-    remembered_blocks_ = 0;
+    memo_bytes_ = 0;
   }
   const auto [entry, is_new] = memos_.try_emplace(key);
   Memo& memo = entry->second;
-  if (is_new) remembered_blocks_ += set.end + block_size;
-  if (!std::equal(known_.begin(), known_.end(), memo.columns.begin(), memo.columns.end(), scale_alike)) {
-    memo.columns = known_;
+  const size_t blocks = eligible.raw().end;
+  if (is_new) memo_bytes_ += 512 + blocks * (2 * sizeof(uint64_t) + by_domain_.size() * sizeof(int32_t));
+  if (memo.label != label_ || !std::ranges::equal(by_node_, memo.columns, scale_alike)) {
+    memo.columns = by_node_;
+    memo.label = label_;
     memo.stamps.clear();
     return nullptr;
   }
-  if (memo.stamps.size() < set.end) {
-    memo.stamps.resize(set.end);
-    memo.eligible.assign(set.end, 0);
-    memo.ceilings.assign(set.end, -1);
+  if (memo.stamps.size() != blocks || memo.highest.size() != blocks * by_domain_.size()) {
+    memo.stamps.assign(blocks, 0);
+    memo.eligible.assign(blocks, 0);
+    memo.highest.assign(blocks * by_domain_.size(), -1);
   }
-  simd::run([&memo, set, columns = std::span(known_), scalers = scalers_for(known_)] {
-    for (size_t first = set.first; first < set.end; first += block_size) {
-      const size_t count = std::min<size_t>(block_size, set.end - first);
-      alignas(64) std::array<uint64_t, block_size> stamps{};
-      for (const ScoreColumn& column : columns) {
-        for (size_t i = 0; i < count; ++i) stamps[i] = std::max(stamps[i], column.stamps[first + i]);
-      }
-      uint64_t stale = 0;
-      for (size_t i = 0; i < count; ++i) {
-        const bool differs = ((stamps[i] ^ memo.stamps[first + i]) | (set.words[first + i] ^ memo.eligible[first + i])) != 0;
-        stale |= uint64_t{differs} << i;
-      }
-      for (; stale != 0; stale &= stale - 1) {
-        const size_t w = first + std::countr_zero(stale);
-        memo.stamps[w] = stamps[w - first];
-        memo.eligible[w] = set.words[w];
-        memo.ceilings[w] = Sums<1>(scalers, w, 1).highest_member(w, set.words[w]);
-      }
-    }
-  });
-  return memo.ceilings.data();
+  return &memo;
 }
 
-const int32_t* Ranker::fresh_ceilings(Nodes nodes) {
-  fresh_.resize(nodes.raw().end);
-  simd::run([set = nodes.raw(), scalers = scalers_for(known_), ceilings = fresh_.data()] {
+void Ranker::find_ceilings(Memo& memo, Nodes eligible) {
+  simd::run([set = eligible.raw(), columns = std::span(by_node_), scalers = scalers_for(by_node_), label = label_,
+             points = std::span(by_domain_), known_stamps = memo.stamps.data(), known_nodes = memo.eligible.data(),
+             highest = memo.highest.data(), ceilings = ceilings_.data()] {
+    const size_t blocks = set.end;
+    for (size_t first = set.first; first < blocks; first += block_size) {
+      const size_t count = std::min(block_size, blocks - first);
+      alignas(64) std::array<uint64_t, block_size> stamps{};
+      alignas(64) std::array<uint64_t, block_size> changes{};
+      for (const ScoreColumn& column : columns) {
+        const uint64_t* own = column.stamps + first;
+        for (size_t i = 0; i < count; ++i) stamps[i] = std::max(stamps[i], own[i]);
+      }
+      for (size_t i = 0; i < count; ++i) {
+        changes[i] = (stamps[i] ^ known_stamps[first + i]) | (set.words[first + i] ^ known_nodes[first + i]);
+      }
+      for (uint64_t stale = detail::test_block(0, [&](size_t i) { return changes[i] != 0; }); stale != 0; stale &= stale - 1) {
+        const size_t w = first + std::countr_zero(stale);
+        known_stamps[w] = stamps[w - first];
+        known_nodes[w] = set.words[w];
+        const Sums<1> sums(scalers, w, 1);
+        if (label == nullptr) {
+          highest[w] = sums.highest_member(w, set.words[w]);
+        } else {
+          sums.highest_by_domain(w, set.words[w], *label, [=](size_t domain, int32_t sum) { highest[domain * blocks + w] = sum; });
+        }
+      }
+    }
+    for (size_t domain = 0; domain < points.size(); ++domain) {
+      const int32_t* __restrict own = highest + domain * blocks;
+      const int32_t more = points[domain];
+      for (size_t w = set.first; w < blocks; ++w) ceilings[w] = std::max(ceilings[w], own[w] + (own[w] < 0 ? 0 : more));
+    }
+  });
+}
+
+void Ranker::find_ceilings(Nodes nodes) {
+  simd::run([set = nodes.raw(), scalers = scalers_for(by_node_), label = label_, points = std::span(by_domain_),
+             ceilings = ceilings_.data()] {
     for (size_t first = set.first; first < set.end; first += tile_blocks) {
       const size_t end = std::min<size_t>(first + tile_blocks, set.end);
-      const Sums<tile_blocks> tile(scalers, first, end - first);
+      Sums<tile_blocks> tile(scalers, first, end - first);
+      if (label != nullptr) tile.add_by_domain(label->domains, points);
       for (size_t w = first; w < end; ++w) ceilings[w] = tile.highest_member(w, set.words[w]);
     }
   });
-  return fresh_.data();
-}
-
-NodeId Ranker::best(Nodes nodes, std::span<const ScoreColumn> columns, Nodes eligible, uint64_t key,
-                    const Complete& complete) {
-  if (columns.empty()) return nodes.first();
-  known_.clear();
-  int32_t unknown_points = 0;
-  bool is_complete = true;
-  for (const ScoreColumn& column : columns) {
-    is_complete = is_complete && column.is_complete;
-    if (column.is_complete || column.ceilings != nullptr) {
-      known_.push_back(column);
-    } else {
-      unknown_points += 100 * column.weight;
-    }
-  }
-  const int32_t* ceilings = remembered_ceilings(eligible, key);
-  if (ceilings == nullptr && is_complete) return best_node(nodes, columns);
-  if (ceilings == nullptr) ceilings = fresh_ceilings(nodes);
-
-  const hoist_nodes set = nodes.raw();
-  const std::span scalers = scalers_for(known_);
-  Leader leader;
-  int64_t nodes_left = static_cast<int64_t>(set.end - set.first) * 4 + static_cast<int64_t>(block_size);
-  const auto score_exactly = [&](size_t block, uint64_t members) {
-    nodes_left -= std::popcount(members);
-    contenders_.assign(NodeId(block * block_size));
-    contenders_.view().raw().words[block] = members;
-    complete(contenders_);
-    contenders_.view().for_each([&](NodeId node) {
-      int32_t sum = 0;
-      for (const ScoreColumn& column : columns) sum += column.weight * column.scaled(node);
-      leader.challenge(node, sum);
-    });
-  };
-  const auto visit = [&](size_t block) {
-    const Sums<1> sums = simd::run([=] { return Sums<1>(scalers, block, 1); });
-    // The block's highest goes first, since its exact score often rules out all the others.
-    const auto [highest, firsts] = simd::run([&] {
-      const int32_t top = sums.highest_member(block, set.words[block]);
-      return std::pair(top, set.words[block] & sums.at_least(block, top));
-    });
-    if (highest + unknown_points < leader.sum_to_win(block)) return;
-    const NodeId first{static_cast<uint32_t>(block * block_size + std::countr_zero(firsts))};
-    if (is_complete) return leader.challenge(first, highest);
-    score_exactly(block, firsts & -firsts);
-    const int32_t wanted = leader.sum - unknown_points;
-    const uint64_t earlier = leader.sum_to_win(block) > leader.sum ? 0
-                             : index(leader.node) / block_size > block
-                                 ? ~uint64_t{0}
-                                 : (uint64_t{1} << index(leader.node) % block_size) - 1;
-    const uint64_t rivals =
-        simd::run([&] { return sums.at_least(block, wanted + 1) | (sums.at_least(block, wanted) & earlier); });
-    if (const uint64_t rest = rivals & set.words[block] & ~(firsts & -firsts); rest != 0) score_exactly(block, rest);
-  };
-
-  size_t top = set.end;
-  for (size_t w = set.first, top_ceiling = 0; w < set.end; ++w) {
-    const size_t ceiling = set.words[w] != 0 ? static_cast<size_t>(ceilings[w]) + 1 : 0;
-    if (ceiling > top_ceiling) std::tie(top, top_ceiling) = std::pair(w, ceiling);
-  }
-  if (top == set.end) return no_node;
-  visit(top);
-  for (size_t w = set.first; w < set.end; ++w) {
-    if (ceilings[w] + unknown_points < leader.sum_to_win(w) || set.words[w] == 0 || w == top) continue;
-    if (nodes_left < 0) return no_node;
-    visit(w);
-  }
-  return leader.node;
 }
 
 }  // namespace hoist::engine

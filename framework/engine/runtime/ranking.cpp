@@ -57,8 +57,7 @@ Bounds bounds_within(const Bounds& outer, Nodes nodes, const int32_t* raw) {
   return bounds;
 }
 
-int32_t ScoreColumn::scaled(NodeId node) const {
-  const int64_t score = raw[index(node)];
+int32_t ScoreColumn::scale_of(int64_t score) const {
   const int64_t min = bounds.min;
   const int64_t max = bounds.max;
   if (score == HOIST_NO_SCORE) return 0;

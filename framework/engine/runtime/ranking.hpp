@@ -35,7 +35,8 @@ Bounds bounds_within(const Bounds& outer, Nodes nodes, const int32_t* raw);
 
 struct ScoreColumn {
   /// From 0 to 100, before the weight. This is the rule; best_node is a faster way to the same result.
-  int32_t scaled(NodeId node) const;
+  int32_t scaled(NodeId node) const { return scale_of(raw[index(node)]); }
+  int32_t scale_of(int64_t score) const;
 
   const int32_t* raw = nullptr;
   int32_t weight = 1;
@@ -46,6 +47,9 @@ struct ScoreColumn {
   /// If false, `raw` has only the scores that the Ranker has asked for. It may then go by `ceilings`.
   bool is_complete = true;
   const uint8_t* ceilings = nullptr;  ///< see hoist_bounds.score_ceilings
+  /// Or it may go by the best scaled score in each domain of a label.
+  const hoist_label* label = nullptr;
+  const int32_t* best_by_domain = nullptr;
 };
 
 /// The first of the nodes with the highest weighted sum, or no_node if there are none. All columns must be complete.

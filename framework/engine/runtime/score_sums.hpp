@@ -51,7 +51,8 @@ class Scaler {
   void add(size_t base, size_t count, uint32_t* __restrict sums) const {
     if (ceilings_ != nullptr) {
       const uint8_t* __restrict ceilings = ceilings_ + base;
-      for (size_t i = 0, factor = factor_; i < count; ++i) sums[i] += static_cast<uint32_t>(factor) * ceilings[i];
+      const uint32_t factor = factor_;
+      for (size_t i = 0; i < count; ++i) sums[i] += factor * ceilings[i];
       return;
     }
     const int32_t* raw = raw_ + base;
@@ -140,6 +141,30 @@ class Sums {
     int32_t best = -1;
     for_each_lane(members, [&](size_t i, int32_t mask) { best = std::max(best, static_cast<int32_t>(sums[i]) | ~mask); });
     return best;
+  }
+
+  /// Calls `visit(domain, highest_member)` for each domain of the label.
+  template <class Visit>
+  void highest_by_domain(size_t block, uint64_t members, const hoist_label& label, const Visit& visit) const {
+    const uint32_t* sums = &sums_[(block - first_) * block_size];
+    const uint32_t* domains = label.domains + block * block_size;
+    alignas(64) std::array<int32_t, block_size> masked;
+    for_each_lane(members, [&](size_t i, int32_t mask) { masked[i] = static_cast<int32_t>(sums[i]) | ~mask; });
+    for (uint32_t domain = 0; domain < label.domain_end; ++domain) {
+      int32_t best = -1;
+      for (size_t i = 0; i < block_size; ++i) best = std::max(best, masked[i] | -int32_t{domains[i] != domain});
+      visit(domain, best);
+    }
+  }
+
+  /// Adds points[d] for the nodes of each domain d.
+  void add_by_domain(const uint32_t* domains, std::span<const int32_t> points) {
+    const uint32_t* __restrict own = domains + first_ * block_size;
+    for (uint32_t domain = 0; domain < points.size(); ++domain) {
+      const auto amount = static_cast<uint32_t>(points[domain]);
+      if (amount == 0) continue;
+      for (size_t i = 0; i < count_; ++i) sums_[i] += own[i] == domain ? amount : 0;
+    }
   }
 
   /// The nodes of a block that have at least this sum, members or not.

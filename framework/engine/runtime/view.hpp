@@ -42,7 +42,7 @@ class View {
   /// Throws PluginFailure.
   Shape& compiled_shape(Instance& instance, PodId pod) {
     Shape& found = shape(instance, cluster_.pod(pod).template_id);
-    instance.compile(found);
+    if (found.compiled == nullptr) compile(instance, found, pod);
     return found;
   }
 
@@ -50,6 +50,8 @@ class View {
   /// A null body removes the object.
   void set_node(const model::NodeSpec& node);
   void set_object(const model::ObjectSpec& object);
+  /// False if every plugin that reads the object says for itself which pods a change could help.
+  bool change_may_help_any_pod(const model::ObjectSpec& object) const;
   /// Clears the nominations to the node. No plugin counts the node's pods until a node of that name is added again.
   void remove_node(NodeId node, uint32_t why = 0);
 
@@ -72,6 +74,10 @@ class View {
   void set_timer(const Instance& instance, Time when) { timers_.emplace(when, instance.number()); }
   Time next_timer() const { return timers_.empty() ? model::never : timers_.begin()->first; }
   void run_timers();
+  /// Answers the plugins' requests for callbacks. Returns false if there were none.
+  bool run_callbacks();
+  /// A plugin is handling an event that no attempt will undo or repeat, so its `invalidate` may wake pods.
+  bool in_lasting_event() const { return in_lasting_event_; }
 
   /// Set while a plugin may run trials.
   TrialScope* trial_scope = nullptr;
@@ -80,6 +86,9 @@ class View {
   using PodEvent = decltype(hoist_events::pod) hoist_events::*;
 
   Shape& find_shape(Instance& instance, model::TemplateId template_id, size_t at);
+  void compile(Instance& instance, Shape& shape, PodId pod);
+  template <class Function, class... Arguments>
+  void send_lasting(Instance& instance, Function function, Arguments... arguments);
   void send_pod_event(std::span<Instance* const> subscribers, PodEvent event, PodId pod, NodeId node, uint32_t change);
   /// Returns the message of the first plugin that failed, or an empty string.
   std::string send_node_event(NodeId node, Value body);
@@ -90,6 +99,7 @@ class View {
   Environment& environment_;
   const hoist_host& host_api_;
   bool is_main_;
+  bool in_lasting_event_ = false;
   model::Cluster cluster_;
   std::vector<std::unique_ptr<Instance>> instances_;
   std::vector<Instance*> pod_subscribers_;

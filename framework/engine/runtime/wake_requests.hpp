@@ -7,7 +7,9 @@
 
 namespace hoist::engine {
 
-/// The calls of hoist_services.wake that the backlog has yet to act on.
+class Instance;
+
+/// The calls of hoist_services.wake and wake_refused that the backlog has yet to act on.
 ///
 /// A plugin may ask to wake a pod from inside any call, on any worker's thread, while another worker is using the
 /// backlog. So the request waits here, and the backlog collects all requests before it hands out or takes back a pod.
@@ -16,11 +18,16 @@ class WakeRequests {
   struct Request {
     PodId pod;
     Time when;  ///< 0 for now
+    /// If not null, the request is for the pods that this plugin refused, and `pod` is no_pod.
+    const Instance* refused_by = nullptr;
+    const void* shape = nullptr;  ///< of those pods; null for any
+
+    bool operator==(const Request&) const = default;
   };
 
   void add(Request request) {
     const std::lock_guard lock(lock_);
-    requests_.push_back(request);
+    if (requests_.empty() || requests_.back() != request) requests_.push_back(request);
     any_.store(true, std::memory_order_release);
   }
 

@@ -1,6 +1,7 @@
 #include "engine/workers/worker.hpp"
 
 #include "engine/batch/batch_cycle.hpp"
+#include "engine/cycle/choice.hpp"
 #include "engine/cycle/host_api.hpp"
 
 namespace hoist::engine {
@@ -19,6 +20,7 @@ Worker::Worker(Environment& environment, std::span<const loader::Profile> profil
 bool Worker::schedule_one(Turn& turn) {
   const PodId pod = turn.next_pod();  // Order
   if (pod == no_pod) return false;
+  const SubjectScope subject(view_.cluster().pod(pod).abi);
   Submitter submit_to = submitter(turn.shared());
 
   if (const auto batch = memberships_.of(pod)) {
@@ -33,7 +35,8 @@ bool Worker::schedule_one(Turn& turn) {
       ++stats_.attempts;
       phases_.pre_filter(pod, attempt_);
     }
-    const Feasible feasible = phases_.filter(attempt_);
+    Feasible feasible = phases_.filter(attempt_);
+    if (attempt_.admitted() && attempt_.profile->has_choosers) choose(turn, submit_to, feasible);
     const NodeId best = phases_.score(attempt_, feasible);
 
     proposal_.start(attempt_);
@@ -47,10 +50,26 @@ bool Worker::schedule_one(Turn& turn) {
 
   if (submit_to.is_pending(pod)) {
     const bool renewed = !proposal_.empty() && !proposal_.has(HOIST_STEP_HOLD_QUOTA);
-    if (!renewed) submit_to.clear_nominations({&pod, 1});
-    submit_to.put_back(attempt_);
+    if (!renewed && !attempt_.postponed) submit_to.clear_nominations({&pod, 1});
+    submit_to.put_back(attempt_, !attempt_.postponed);
   }
   return true;
+}
+
+/// A pod whose nominated node is refused here loses that nomination, and all nodes are looked at.
+void Worker::choose(Turn& turn, Submitter& submitter, Feasible& feasible) {
+  const bool was_nominated = feasible.nominated_node != no_node;
+  run_choosers(runner_, attempt_, feasible);
+  if (!was_nominated || feasible.nominated_node != no_node || !attempt_.admitted()) return;
+  turn.regain();
+  if (!submitter.is_pending(attempt_.pod)) {
+    attempt_.decision = HOIST_HOLD;  // another worker has placed the pod, so PostFilter must not run
+    return;
+  }
+  submitter.clear_nominations({&attempt_.pod, 1});
+  phases_.pre_filter(attempt_.pod, attempt_);
+  feasible = phases_.filter(attempt_);
+  run_choosers(runner_, attempt_, feasible);
 }
 
 BatchPreview Worker::preview_batch(Turn& turn, PodId pod, const Membership& batch) {

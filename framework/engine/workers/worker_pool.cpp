@@ -6,6 +6,8 @@
 #include <mutex>
 #include <thread>
 
+#include "engine/runtime/faults.hpp"
+
 namespace hoist::engine {
 namespace {
 
@@ -63,6 +65,7 @@ class SharedTurn final : public Turn {
       : Turn({run.backlog, run.listener, &run.journal}), run_(run), worker_(worker), lock_(run.lock) {}
 
   void work() {
+    watch_this_thread();
     try {
       // The worker's own commits are in its view already.
       while (run_.workers[worker_]->schedule_one(*this)) run_.positions[worker_] = run_.journal.size();

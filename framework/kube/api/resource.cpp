@@ -24,11 +24,16 @@ Task<std::optional<Resource>> discover(Client& client, model::Kind kind) {
   if (group["kind"] != "APIResourceList") {
     throw ApiError("look up the kinds of " + kind.api_version, {.error = prefix + " is not a Kubernetes API"});
   }
-  for (const Value entry : group["resources"].items()) {
+  const auto entries = group["resources"].items();
+  for (const Value entry : entries) {
     const std::string plural(entry["name"].text());
-    if (entry["kind"] == kind.name && plural.find('/') == std::string::npos) {
-      co_return Resource{prefix, url_encode(plural), entry["namespaced"].is_true()};
-    }
+    if (entry["kind"] != kind.name || plural.find('/') != std::string::npos) continue;
+    const auto verbs = entry["verbs"].items();
+    const bool watchable = entry["verbs"].empty() || std::find(verbs.begin(), verbs.end(), "watch") != verbs.end();
+    const std::string status = plural + "/status";
+    const bool has_status = std::any_of(entries.begin(), entries.end(), [&](Value each) { return each["name"] == status; });
+    Resource found{prefix, url_encode(plural), entry["namespaced"].is_true(), watchable, has_status};
+    co_return found;
   }
   co_return std::nullopt;
 }

@@ -28,6 +28,8 @@ struct Resource {
   std::string prefix;  ///< such as /apis/policy/v1
   std::string plural;
   bool namespaced = false;
+  bool watchable = true;
+  bool has_status = false;  ///< as a subresource
 
   /// All objects, in every namespace.
   std::string path() const { return prefix + "/" + plural; }

@@ -21,6 +21,7 @@ class Metrics {
     std::string lease;  ///< empty without leader election
     bool leading = false;
     bool ready = false;
+    uint64_t restarts = 0;
   };
 
   Metrics();

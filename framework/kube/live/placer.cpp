@@ -5,14 +5,14 @@
 
 namespace hoist::kube {
 
-Placer::Placer(Client& client, AssumeCache& cache, EventRecorder& events, Metrics& metrics, Duration event_period)
+Placer::Placer(Client& client, AssumeCache& cache, const WriteQueue& writes, EventRecorder& events, Metrics& metrics, Duration event_period)
     : client_(client),
       cache_(cache),
       events_(events),
       metrics_(metrics),
       window_(static_cast<size_t>(std::clamp<double>(client.rate(), 4, 2 * Throttle::most_in_flight))),
       status_(client, cache, events, event_period),
-      binder_(client, cache, [this](const Binding& binding, const std::string& why) { finish(binding, why); }) {}
+      binder_(client, cache, writes, [this](const Binding& binding, const std::string& why) { finish(binding, why); }) {}
 
 void Placer::placed(engine::Placement&& placement) { decisions_.push_back({Outcome::placed, std::move(placement)}); }
 void Placer::nominated(engine::Placement&& nomination) {
@@ -127,6 +127,8 @@ void Placer::bind(const PodReference& pod, engine::Placement& placement, Instant
                   .node = std::string(placement.node.text()),
                   .annotations = std::move(placement.annotations),
                   .pre_bind = std::move(placement.pre_bind),
+                  .bound_by = std::move(placement.bound_by),
+                  .failure = std::move(placement.failure),
                   .scheduler = scheduler_name(cached.pod()),
                   .attempts = 1 + state.refusals + state.errors,
                   .decided = began,
@@ -170,6 +172,7 @@ bool Placer::waits_for_victims(const PodReference& pod, const std::string& node)
 void Placer::finish(const Binding& binding, const std::string& failure) {
   const PodReference& pod = binding.pod;
   metrics_.finished(binding, failure.empty());
+  if (cache_.find(pod) != nullptr) cache_.settle(pod.key(), failure);
   if (failure.empty()) {
     log_debug("bound " + pod.key() + " to " + binding.node);
     events_.record({Event::Reason::scheduled, pod, "Successfully assigned " + pod.key() + " to " + binding.node,
@@ -180,7 +183,8 @@ void Placer::finish(const Binding& binding, const std::string& failure) {
     status_.report(pod, failure);
   }
   // The API server knows nothing of hoist's condition, and a failed binding leaves either kind of nomination behind.
-  if (binding.node_was_held || (cache_.is_pending(pod) && cache_.find(pod)->pod().nominated)) status_.nominate(pod);
+  const bool shows_node = cache_.is_pending(pod) && (binding.was_nominated || cache_.find(pod)->pod().nominated);
+  if (binding.node_was_held || shows_node) status_.nominate(pod);
 }
 
 Task<> Placer::evict(Eviction eviction) {

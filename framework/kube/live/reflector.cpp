@@ -19,6 +19,7 @@ void Reflector::restart() {
 
 Task<> Reflector::run() {
   while (true) {
+    Duration pause{};
     try {
       co_await follow();
     } catch (const ApiError& error) {
@@ -27,13 +28,19 @@ Task<> Reflector::run() {
       const std::string cause = error.what() + (error.status == 403 ? missing_right() : "");
       (error.status == 410 ? log_info : log_warning)(cause);
       streak_.failed(cause);
+      // Metrics come from a server of their own. That server may be a pod which is waiting for this scheduler.
+      if (error.status >= 500 && kind_.api_version.find("metrics.k8s.io/") != std::string::npos) {
+        streak_.succeeded();
+        synced_ = true;
+        pause = poll_period;
+      }
     } catch (const model::InputError& error) {
       version_.clear();
       const std::string cause = "cannot read the server's " + kind_.name + " objects: " + error.what();
       log_warning(cause);
       streak_.failed(cause);
     }
-    co_await client_.loop().sleep(client_.loop().jitter(backoff(++failures_, 100ms, 5s)));
+    co_await client_.loop().sleep(std::max(pause, client_.loop().jitter(backoff(++failures_, 100ms, 5s))));
   }
 }
 
@@ -54,6 +61,12 @@ Task<> Reflector::follow() {
     store_.end_list();
     synced_ = true;
   }
+  while (!resource_->watchable) {
+    co_await list();
+    failures_ = 0;
+    streak_.succeeded();
+    co_await client_.loop().sleep(poll_period);
+  }
   if (version_.empty()) co_await list();
   for (Instant began; Clock::now() > began + 1s;) {
     began = Clock::now();
@@ -72,7 +85,7 @@ Task<> Reflector::list() {
   };
   co_await list_all(client_, *resource_, begin, read_page, name_);
   // Without this check, any stray JSON would read as an empty cluster.
-  if (version.empty()) throw model::InputError("the list has no resourceVersion");
+  if (version.empty() && resource_->watchable) throw model::InputError("the list has no resourceVersion");
   store_.end_list();
   version_ = version;
   synced_ = true;

@@ -7,6 +7,7 @@
 namespace hoist::kube {
 
 /// Keeps a store in step with one kind in the API: lists it, watches it, and lists again when the watch has expired.
+/// A kind that cannot be watched, such as those of metrics.k8s.io, is listed every 15 s instead.
 class Reflector {
  public:
   class Store {
@@ -31,6 +32,8 @@ class Reflector {
   void report(Problems& problems) const { streak_.report(problems, synced_ ? 5s : 0s); }
 
  private:
+  static constexpr Duration poll_period = 15s;
+
   Task<> run();
   std::string missing_right() const;
   Task<> follow();

@@ -20,9 +20,9 @@ std::vector<std::filesystem::path> files_of(const Configuration& configuration) 
 
 }  // namespace
 
-Reloader::Reloader(EventLoop& loop, AssumeCache& cache, Metrics& metrics, std::function<Configuration()> load)
-    : loop_(loop), cache_(cache), metrics_(metrics), load_(std::move(load)), watcher_(watch_files()) {
-  prepare();
+Reloader::Reloader(EventLoop& loop, AssumeCache& cache, Metrics& metrics, Restarter& restarter, std::function<Configuration()> load)
+    : loop_(loop), cache_(cache), metrics_(metrics), restarter_(restarter), load_(std::move(load)), watcher_(watch_files()) {
+  adopt(this->load({}));
   watcher_.start();
 }
 
@@ -36,8 +36,28 @@ void Reloader::reload() {
 }
 
 void Reloader::try_to_load() {
+  load_wanted_ = building_.valid();
+  if (load_wanted_) return;
+  // Stamped before they are read, so that a change in between is not missed.
+  stamps_ = current_stamps();
+  build([this, before = stamps_] { return load(before); }, false);
+}
+
+Reloader::Built Reloader::load(Stamps before) const {
+  Configuration next = load_();
+  Stamps stamps;
+  for (const auto& file : files_of(next)) stamps[file] = before.try_emplace(file, stamp(file)).first->second;
+  return {std::make_unique<LiveEngine>(std::move(next)), std::move(stamps)};
+}
+
+void Reloader::build(std::function<Built()> job, bool compacts) {
+  compacting_ = compacts;
+  building_ = std::async(std::launch::async, std::move(job));
+}
+
+void Reloader::finish_loading() {
   try {
-    prepare();
+    adopt(building_.get());
     failures_ = 0;
     if (!cache_.observed().synced(candidate_->scheduler().interest())) {
       log_info("the new configuration reads more of the cluster, and waits for that to be listed");
@@ -50,30 +70,33 @@ void Reloader::try_to_load() {
   }
 }
 
-void Reloader::prepare() {
-  // Stamped before they are read, so that a change in between is not missed.
-  stamps_ = current_stamps();
-  Configuration next = load_();
-  Stamps stamps;
-  for (const auto& file : files_of(next)) stamps[file] = stamps_.try_emplace(file, stamp(file)).first->second;
-  candidate_ = std::make_unique<LiveEngine>(std::move(next));
-  stamps_ = std::move(stamps);
+void Reloader::adopt(Built built) {
+  candidate_ = std::move(built.engine);
+  stamps_ = std::move(built.stamps);
   follow_interests();
 }
 
 void Reloader::follow_interests() {
   model::Interest interest;
-  for (LiveEngine* each : {cache_.engine(), candidate_.get()}) {
-    if (each != nullptr) interest.merge(each->scheduler().interest());
+  std::map<std::string, loader::Source> sources;
+  for (LiveEngine* each : {candidate_.get(), cache_.engine()}) {
+    if (each == nullptr) continue;
+    interest.merge(each->scheduler().interest());
+    sources.merge(loader::sources_of(each->configuration().profiles));
   }
-  cache_.observed().want(std::move(interest));
+  cache_.observed().want(std::move(interest), sources);
 }
 
 void Reloader::update() {
-  if (candidate_ && cache_.observed().synced(candidate_->scheduler().interest())) {
-    start_candidate();
+  if (building_.valid()) {
+    if (building_.wait_for(0s) != std::future_status::ready) return;
+    compacting_ ? finish_compaction() : finish_loading();
+  }
+  if (candidate_ && cache_.observed().synced(candidate_->scheduler().interest())) start_candidate();
+  if (load_wanted_) {
+    try_to_load();
   } else if (cache_.engine() != nullptr && cache_.engine()->pool()->bytes() > compact_at_) {
-    compact();
+    build([same = configuration()] { return Built{std::make_unique<LiveEngine>(same)}; }, true);
   }
 }
 
@@ -81,6 +104,7 @@ void Reloader::start_candidate() {
   const bool first = cache_.engine() == nullptr;
   try {
     cache_.switch_to(std::move(candidate_), true);
+    restarter_.note_running(configuration().profiles);
     if (first) {
       log_info("listed " + std::to_string(cache_.observed().objects(node_kind).size()) + " nodes and " +
                std::to_string(cache_.observed().objects(pod_kind).size()) + " pods");
@@ -97,9 +121,9 @@ void Reloader::start_candidate() {
   plan_compaction();
 }
 
-void Reloader::compact() {
+void Reloader::finish_compaction() {
   try {
-    cache_.switch_to(std::make_unique<LiveEngine>(configuration()), false);
+    cache_.switch_to(building_.get().engine, false);
     metrics_.compacted();
   } catch (const std::exception& error) {
     log_error(std::string("cannot rebuild the engine to free memory: ") + error.what());
@@ -135,7 +159,7 @@ Task<> Reloader::watch_files() {
     // A file that is still changing is still being written.
     if (now != stamps_ && now == before) {
       reload();
-    } else if (now == stamps_ && failures_ > 0 && Clock::now() >= retry_at_) {
+    } else if (now == stamps_ && failures_ > 0 && !building_.valid() && Clock::now() >= retry_at_) {
       // The fault may lie in a file that only the new version names, and so is not among the stamps.
       try_to_load();
     }

@@ -57,7 +57,7 @@ std::optional<Refusal> StatusWriter::explain(const Report& report) {
   if (!cache_.is_pending(pod) || is_gated(cache_.find(pod)->pod())) return std::nullopt;
   const Cached& cached = *cache_.find(pod);
   Refusal refusal{"SchedulerError", report.error, cached.generation, cached.refusal == 0};
-  if (!cached.error.empty()) refusal.message = "hoist cannot read this pod: " + cached.error;
+  if (std::string why = cache_.why_withheld(pod.key(), cached); !why.empty()) refusal.message = std::move(why);
   if (!refusal.message.empty()) return refusal;
 
   const engine::Unschedulable why = cache_.scheduler().why_pending(cache_.engine()->pod(pod.key()));

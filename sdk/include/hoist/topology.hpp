@@ -20,6 +20,8 @@ class Topology {
   const Cluster& cluster() const { return cluster_; }
   uint32_t domain(NodeId node) const { return label_ ? label_->domain(node) : index(node) + 1; }
 
+  /// Null for a topology without a key.
+  const hoist_label* label() const { return label_ ? label_->raw() : nullptr; }
   /// The domain of every node, as a column. Null for a topology without a key.
   const uint32_t* domains() const { return label_ ? label_->domains() : nullptr; }
 

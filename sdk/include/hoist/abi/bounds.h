@@ -13,12 +13,21 @@
 /* The plugin's Order is always this one: the highest priority, then the earliest `created`, then `arrival`. */
 #define HOIST_ORDERS_BY_AGE 1U
 
+#define HOIST_MOST_SCORE_DOMAINS 9U
+
 /* The lowest and highest raw score of some nodes, leaving out those with HOIST_NO_SCORE. If that is all of them, `min`
  * is above `max`. */
 typedef struct hoist_score_range {
   int32_t min;
   int32_t max;
   uint32_t has_gaps; /* 1 if some node has HOIST_NO_SCORE */
+  uint32_t padding;
+  /* Unless `label` is NULL, the same range for each of its domains, of which there are at most
+   * HOIST_MOST_SCORE_DOMAINS. Where the score is mostly a matter of the zone, this lets the host rule out more nodes.
+   * The arrays stay valid until the next call to the instance. */
+  const hoist_label* label;
+  const int32_t* min_by_domain;
+  const int32_t* max_by_domain;
 } hoist_score_range;
 
 typedef struct hoist_bounds {

@@ -21,7 +21,8 @@ struct hoist_host {
   /* Returns a table of further services by its id, "name/revision", or NULL if this host lacks it. The table
    * outlives the instance. */
   const void* (*extension)(const hoist_host* host, const char* id);
-  /* Gives the cause of the failure that the plugin is about to return. */
+  /* Gives the cause of the failure that the plugin is about to return. The host puts the plugin's name before the
+   * cause, unless the cause has that name in double quotes. */
   void (*fail)(const hoist_host* host, hoist_text cause);
   void (*log)(const hoist_host* host, uint32_t level, hoist_text message);
 
@@ -56,7 +57,10 @@ struct hoist_host {
    * not call it from inside `compile`. */
   void* (*shape)(const hoist_host* host, hoist_pod_id pod);
 
-  /* Drops the host's cached results for `shape` on `node`. NULL means every shape, and HOIST_NONE every node. */
+  /* Drops the host's cached results for `shape` on `node`. NULL means every shape, and HOIST_NONE every node.
+   *
+   * Since 1.1, a call from an event that is not tentative also does what hoist_services.wake_refused does. Events for
+   * nominations and quota holds are excepted. */
   void (*invalidate)(const hoist_host* host, const void* shape, hoist_node_id node);
 
   /* Since 1.1. */

@@ -28,6 +28,8 @@ typedef struct hoist_post_filter_result {
    * node's free resources, with those of its pods of lower priority, newly cover hoist_trial.needs. If every PostFilter
    * says so, the host need not retry the pod after other departures. */
   uint32_t awaits_room;
+  /* Since 1.1. Set it to 1 if no later plugin is to be asked, although this one has no proposal. */
+  uint32_t is_final;
 } hoist_post_filter_result;
 
 typedef struct hoist_post_filter {

@@ -13,7 +13,7 @@ template <class P>
 constexpr hoist_bounds make_bounds_table() {
   hoist_bounds table = empty_table<hoist_bounds>();
   if constexpr (requires { P::orders_by_age; }) table.flags = P::orders_by_age ? HOIST_ORDERS_BY_AGE : 0;
-  if constexpr (requires { &P::filter_needs; }) {
+  if constexpr (has_filter_needs<P>()) {
     table.filter_needs = [](void* self, void* shape, const hoist_demand** needs, uint32_t* count) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
         const std::span<const hoist_demand> given = plugin.filter_needs(typed);
@@ -22,26 +22,26 @@ constexpr hoist_bounds make_bounds_table() {
       });
     };
   }
-  if constexpr (requires { &P::eviction_matters; }) {
+  if constexpr (has_eviction_matters<P>()) {
     table.eviction_matters = [](void* self, void* shape, int32_t priority, hoist_nodes* nodes) {
       return Adapter<P>::call(self, shape,
                               [&](P& plugin, auto& typed) { plugin.eviction_matters(typed, priority, Nodes(*nodes)); });
     };
   }
-  if constexpr (requires { &P::protection_group; }) {
+  if constexpr (has_protection_group<P>()) {
     table.protection_group = [](void* self, const hoist_pod* pod, void* shape, uint64_t* group) {
       return Adapter<P>::call(self, shape,
                               [&](P& plugin, auto& typed) { *group = plugin.protection_group(PodState(pod), typed); });
     };
   }
-  if constexpr (requires { &P::score_ceilings; }) {
+  if constexpr (has_score_ceilings<P>()) {
     table.score_ceilings = [](void* self, void* shape, const hoist_nodes* nodes, uint8_t* ceilings, uint32_t* given) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
         *given = plugin.score_ceilings(typed, Nodes(*nodes), ceilings) ? 1 : 0;
       });
     };
   }
-  if constexpr (requires { &P::score_range; }) {
+  if constexpr (has_score_range<P>() || has_score_in_range<P>()) {
     table.score_range = [](void* self, void* shape, const hoist_nodes* nodes, hoist_score_range* range,
                            uint32_t* given) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
