@@ -1,5 +1,6 @@
 #include "document/json_items.hpp"
 
+#include <endian.h>
 #include <simdjson.h>
 
 #include <algorithm>
@@ -23,12 +24,24 @@ std::string_view cut_between_tokens(std::string_view text) {
   return {};
 }
 
-bool key_precedes(const Member& a, const Member& b) {
-  const hoist_value& first = *a.key.raw();
-  const hoist_value& second = *b.key.raw();
-  if (first.text[0] != second.text[0]) return static_cast<uint8_t>(first.text[0]) < static_cast<uint8_t>(second.text[0]);
-  return std::string_view(first.text, first.count) < std::string_view(second.text, second.count);
+/// A key's first bytes as a number that sorts as they do. Comparing two of these nearly always settles their order.
+uint64_t prefix_of(std::string_view key) {
+  uint64_t bytes = 0;
+  std::memcpy(&bytes, key.data(), sizeof bytes);  // simdjson pads its strings' buffer
+  const uint64_t kept = key.size() < sizeof bytes ? ~(UINT64_MAX >> 8 * key.size()) : UINT64_MAX;
+  return be64toh(bytes) & kept;
 }
+
+/// An object's member, or without a key, an array's element.
+struct Entry {
+  bool operator<(const Entry& other) const {
+    return prefix != other.prefix ? prefix < other.prefix : key.text() < other.key.text();
+  }
+
+  uint64_t prefix = 0;
+  Value key;
+  Value value;
+};
 
 }  // namespace
 
@@ -39,10 +52,11 @@ class JsonItems::Window {
 
   /// Returns how many items it read.
   size_t read(std::string_view bytes) {
-    constexpr std::string_view opening = "[0";  // the 0 stands for the item that came before
+    constexpr std::string_view opening = "[0 ";  // the 0 stands for the item that came before
     text_.assign(opening).append(bytes).append("]");
     const size_t size = text_.size();
     text_.append(simdjson::SIMDJSON_PADDING, ' ');
+    stack_.resize(std::max(stack_.size(), size / 2));
     end_ = text_.data() + size;
     line_ = source_.line();
     const char* position = text_.data() + opening.size();
@@ -55,12 +69,12 @@ class JsonItems::Window {
     for (auto element : items) {
       if (count++ == 0) continue;
       const Arena::Mark before = builder_.arena().mark();
-      stack_.clear();
+      height_ = 0;
       json::value value;
       Value item;
       const char* next = nullptr;
-      if (element.get(value) || *value.raw_json_token().data() != '{' || !convert(value, builder_.depth_left(), 0, item) ||
-          document.current_location().get(next)) {
+      if (element.get(value) || *value.raw_json_token().data() != '{' ||
+          !convert(value, builder_.depth_left(), 0, item) || document.current_location().get(next)) {
         builder_.arena().rewind(before);
         return count - 2;
       }
@@ -82,32 +96,40 @@ class JsonItems::Window {
     return line_;
   }
 
+  /// Strings are padded, so a short one takes one wide copy.
+  Value make_string(std::string_view text, uint32_t line) {
+    constexpr size_t wide = 32;
+    return text.size() < wide ? builder_.make_padded_string<wide>(text, line)
+                              : builder_.make_scalar(HOIST_TYPE_STRING, text, line);
+  }
+
   /// `key_line` is 0 in an array. Returns false for whatever json.cpp must handle.
-  bool convert(json::value& value, size_t depth_left, uint32_t key_line, Value& made) {
+  [[gnu::always_inline]] bool convert(json::value value, size_t depth_left, uint32_t key_line, Value& made) {
     const char* start = value.raw_json_token().data();
     const uint32_t line = line_at(start);
     std::string_view text;
-    bool truth = false;
     switch (*start) {
       case '"':
         if (value.get_string().get(text)) return false;
-        made = builder_.make_scalar(HOIST_TYPE_STRING, text, line);
+        made = make_string(text, line);
         return true;
       case '{':
         return depth_left > 0 && convert_object(value, depth_left - 1, line, made);
       case '[':
         return depth_left > 0 && convert_array(value, depth_left - 1, line, made);
-      case 't':
-      case 'f':
-        if (value.get_bool().get(truth)) return false;
-        made = builder_.make_scalar(HOIST_TYPE_BOOLEAN, truth ? "true" : "false", line);
-        return true;
-      case 'n':
-        made = {};
-        return !simdjson::simdjson_result<bool>(value.is_null()).get(truth) && truth;
       default:
-        return convert_number(value, key_line, made);
+        return convert_other(value, key_line, made);
     }
+  }
+
+  [[gnu::noinline]] bool convert_other(json::value value, uint32_t key_line, Value& made) {
+    const char first = *value.raw_json_token().data();
+    bool truth = false;
+    if (first == 'n') return !simdjson::simdjson_result<bool>(value.is_null()).get(truth) && truth;
+    if (first != 't' && first != 'f') return convert_number(value, key_line, made);
+    if (value.get_bool().get(truth)) return false;
+    made = builder_.make_scalar(HOIST_TYPE_BOOLEAN, truth ? "true" : "false", line_);
+    return true;
   }
 
   bool convert_number(json::value& value, uint32_t key_line, Value& made) {
@@ -121,54 +143,58 @@ class JsonItems::Window {
     return true;
   }
 
-  bool convert_array(json::value& value, size_t depth_left, uint32_t line, Value& made) {
+  [[gnu::noinline, gnu::flatten]] bool convert_array(json::value value, size_t depth_left, uint32_t line, Value& made) {
     json::array array;
     if (value.get_array().get(array)) return false;
-    const size_t first = stack_.size();
+    const size_t first = height_;
     for (auto element : array) {
-      json::value item;
       Value converted;
-      if (element.get(item) || !convert(item, depth_left, 0, converted)) return false;
-      stack_.push_back({{}, converted});
+      if (element.error() || !convert(element.value_unsafe(), depth_left, 0, converted)) return false;
+      stack_[height_++].value = converted;
     }
-    const hoist_value** items = builder_.make_container(HOIST_TYPE_ARRAY, stack_.size() - first, line, made);
-    for (size_t i = first; i < stack_.size(); ++i) *items++ = stack_[i].value.raw();
-    stack_.resize(first);
+    const hoist_value** items = builder_.make_container(HOIST_TYPE_ARRAY, height_ - first, line, made);
+    for (size_t i = first; i < height_; ++i) *items++ = stack_[i].value.raw();
+    height_ = first;
     return true;
   }
 
-  bool convert_object(json::value& value, size_t depth_left, uint32_t line, Value& made) {
+  [[gnu::noinline, gnu::flatten]] bool convert_object(json::value value, size_t depth_left, uint32_t line,
+                                                      Value& made) {
     json::object object;
     if (value.get_object().get(object)) return false;
-    const size_t first = stack_.size();
+    const size_t first = height_;
     size_t count = 0;
     bool is_sorted = true;
     for (auto entry : object) {
-      json::field field;
-      if (std::move(entry).get(field)) return false;
+      if (entry.error()) return false;
+      json::field& field = entry.value_unsafe();
       const uint32_t key_line = line_at(field.key().raw());
       std::string_view key;
       if (field.unescaped_key().get(key)) return false;
-      Member member{builder_.make_scalar(HOIST_TYPE_STRING, key, key_line), {}};
+      Entry& member = stack_[height_++];
+      member.prefix = prefix_of(key);
+      member.key = make_string(key, key_line);
+      member.value = {};
+      is_sorted = is_sorted && (height_ == first + 1 || (&member)[-1] < member);
       if (!convert(field.value(), depth_left, key_line, member.value)) return false;
-      is_sorted = is_sorted && (stack_.size() == first || key_precedes(stack_.back(), member));
       count += member.value ? 1 : 0;
-      stack_.push_back(member);
     }
-    const std::span members = std::span(stack_).subspan(first);
-    if (!is_sorted) {
-      std::ranges::sort(members, [](const Member& a, const Member& b) { return key_precedes(a, b); });
-      const auto repeats = [](const Member& a, const Member& b) { return !key_precedes(a, b); };
-      if (std::ranges::adjacent_find(members, repeats) != members.end()) return false;
-    }
+    const std::span members(stack_.data() + first, height_ - first);
+    height_ = first;
+    if (!is_sorted && !sort_if_distinct(members)) return false;
     const hoist_value** items = builder_.make_container(HOIST_TYPE_OBJECT, count, line, made);
-    for (const Member& member : members) {
+    for (const Entry& member : members) {
       if (!member.value) continue;
       *items++ = member.key.raw();
       *items++ = member.value.raw();
     }
-    stack_.resize(first);
     return true;
+  }
+
+  [[gnu::noinline]] static bool sort_if_distinct(std::span<Entry> members) {
+    std::sort(members.begin(), members.end());
+    return std::ranges::adjacent_find(members, [](const Entry& a, const Entry& b) { return !(a < b); }) ==
+           members.end();
   }
 
   Source& source_;
@@ -178,7 +204,8 @@ class JsonItems::Window {
   const char* end_ = nullptr;
   const char* newline_ = nullptr;  ///< the one that ends `line_`, or `end_`
   uint32_t line_ = 0;
-  std::vector<Member> stack_;  ///< what the open containers have so far; an array's elements have no keys
+  std::vector<Entry> stack_;  ///< what the open containers have so far; it has room for all that the text could have
+  size_t height_ = 0;
 };
 
 JsonItems::JsonItems(Source& source, TreeBuilder& builder) : source_(source), builder_(builder) {}
@@ -192,7 +219,8 @@ void JsonItems::read() {
   if (!builder_.takes_items_of(Source::window_size)) return;
   if (!window_) window_ = std::make_unique<Window>(source_, builder_);
   size_t windows = 0;
-  while (window_->read(cut_between_tokens(source_.peek(Source::window_size).substr(0, Source::window_size))) > 0) ++windows;
+  while (window_->read(cut_between_tokens(source_.peek(Source::window_size).substr(0, Source::window_size))) > 0)
+    ++windows;
   // Where one item was of no use, the next may be like it, and each try costs a pass over the whole window.
   constexpr size_t items_after_a_miss = 16;
   if (windows == 0) pause_ = items_after_a_miss;

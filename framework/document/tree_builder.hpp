@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <map>
 #include <string>
@@ -47,6 +48,16 @@ class TreeBuilder {
     hoist_value* made = make(type, text.size(), line, text.size() + 1);
     auto* tail = reinterpret_cast<char*>(made + 1);
     *std::copy(text.begin(), text.end(), tail) = '\0';
+    made->text = tail;
+    return Value(made);
+  }
+  /// For a text that is shorter than `Wide` bytes, all of which may be read.
+  template <size_t Wide>
+  Value make_padded_string(std::string_view text, uint32_t line) {
+    hoist_value* made = make(HOIST_TYPE_STRING, text.size(), line, Wide);
+    auto* tail = reinterpret_cast<char*>(made + 1);
+    std::memcpy(tail, text.data(), Wide);
+    tail[text.size()] = '\0';
     made->text = tail;
     return Value(made);
   }

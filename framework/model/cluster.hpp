@@ -71,6 +71,13 @@ class Cluster {
   std::span<const hoist_demand> abi_demands(PodId id) const {
     return templates_[static_cast<size_t>(pod(id).template_id)].abi_demands;
   }
+  /// What the pod requests of one resource.
+  int64_t request(PodId id, const hoist_resource* resource) const {
+    for (const hoist_demand& demand : abi_demands(id)) {
+      if (demand.resource == resource) return demand.amount;
+    }
+    return 0;
+  }
   void set_holds_quota(PodId id, bool holds) { pods_[index(id)].holds_quota = holds; }
 
   /// These three are for a pod that is on no node and is not nominated. They leave the pod that way.

@@ -27,7 +27,11 @@ Value ValuePool::array(std::span<const Value> items) {
 }
 
 Value ValuePool::object(std::span<Member> members) {
-  const auto by_key = [](const Member& a, const Member& b) { return a.key.text() < b.key.text(); };
+  const auto by_key = [](const Member& a, const Member& b) {
+    // Most keys differ in their first byte, which saves a call.
+    const auto first = [](Value key) { return key.text().empty() ? 0 : static_cast<uint8_t>(key.text()[0]); };
+    return first(a.key) != first(b.key) ? first(a.key) < first(b.key) : a.key.text() < b.key.text();
+  };
   if (!std::is_sorted(members.begin(), members.end(), by_key)) std::stable_sort(members.begin(), members.end(), by_key);
   flattened_.clear();
   for (size_t i = 0; i < members.size(); ++i) {

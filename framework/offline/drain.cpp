@@ -43,7 +43,8 @@ std::vector<Budget> charge_budgets(Simulation& simulation, std::span<const model
     Budget& budget = budgets.emplace_back(Budget{engine::PodName{no_pod, object.space, object.name}.text(),
                                                  object.body["status"]["disruptionsAllowed"].integer().value_or(0)});
     std::vector<PodHandle> selected;
-    for (const Index::Group* group : index.query({{LabelSelector(object.body["spec"]["selector"]), {object.space}}}).groups) {
+    for (const Index::Group* group :
+         index.query({{LabelSelector(object.body["spec"]["selector"]), {object.space}}}).groups) {
       std::ranges::copy(members[group], std::back_inserter(selected));
     }
     std::ranges::sort(selected);

@@ -18,10 +18,10 @@ struct Term {
       : query(&its_query), matching(topology), forbidding(topology), preferring(topology) {}
 
   Index::Query* query;
-  bool counts_matches = false;  ///< `matching` is kept only once a pending pod has needed it
-  DomainCounts matching;        ///< pods that match the term
-  DomainCounts forbidding;      ///< pods that have it as a required anti-affinity
-  DomainCounts preferring;      ///< the sum of the weights that pods give it
+  bool counts_matches = false;                     ///< `matching` is kept only once a pending pod has needed it
+  DomainCounts matching;                           ///< pods that match the term
+  DomainCounts forbidding;                         ///< pods that have it as a required anti-affinity
+  DomainCounts preferring;                         ///< the sum of the weights that pods give it
   int32_t lowest_forbidding_priority = INT32_MAX;  ///< of all pods that `forbidding` ever counted
 };
 

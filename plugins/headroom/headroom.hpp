@@ -192,6 +192,7 @@ class Headroom {
     const auto requests = order_.take_all();
     usage_.forget_refused();
     node_requests_.forget();
+    reclaimer_.forget_tree();
     tree_ = std::make_unique<Tree>(source_.current());
     ++tree_version_;
     const auto replay = [&](std::span<const PodId> pods, NodeId node,

@@ -59,7 +59,7 @@ struct Raised {
 }  // namespace
 
 Reclaimer::Reclaimer(Setup& setup, const ResourceNames& names)
-    : cluster_(setup.cluster()), facts_{cluster_, names, DisruptionBudgets(setup)} {
+    : cluster_(setup.cluster()), facts_{cluster_, names, DisruptionBudgets(setup)}, lendable_(cluster_) {
   const std::string annotation = "metadata.annotations[" + std::string(allow_preemption) + "]";
   setup.declare_pod_fields(
       {"spec.preemptionPolicy", "spec.priorityClassName", annotation, owner_kinds_path, pinning_path});
@@ -220,7 +220,7 @@ bool Reclaimer::search(const Applicant& applicant, Trial trial, const Entitlemen
 
 /// The nodes where evictions may help. With an `entitlement`, only those that could have room after the most that it
 /// allows has been reclaimed.
-NodeSet Reclaimer::nodes_within_reach(const Applicant& applicant, Trial trial, const Entitlement* entitlement) const {
+NodeSet Reclaimer::nodes_within_reach(const Applicant& applicant, Trial trial, const Entitlement* entitlement) {
   NodeSet nodes(cluster_.nodes());
   if (applicant.planner) return nodes;
   for (const hoist_demand& need : entitlement != nullptr ? trial.needs() : std::span<const hoist_demand>()) {
@@ -231,6 +231,8 @@ NodeSet Reclaimer::nodes_within_reach(const Applicant& applicant, Trial trial, c
       nodes.view().keep_where([=, totals = resource.allocatable(), uses = resource.requested()](size_t n) {
         return totals[n] - uses[n] >= least_free;
       });
+      if (nodes.view().empty()) return nodes;
+      lendable_.keep_with(applicant.shape.assignment.leaf().root(), number, resource, asked, nodes);
     }
   }
   if (!nodes.view().empty()) nodes.view().keep(trial.candidates());

@@ -4,6 +4,7 @@
 #include <hoist/trial.hpp>
 #include <set>
 
+#include "lendable_room.hpp"
 #include "queue_victims.hpp"
 
 namespace hoist::headroom {
@@ -18,6 +19,7 @@ class Reclaimer {
   void on_pod(const PodEvent& event, const Shape& shape);
   /// Call this for any other lasting change to the cluster.
   void forget_failures() { failures_.clear(); }
+  void forget_tree() { lendable_.forget(); }
 
   /// For a pod that a quota refuses: whether `post_filter` could find victims that lift the refusal.
   static bool may_lift(PodState pod, const Shape& shape, const Shortfall& shortfall);
@@ -38,11 +40,12 @@ class Reclaimer {
   Time earliest_search(const Applicant& applicant) const;
   bool search(const Applicant& applicant, Trial trial, const Entitlement* entitlement, bool by_priority,
               Proposal& proposal);
-  NodeSet nodes_within_reach(const Applicant& applicant, Trial trial, const Entitlement* entitlement) const;
+  NodeSet nodes_within_reach(const Applicant& applicant, Trial trial, const Entitlement* entitlement);
   std::vector<std::pair<PodId, NodeId>> displace_nominations(QueueVictims& policy, Trial trial) const;
 
   Cluster cluster_;
   VictimFacts facts_;
+  LendableRoom lendable_;
   std::vector<Pause> pauses_;        ///< by pod
   std::set<PodId> without_victims_;  ///< pods that are under their guarantee, but found no victims
   /// The searches for single pods that failed on the cluster as it is now: a shape, a priority, a Trial::memo_key, and

@@ -15,8 +15,8 @@ namespace hoist::preemption {
 /// Why a node is no use, whoever is evicted.
 using Obstacles = std::vector<std::string>;
 
-/// What is known of each node from earlier preemptors. One eviction changes one node, and perhaps the budgets of pods on
-/// a few more, so all the rest still holds.
+/// What is known of each node from earlier preemptors. One eviction changes one node, and perhaps the budgets of pods
+/// on a few more, so all the rest still holds.
 class CostMemo {
  public:
   /// The result of a trial on one node.
@@ -30,7 +30,8 @@ class CostMemo {
 
   /// Call this before each search. The results of the other functions hold until the next call.
   void catch_up(DisruptionBudgets& budgets) {
-    const bool reselected = std::exchange(selectors_version_, budgets.selectors_version()) != selectors_version_;
+    const bool reselected = selectors_version_ != budgets.selectors_version();
+    selectors_version_ = budgets.selectors_version();
     if (reselected || tables_.size() * cluster_.capacity() > most_entries) tables_.clear();
     if (reselected || trials_.size() * cluster_.capacity() > most_entries || obstacles_.size() > most_obstacles) {
       trials_.clear();

@@ -76,6 +76,7 @@ class DefaultPreemption {
       if (member == nullptr || !member->may_preempt) return;
     }
     Policy policy(cluster_, budgets_, pod, trial);
+    if (lacks_room_for_replicas(pod, planner, trial, policy)) return;
     BatchVictimSearch search(cluster_, planner, trial, policy, pod);
     if (search.run()) search.propose(proposal);
   }
@@ -101,6 +102,24 @@ class DefaultPreemption {
     if (!proposal.wants_note) return;
     message.add("Preemption is not helpful for scheduling", cluster_.node_count() - trial.candidates().count());
     proposal.note = "preemption: " + message.text();
+  }
+
+  /// Arithmetic for the members that are like `pod`, which spares most waiting gangs a look at every running pod.
+  bool lacks_room_for_replicas(PodState pod, Planner planner, Trial trial, Policy& policy) {
+    memo_.catch_up(budgets_);
+    VictimTable* table = memo_.table(trial.protection_key(), pod.priority());
+    if (table == nullptr) return false;
+    VictimSearch search(cluster_, trial, policy, pod);
+    table->refresh(trial.needs(), policy, search);
+    const std::span own = cluster_.demands(pod.id());
+    const auto is_same = [](hoist_demand a, hoist_demand b) {
+      return a.resource == b.resource && a.amount == b.amount;
+    };
+    int64_t replicas = 0;
+    for (uint32_t request = 0; request < planner.size(); ++request) {
+      replicas += std::ranges::equal(cluster_.demands(planner.pod(request)), own, is_same) ? 1 : 0;
+    }
+    return !table->has_room_for_copies(replicas);
   }
 
   bool outranks_any(PodState pod) const {

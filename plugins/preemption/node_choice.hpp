@@ -91,7 +91,8 @@ class NodeChoice {
   void compare_block(size_t block) {
     const uint64_t open = open_.view().block(block);
     if (open == 0) return;
-    // A node counts as compared if it has victims. That is certain of the known nodes, and takes a trial for the others.
+    // A node counts as compared if it has victims. That is certain of the known nodes, and takes a trial for the
+    // others.
     const uint64_t known = known_.view().block(block);
     wanted_ -= std::popcount(known);
     const uint64_t uncounted = wanted_ > 0 || table_ == nullptr ? open & ~known : 0;
@@ -132,7 +133,8 @@ class NodeChoice {
     for (const bool is_harmless : {true, false}) {
       for (const bool takes_one : {true, false}) {
         const uint64_t nodes = (is_harmless ? harmless : ~harmless) & (takes_one ? single : ~single);
-        if (nodes != 0 && could_win(table_->least_important_in(block), is_simple, is_harmless, takes_one)) promising |= nodes;
+        if (nodes != 0 && could_win(table_->least_important_in(block), is_simple, is_harmless, takes_one))
+          promising |= nodes;
       }
     }
     return promising;

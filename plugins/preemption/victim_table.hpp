@@ -55,6 +55,21 @@ class VictimTable {
     for (size_t need = 0; need < needs_.size(); ++need) keep_with_room_for(need, without, nodes);
   }
 
+  /// Whether the cluster could hold so many pods with these needs, if every possible victim went.
+  bool has_room_for_copies(int64_t count) {
+    const NodeSet nodes(cluster_.nodes());
+    keep_with_room(Without::all, nodes);
+    nodes.view().for_each([&](NodeId node) {
+      int64_t copies = count;
+      for (size_t need = 0; need < needs_.size() && count > 0; ++need) {
+        const int64_t amount = needs_[need].amount;
+        if (amount > 0) copies = std::min(copies, columns_[need_columns_[need]].room[0][node] / amount);
+      }
+      count -= copies;
+    });
+    return count <= 0;
+  }
+
   /// No possible victim on the node, or in the block, is less important than this.
   const Importance& least_important(NodeId node) const { return rows_[index(node)].least; }
   const Importance& least_important_in(size_t block) const { return block_leasts_[block]; }
@@ -141,7 +156,8 @@ class VictimTable {
     for (size_t number = 0; number < row.victims.size(); ++number) {
       for (const hoist_demand& demand : cluster_.demands(row.victims[number].pod)) {
         for (size_t column = 0; column < columns_.size(); ++column) {
-          if (columns_[column].resource == demand.resource) row.amounts[number * columns_.size() + column] = demand.amount;
+          if (columns_[column].resource == demand.resource)
+            row.amounts[number * columns_.size() + column] = demand.amount;
         }
       }
     }

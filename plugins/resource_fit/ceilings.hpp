@@ -69,7 +69,8 @@ bool write_ceilings(std::span<const Ask> asks, Nodes nodes, uint8_t* ceilings, c
     for (size_t n = set.first * block_size; n < end; ++n) to[n] = static_cast<uint8_t>(own(n));
   });
   for (size_t base = nodes.column_begin(); base < nodes.column_end(); base += block_size) {
-    if (!asks[0].usage->is_on_all(base) || !asks[1].usage->is_on_all(base)) std::fill_n(ceilings + base, block_size, 100);
+    if (!asks[0].usage->is_on_all(base) || !asks[1].usage->is_on_all(base))
+      std::fill_n(ceilings + base, block_size, 100);
   }
   return true;
 }

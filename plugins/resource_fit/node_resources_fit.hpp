@@ -131,8 +131,9 @@ class NodeResourcesFit {
 
   bool score_ceilings(const Shape& shape, Nodes nodes, uint8_t* ceilings) const {
     if (strategy_.type() == Strategy::Type::by_shape) return false;
-    return strategy_.type() == Strategy::Type::most_allocated ? write_allocated_ceilings<true>(shape.asks, nodes, ceilings)
-                                                              : write_allocated_ceilings<false>(shape.asks, nodes, ceilings);
+    return strategy_.type() == Strategy::Type::most_allocated
+               ? write_allocated_ceilings<true>(shape.asks, nodes, ceilings)
+               : write_allocated_ceilings<false>(shape.asks, nodes, ceilings);
   }
 
  private:

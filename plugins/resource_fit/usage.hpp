@@ -68,7 +68,8 @@ class Usage {
     used_[n] += amount;
     rounded_free_[n] = static_cast<double>(total(node) - used(node, 0));
     free_points_[n] = static_cast<float>(100 * percent_points * reciprocal_[n] * rounded_free_[n]);
-    coarse_free_[n] = static_cast<int16_t>(std::clamp<double>(coarse_full * reciprocal_[n] * rounded_free_[n], 0, coarse_full));
+    coarse_free_[n] =
+        static_cast<int16_t>(std::clamp<double>(coarse_full * reciprocal_[n] * rounded_free_[n], 0, coarse_full));
   }
 
   int64_t total(NodeId node) const { return resource_.allocatable(node); }
@@ -99,7 +100,8 @@ class Usage {
 
  private:
   void set_coarse_unit(size_t n) {
-    coarse_unit_[n] = static_cast<uint16_t>(std::min(65536.0 * static_cast<double>(coarse_base_) * reciprocal_[n], 65535.0));
+    coarse_unit_[n] =
+        static_cast<uint16_t>(std::min(65536.0 * static_cast<double>(coarse_base_) * reciprocal_[n], 65535.0));
   }
 
   Cluster cluster_;

@@ -42,7 +42,8 @@ class PodTopologySpread {
   void eviction_matters(Shape& shape, int32_t priority, Nodes nodes) {
     with_peers_.clear();
     for (const Constraint& each : constraints_.resolved(shape).hard) {
-      constraints_.pods().for_each_pod_below(each.tally->query(), priority, [&](NodeId node) { with_peers_.add(node); });
+      constraints_.pods().for_each_pod_below(each.tally->query(), priority,
+                                             [&](NodeId node) { with_peers_.add(node); });
     }
     nodes.keep(with_peers_);
   }

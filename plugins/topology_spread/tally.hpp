@@ -17,7 +17,8 @@ using Index = PodIndex<std::list<Tally>>;
 class Tally {
  public:
   /// A null `scope` has every node.
-  Tally(const Index::Query& query, Topology& topology, Scope* scope) : query_(&query), counts_(topology), scope_(scope) {}
+  Tally(const Index::Query& query, Topology& topology, Scope* scope)
+      : query_(&query), counts_(topology), scope_(scope) {}
 
   bool is_for(const Topology& topology, const Scope* scope) const {
     return &counts_.topology() == &topology && scope_ == scope;

@@ -1,4 +1,6 @@
 hoist_python_tests()
 
-hoist_add_plugin(evictor evictor.cpp)
-target_compile_options(evictor PRIVATE -O0)
+foreach(plugin IN ITEMS contrary evictor)
+  hoist_add_plugin(${plugin} ${plugin}.cpp)
+  target_compile_options(${plugin} PRIVATE -O0)
+endforeach()

@@ -3,7 +3,7 @@
 
 engine  Decisions a second, without API traffic. kube-scheduler's figure is the mean of its own
         scheduling_algorithm_duration_seconds over at most 10 s, with its bindings held back so that
-        the API server takes no CPU from it (not for `preemption` and `openb`, whose failed attempts
+        the API server takes no CPU from it (not for the workloads in REFUSING, whose failed attempts
         wait on API calls). hoist's is pods / stats.schedule_seconds, the median of five runs.
 live    Bindings a second through the API server, with each scheduler's CPU time and peak memory.
 """
@@ -26,6 +26,7 @@ from control_plane import ControlPlane, Object, free_port
 from workloads import WORKLOADS, build
 
 SAMPLE_SECONDS = 10
+REFUSING = ("preemption", "openb", "outage", "backlog")
 UNBOUND = "/api/v1/pods?fieldSelector=spec.nodeName%3D"
 
 
@@ -129,7 +130,7 @@ if __name__ == "__main__":
         if options.hoist:
             result |= hoist_engine(options.hoist, cluster)
         result["kube_scheduler"] = kube_engine_rate(
-            cluster, 100 if options.all_nodes else 0, options.workload not in ("preemption", "openb")
+            cluster, 100 if options.all_nodes else 0, options.workload not in REFUSING
         )
         if options.hoist:
             result["ratio"] = round(result["hoist"] / result["kube_scheduler"], 1)

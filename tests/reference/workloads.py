@@ -5,6 +5,7 @@ workloads.py NAME [SCALE [SEED]] > cluster.json      scale 1 is 5,000 nodes
 """
 
 import csv
+import json
 import os
 import random
 import sys
@@ -156,6 +157,132 @@ def trace_folder() -> Path:
     return Path(os.environ["OPENB_TRACE"])
 
 
+def budget(app: str, namespace: str = "default") -> Object:
+    return resource(
+        "PodDisruptionBudget",
+        "policy/v1",
+        app,
+        {"namespace": namespace},
+        spec={"maxUnavailable": 1, "selector": {"matchLabels": {"app": app}}},
+        status={"disruptionsAllowed": 1, "observedGeneration": 1},
+    )
+
+
+def classes(*values: int) -> list[Object]:
+    return [resource("PriorityClass", "scheduling.k8s.io/v1", f"p{value}", value=value) for value in values]
+
+
+def outage(count: int, rng: random.Random) -> list[Object]:
+    """A cluster 85% full has lost a zone. Its pods, of many sizes, three priorities and a budget each, seek room."""
+    nodes = [node(i, "32", "128Gi") for i in range(count)]
+    apps = [
+        (f"app-{i}", rng.randint(500, 2200), rng.randint(200, 4000), rng.choice([0, 100, 1000]))
+        for i in range(2 * count)
+    ]
+    pods: list[Object] = []
+    for i, machine in enumerate(nodes):
+        used = 0
+        while used < 26500:
+            app, cpu, memory, priority = rng.choice(apps)
+            used += cpu
+            pods.append(
+                pod(
+                    f"pod-{len(pods)}",
+                    app,
+                    f"{cpu}m",
+                    f"{memory}Mi",
+                    machine if i % 3 else None,
+                    priorityClassName=f"p{priority}",
+                )
+            )
+    return (
+        classes(0, 100, 1000)
+        + [machine for i, machine in enumerate(nodes) if i % 3]
+        + [budget(app) for app, *_ in apps]
+        + pods
+    )
+
+
+def backlog(count: int, rng: random.Random) -> list[Object]:
+    """A full cluster, and pods of many sizes for which evicting the one cheap pod of a node is never enough."""
+    nodes = [node(i, "32", "128Gi") for i in range(count)]
+    running = [
+        pod(f"running-{i}", "web", "1600m", "256Mi", nodes[i % count], priorityClassName="p0" if i < count else "p100")
+        for i in range(20 * count)
+    ]
+    return (
+        classes(0, 100)
+        + nodes
+        + running
+        + [
+            pod(f"pending-{i}", "job", f"{rng.randint(2000, 4000)}m", f"{500 + i}Mi", priorityClassName="p100")
+            for i in range(2 * count)
+        ]
+    )
+
+
+def tenants(count: int, _: random.Random) -> list[Object]:
+    """Twice as many namespaces as nodes, each running the same chart: equal labels, anti-affinity and spread."""
+    objects = [node(i, "32", "128Gi") for i in range(count)]
+    rules = zone_spread("web") | {"affinity": {"podAntiAffinity": {REQUIRED: [term("web", HOST)]}}}
+    for name in (f"tenant-{i}" for i in range(2 * count)):
+        objects += [resource("Namespace", "v1", name), budget("web", name)]
+        for replica in (pod(f"web-{i}", "web", **rules) for i in range(3)):
+            replica["metadata"]["namespace"] = name
+            objects.append(replica)
+    return objects
+
+
+def member(
+    name: str, cpu: str, labels: Object, on: Object | None = None, times: tuple[int, int] | None = None
+) -> Object:
+    made = pod(name, "job", cpu, "256Mi", on)
+    made["metadata"]["labels"] |= labels
+    if times:
+        made["metadata"]["annotations"] = dict(
+            zip(("hoist.dev/arrival-seconds", "hoist.dev/run-seconds"), map(str, times), strict=True)
+        )
+    return made
+
+
+def reclaim(count: int, _: random.Random) -> list[Object]:
+    """For `--profile batch`. One queue is below its guarantee, and the other less than one pod above its own."""
+    tree = {
+        "partitions": [
+            {
+                "name": "default",
+                "queues": [
+                    {
+                        "name": "root",
+                        "queues": [
+                            {"name": name, "resources": {"guaranteed": {"vcore": cpu}}}
+                            for name, cpu in (("a", 32 * count - 2), ("b", 32 * count))
+                        ],
+                    }
+                ],
+            }
+        ]
+    }
+    nodes = [node(i, "32", "128Gi") for i in range(count)]
+    return (
+        [
+            resource(
+                "ConfigMap", "v1", "yunikorn-configs", {"namespace": "yunikorn"}, data={"queues.yaml": json.dumps(tree)}
+            )
+        ]
+        + nodes
+        + [member(f"running-{i}", "1600m", {"queue": "root.a"}, nodes[i % count]) for i in range(20 * count)]
+        + [member(f"pending-{i}", "4", {"queue": "root.b"}) for i in range(2 * count)]
+    )
+
+
+def waiting(count: int, rng: random.Random) -> list[Object]:
+    """For `replay`. On 100 nodes, a backlog of jobs that are all there at the start."""
+    return [node(i, "32", "128Gi") for i in range(100)] + [
+        member(f"job-{i}", rng.choice(["4", "8", "16"]), {}, times=(0, rng.randint(60, 6000))) for i in range(4 * count)
+    ]
+
+
 def openb(_count: int, _: random.Random) -> list[Object]:
     """Alibaba's production GPU cluster with all of its tasks at once, in whole GPUs. Has one size."""
 
@@ -190,7 +317,21 @@ def openb(_count: int, _: random.Random) -> list[Object]:
 
 
 WORKLOADS: dict[str, Callable[[int, random.Random], list[Object]]] = {
-    make.__name__.replace("_", "-"): make for make in (basic, anti_affinity, spread, unique, mixed, preemption, openb)
+    make.__name__.replace("_", "-"): make
+    for make in (
+        basic,
+        anti_affinity,
+        spread,
+        unique,
+        mixed,
+        preemption,
+        outage,
+        backlog,
+        tenants,
+        reclaim,
+        waiting,
+        openb,
+    )
 }
 
 

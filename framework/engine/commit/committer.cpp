@@ -87,7 +87,8 @@ bool Committer::accept_assignment(const Proposal& proposal, Assignment& assignme
   if (pod.node() != no_node || pod.nominated_node() != no_node) return refuse(step, "the proposal names a pod twice");
   if (assignment.attempt == nullptr && !admit_other_pod(proposal, assignment)) return false;
   if (const Instance* chooser = bypassed_chooser(*assignment.attempt)) {
-    return refuse(step, "plugin " + chooser->name() + " chooses the node of each pod by itself, so it cannot judge a batch");
+    return refuse(step,
+                  "plugin " + chooser->name() + " chooses the node of each pod by itself, so it cannot judge a batch");
   }
   if (step.action == HOIST_STEP_PLACE && !runner_.passes(*assignment.attempt, NodeId(step.node), true)) {
     return refuse(step, "the node no longer passes every filter");
@@ -98,10 +99,12 @@ bool Committer::accept_assignment(const Proposal& proposal, Assignment& assignme
   return !veto || refuse(step, veto->reason);
 }
 
-/// A Choice plugin runs only in the cycle of a single pod. Placing a member of a batch without it would ignore its rule.
+/// A Choice plugin runs only in the cycle of a single pod. Placing a member of a batch without it would ignore its
+/// rule.
 const Instance* Committer::bypassed_chooser(const Attempt& attempt) {
   if (!attempt.profile->has_choosers || !memberships_.of(attempt.pod)) return nullptr;
-  const auto found = std::ranges::find_if(attempt.participants, [](const auto& each) { return each.runs(Point::choice); });
+  const auto found =
+      std::ranges::find_if(attempt.participants, [](const auto& each) { return each.runs(Point::choice); });
   return found != attempt.participants.end() ? found->instance : nullptr;
 }
 

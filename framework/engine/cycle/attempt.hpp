@@ -17,6 +17,14 @@ struct Participant {
     const hoist_commit& table = instance->tables().commit;
     return runs(Point::commit) && (table.accept != nullptr || table.permit != nullptr);
   }
+  /// The amounts that the plugin's Filter checks, if it checks nothing else. Otherwise empty.
+  std::span<const hoist_demand> filter_needs() const {
+    const auto ask = instance->tables().bounds.filter_needs;
+    const hoist_demand* needs = nullptr;
+    uint32_t count = 0;
+    if (ask != nullptr && runs(Point::filter) && !is_idle()) instance->call(ask, shape->compiled, &needs, &count);
+    return {needs, count};
+  }
   /// The shape under which the plugin's results are cached.
   Shape& cached_shape() const { return alike != nullptr ? *alike : *shape; }
 

@@ -17,15 +17,6 @@ void keep_unswayed(const Participant& plugin, int32_t priority, Nodes nodes, Nod
 
 }  // namespace
 
-std::span<const hoist_demand> filter_needs(const Participant& plugin) {
-  const auto ask = plugin.instance->tables().bounds.filter_needs;
-  if (ask == nullptr || !plugin.runs(Point::filter) || plugin.is_idle()) return {};
-  const hoist_demand* needs = nullptr;
-  uint32_t count = 0;
-  plugin.instance->call(ask, plugin.shape->compiled, &needs, &count);
-  return {needs, count};
-}
-
 void find_outlook(PluginRunner& runner, const Attempt& attempt, int32_t priority, bool is_fresh, Outlook& outlook) {
   const model::Cluster& cluster = runner.view().cluster();
   outlook.refused.clear();
@@ -39,7 +30,7 @@ void find_outlook(PluginRunner& runner, const Attempt& attempt, int32_t priority
     if (is_fresh && plugin.is_idle()) continue;
     if (plugin.may_veto()) outlook.decided.clear();
     if (!plugin.runs(Point::filter)) continue;
-    if (!filter_needs(plugin).empty()) {
+    if (!plugin.filter_needs().empty()) {
       runner.filter_with(plugin, with_needs_free);
       continue;
     }
@@ -66,7 +57,7 @@ void find_outlook(PluginRunner& runner, const Attempt& attempt, int32_t priority
 
 std::span<const hoist_demand> needs_that_no_node_meets(PluginRunner& runner, const Attempt& attempt) {
   for (const Participant& plugin : attempt.participants) {
-    const std::span needs = filter_needs(plugin);
+    const std::span needs = plugin.filter_needs();
     if (needs.empty()) continue;
     const NodeSet nodes(runner.view().cluster().nodes());
     runner.filter_with(plugin, nodes);

@@ -8,9 +8,6 @@
 /// What the plugins' promises in abi/bounds.h say of an attempt, so that a search need not try every node.
 namespace hoist::engine {
 
-/// The amounts that the plugin's Filter checks, if it checks nothing else. Otherwise empty.
-std::span<const hoist_demand> filter_needs(const Participant& plugin);
-
 /// See hoist_outlook.
 struct Outlook {
   NodeSet refused;

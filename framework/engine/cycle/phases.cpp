@@ -48,7 +48,8 @@ void Phases::post_filter(Attempt& attempt, Proposal& proposal) try {
   // Objects such as a queue tree say which pods are protected. A change to one may offer new victims, although no
   // Filter would decide otherwise.
   if (std::ranges::any_of(attempt.participants, may_protect_victims)) attempt.wakes_on |= HOIST_ON_OBJECT_CHANGE;
-  if (run_post_filters(attempt, proposal) && attempt.admitted() && runner_.view().environment().options.mode == Mode::simulated) {
+  if (run_post_filters(attempt, proposal) && attempt.admitted() &&
+      runner_.view().environment().options.mode == Mode::simulated) {
     attempt.awaited_room = needs_that_no_node_meets(runner_, attempt);
   }
 } catch (const PluginFailure& failure) {

@@ -1,6 +1,15 @@
 #include "engine/cycle/plugin_runner.hpp"
 
 namespace hoist::engine {
+namespace {
+
+/// Whether `pod` must leave room for a pod that is nominated to the node.
+bool has_precedence(const model::Cluster& cluster, PodId nominated, PodId pod) {
+  const model::Pod& other = cluster.pod(nominated);
+  return nominated != pod && other.node() == no_node && other.abi.priority >= cluster.pod(pod).abi.priority;
+}
+
+}  // namespace
 
 void PluginRunner::pre_filter(PodId pod, Attempt& attempt) {
   cache_.trim();
@@ -112,19 +121,33 @@ bool PluginRunner::passes_as_it_is(const Attempt& attempt, NodeId node, bool inc
 /// As in kube-scheduler, a pod must pass both with the nominated pods and without them. It may not take the resources
 /// that they wait for, and it may not rely on them for its affinity, because they may never come.
 bool PluginRunner::passes_with_nominated_pods(const Attempt& attempt, NodeId node) {
+  if (nominated_pods_leave_too_little(attempt, node)) return false;
   const Trial::Guard guard(trial_);
   return !add_nominated_pods(attempt, node) || passes_as_it_is(attempt, node, false);
+}
+
+/// Most pods that a nomination keeps out lack resources, which takes no trial to see.
+bool PluginRunner::nominated_pods_leave_too_little(const Attempt& attempt, NodeId node) const {
+  const model::Cluster& cluster = view_.cluster();
+  if (cluster.nominated_pods(node).empty()) return false;
+  for (const Participant& plugin : attempt.participants) {
+    for (const hoist_demand& need : plugin.filter_needs()) {
+      int64_t requested = need.resource->requested[index(node)];
+      for (const PodId other : cluster.nominated_pods(node)) {
+        if (has_precedence(cluster, other, attempt.pod))
+          requested = saturating_add(requested, cluster.request(other, need.resource));
+      }
+      if (need.amount > need.resource->allocatable[index(node)] - requested) return true;
+    }
+  }
+  return false;
 }
 
 bool PluginRunner::add_nominated_pods(const Attempt& attempt, NodeId node) {
   const model::Cluster& cluster = view_.cluster();
   const size_t before = trial_.mark();
   for (const PodId other : cluster.nominated_pods(node)) {
-    const model::Pod& nominated = cluster.pod(other);
-    if (other != attempt.pod && nominated.node() == no_node &&
-        nominated.abi.priority >= cluster.pod(attempt.pod).abi.priority) {
-      trial_.add(other, node);
-    }
+    if (has_precedence(cluster, other, attempt.pod)) trial_.add(other, node);
   }
   return trial_.mark() != before;
 }

@@ -21,7 +21,8 @@ struct Veto {
 /// stands, with the changes of any open trial. Any member may throw PluginFailure.
 class PluginRunner {
  public:
-  PluginRunner(View& view, Profiles& profiles) : view_(view), profiles_(profiles), trial_(view), cache_(view, trial_), scoring_(view, cache_) {}
+  PluginRunner(View& view, Profiles& profiles)
+      : view_(view), profiles_(profiles), trial_(view), cache_(view, trial_), scoring_(view, cache_) {}
 
   View& view() const { return view_; }
   Profiles& profiles() const { return profiles_; }
@@ -46,7 +47,9 @@ class PluginRunner {
   /// The node of `feasible` with the highest score, or no_node if the set is empty.
   NodeId best(const Attempt& attempt, Nodes feasible) { return scoring_.best(attempt, feasible); }
   /// A column for each participant that scores. The columns are valid until the next call.
-  std::span<const ScoreColumn> scores(const Attempt& attempt, Nodes feasible) { return scoring_.all(attempt, feasible); }
+  std::span<const ScoreColumn> scores(const Attempt& attempt, Nodes feasible) {
+    return scoring_.all(attempt, feasible);
+  }
 
   /// Runs one plugin's Filter, or takes the result from the cache.
   void filter_with(const Participant& plugin, Nodes nodes);
@@ -61,6 +64,7 @@ class PluginRunner {
   }
   bool passes_as_it_is(const Attempt& attempt, NodeId node, bool include_idle);
   bool passes_with_nominated_pods(const Attempt& attempt, NodeId node);
+  bool nominated_pods_leave_too_little(const Attempt& attempt, NodeId node) const;
 
   View& view_;
   Profiles& profiles_;

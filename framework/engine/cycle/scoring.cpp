@@ -22,7 +22,8 @@ NodeId Scoring::best(const Attempt& attempt, Nodes feasible) {
   columns_.clear();
   for (const Participant& plugin : attempt.participants) {
     if (!plugin.runs(Point::score)) continue;
-    if (const ScoreColumn column = column_of(plugin, feasible, false); !column.bounds.flat()) columns_.push_back(column);
+    if (const ScoreColumn column = column_of(plugin, feasible, false); !column.bounds.flat())
+      columns_.push_back(column);
   }
   const uint64_t key = find_eligible(attempt, feasible);
   const NodeId winner = ranker_.best(feasible, columns_, eligible_, key, [this](Nodes nodes) { complete(nodes); });
@@ -107,7 +108,8 @@ void Scoring::complete(Nodes nodes) {
     const ScoreColumn& column = columns_[i];
     if (column.is_complete) continue;
     Instance& instance = *scratch_[i].plugin->instance;
-    const auto score = column.ceilings != nullptr ? instance.tables().score.score : instance.tables().bounds.score_in_range;
+    const auto score =
+        column.ceilings != nullptr ? instance.tables().score.score : instance.tables().bounds.score_in_range;
     instance.call(score, scratch_[i].plugin->shape->compiled, &nodes.raw(), scratch_[i].scores.data());
     nodes.for_each([&](NodeId node) {
       ++instance.stats.nodes_scored;
@@ -122,7 +124,8 @@ void Scoring::complete(Nodes nodes) {
 }
 
 /// Sets `eligible_` to the nodes that pass the pod's lasting Filters, such as its node selector and its tolerations.
-/// Ceilings over these nodes are tight, and still hold for the next pod of the workload. Returns a hash of those Filters.
+/// Ceilings over these nodes are tight, and still hold for the next pod of the workload. Returns a hash of those
+/// Filters.
 uint64_t Scoring::find_eligible(const Attempt& attempt, Nodes feasible) {
   uint64_t key = 0;
   eligible_.assign(view_.cluster().nodes());

@@ -128,7 +128,7 @@ const hoist_demand* trial_needs(const hoist_host* host, uint32_t* count) {
     if (!may_use_bounds(scope)) return {};
     if (!scope.needs.empty()) return scope.needs;
     for (const Participant& plugin : scope.attempt->participants) {
-      std::ranges::copy(filter_needs(plugin), std::back_inserter(scope.needs));
+      std::ranges::copy(plugin.filter_needs(), std::back_inserter(scope.needs));
     }
     return scope.needs;
   });
@@ -159,16 +159,17 @@ void trial_explain_others(const hoist_host* host, const hoist_nodes* nodes, cons
     const NodeSet passing{Nodes(*nodes)};
     passing.view().keep(scope.runner.view().cluster().nodes());
     for (const Participant& plugin : scope.attempt->participants) {
-      if (filter_needs(plugin).empty()) diagnose_filter(scope.runner, plugin, passing, pass_on(reasons));
+      if (plugin.filter_needs().empty()) diagnose_filter(scope.runner, plugin, passing, pass_on(reasons));
     }
   });
 }
 
 }  // namespace
 
-const hoist_trial trial_api{sizeof(hoist_trial), trial_mark,      trial_roll_back, trial_remove,
-                            trial_add,           trial_fits,      trial_explain,   trial_candidates,
-                            trial_memo_key,      trial_may_evict, trial_unreserve, trial_needs, trial_protection_key, trial_outlook, trial_explain_others};
+const hoist_trial trial_api{
+    sizeof(hoist_trial), trial_mark,    trial_roll_back,      trial_remove,   trial_add,
+    trial_fits,          trial_explain, trial_candidates,     trial_memo_key, trial_may_evict,
+    trial_unreserve,     trial_needs,   trial_protection_key, trial_outlook,  trial_explain_others};
 
 TrialScope::TrialScope(PluginRunner& its_runner, MemoKeys& keys, const Attempt& its_attempt)
     : runner(its_runner),

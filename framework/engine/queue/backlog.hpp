@@ -29,7 +29,11 @@ class Backlog {
  public:
   /// Without an `order`, pods are tried first come, first served.
   Backlog(View& view, Instance* order, Memberships& memberships)
-      : view_(view), order_(order), memberships_(memberships), live_(view.environment().options.mode == Mode::live), room_waiters_(view.cluster()) {}
+      : view_(view),
+        order_(order),
+        memberships_(memberships),
+        live_(view.environment().options.mode == Mode::live),
+        room_waiters_(view.cluster()) {}
 
   bool has(PodId pod) const { return index(pod) < entries_.size() && entries_[index(pod)].state != State::absent; }
   /// Null if the pod has had no attempt.
@@ -87,7 +91,7 @@ class Backlog {
     State state = State::absent;
     uint8_t wakes_on = 0;
     bool swept = false;           ///< `sweep` woke the pod, and no plugin has asked for it since
-    bool awaits_room = false;  ///< the pod is asleep, and among the RoomWaiters
+    bool awaits_room = false;     ///< the pod is asleep, and among the RoomWaiters
     uint32_t position = 0;        ///< in its list of `asleep_`
     void* order_shape = nullptr;  ///< not null while the Order plugin has the pod
     Time not_before = 0;          ///< a pod that has ever been backed off is a retry

@@ -99,7 +99,7 @@ bool RoomWaiters::could_fit(std::span<const hoist_demand> needs, int32_t priorit
     int64_t room = need.resource->allocatable[index(node)] - requested;
     if (room >= need.amount || requested == max_amount) return true;  // a sum that saturated says nothing
     for (const PodId pod : cluster_.pods_on(node)) {
-      if (cluster_.pod(pod).abi.priority < priority) room += amount_of(cluster_.abi_demands(pod), need.resource);
+      if (cluster_.pod(pod).abi.priority < priority) room += cluster_.request(pod, need.resource);
     }
     return room >= need.amount;
   };

@@ -12,8 +12,9 @@ namespace hoist::engine {
 /// The sleeping pods for which no node has room, even with evictions: see hoist_post_filter_result.awaits_room.
 ///
 /// A departure would wake them all, and the first one or two would take what it freed. Instead, the pass that follows a
-/// departure is a *scan*. Before each attempt, the backlog asks for the next of these pods that could fit, as the cluster
-/// is now, on a node that has changed. The pods that the scan passes over would have failed, so decisions are the same.
+/// departure is a *scan*. Before each attempt, the backlog asks for the next of these pods that could fit, as the
+/// cluster is now, on a node that has changed. The pods that the scan passes over would have failed, so decisions are
+/// the same.
 class RoomWaiters {
  public:
   using Place = hoist::Request;  ///< a pod and its place in the order
@@ -55,7 +56,7 @@ class RoomWaiters {
   bool is_due_ = false;
   bool is_scanning_ = false;
   std::optional<Place> scanned_;  ///< the scan has dealt with this pod and all before it
-  uint64_t changes_from_ = 0;       ///< in the cluster's journal: when the last scan that ended had started
+  uint64_t changes_from_ = 0;     ///< in the cluster's journal: when the last scan that ended had started
   uint64_t scan_started_ = 0;
   std::optional<std::vector<NodeId>> changed_;  ///< nothing if they are too many to look at
 };

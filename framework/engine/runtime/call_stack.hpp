@@ -36,7 +36,10 @@ inline constinit thread_local CallStack call_stack;
 class CallFrame {
  public:
   CallFrame(const Instance& its_plugin, AnyFunction its_function, const hoist_pod* its_pod = nullptr)
-      : plugin(its_plugin), function(its_function), pod(its_pod), outer(call_stack.top.load(std::memory_order_relaxed)) {
+      : plugin(its_plugin),
+        function(its_function),
+        pod(its_pod),
+        outer(call_stack.top.load(std::memory_order_relaxed)) {
     count(outer != nullptr ? call_stack.nested_calls : call_stack.outermost_calls);
     call_stack.top.store(this, std::memory_order_release);
   }

@@ -32,7 +32,9 @@ class Line {
     std::array<char, 20> digits{};
     return *this << std::string_view(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
   }
-  Line& operator<<(const Subject& subject) { return *this << subject.space.text() << (subject.space ? "/" : "") << subject.name.text(); }
+  Line& operator<<(const Subject& subject) {
+    return *this << subject.space.text() << (subject.space ? "/" : "") << subject.name.text();
+  }
   std::string_view text() const { return {letters_.data(), size_}; }
 
  private:

@@ -7,6 +7,12 @@ namespace {
 
 constexpr size_t most_memo_bytes = size_t{24} << 20;
 
+/// On a large cluster the cached columns are seldom in the processor's cache, and the changed blocks lie far apart.
+void prefetch_block(const int32_t* column, size_t block) {
+  constexpr size_t per_line = 16;
+  for (size_t i = 0; i < block_size; i += per_line) __builtin_prefetch(column + block * block_size + i);
+}
+
 /// They give the same points for the same raw scores.
 bool scale_alike(const ScoreColumn& a, const ScoreColumn& b) {
   return a.stamps == b.stamps && a.weight == b.weight && a.scale == b.scale &&
@@ -19,7 +25,11 @@ bool scale_alike(const ScoreColumn& a, const ScoreColumn& b) {
 class Ranker::Search {
  public:
   Search(Ranker& ranker, Nodes nodes, std::span<const ScoreColumn> columns, const Complete* complete)
-      : ranker_(ranker), set_(nodes.raw()), columns_(columns), scalers_(scalers_for(ranker.by_node_)), complete_(complete) {}
+      : ranker_(ranker),
+        set_(nodes.raw()),
+        columns_(columns),
+        scalers_(scalers_for(ranker.by_node_)),
+        complete_(complete) {}
 
   NodeId run() {
     const int32_t* ceilings = ranker_.ceilings_.data();
@@ -39,10 +49,13 @@ class Ranker::Search {
   }
 
  private:
-  int32_t ceiling_to_win(size_t node) const { return leading_sum_ - ranker_.for_all_ + (node > index(leader_) ? 1 : 0); }
+  int32_t ceiling_to_win(size_t node) const {
+    return leading_sum_ - ranker_.for_all_ + (node > index(leader_) ? 1 : 0);
+  }
 
   void challenge(NodeId node, int32_t sum) {
-    if (sum > leading_sum_ || (sum == leading_sum_ && node < leader_)) std::tie(leader_, leading_sum_) = std::pair(node, sum);
+    if (sum > leading_sum_ || (sum == leading_sum_ && node < leader_))
+      std::tie(leader_, leading_sum_) = std::pair(node, sum);
   }
 
   /// Scores the block's nodes from the highest ceiling down, for as long as one could win.
@@ -110,7 +123,8 @@ void Ranker::sort_columns(std::span<const ScoreColumn> columns) {
     } else if (column.label != nullptr && (label_ == nullptr || label_ == column.label)) {
       label_ = column.label;
       by_domain_.resize(label_->domain_end);
-      for (size_t each = 0; each < by_domain_.size(); ++each) by_domain_[each] += column.weight * column.best_by_domain[each];
+      for (size_t each = 0; each < by_domain_.size(); ++each)
+        by_domain_[each] += column.weight * column.best_by_domain[each];
     } else {
       for_all_ += column.weight * 100;
     }
@@ -163,7 +177,11 @@ void Ranker::find_ceilings(Memo& memo, Nodes eligible) {
       for (size_t i = 0; i < count; ++i) {
         changes[i] = (stamps[i] ^ known_stamps[first + i]) | (set.words[first + i] ^ known_nodes[first + i]);
       }
-      for (uint64_t stale = detail::test_block(0, [&](size_t i) { return changes[i] != 0; }); stale != 0; stale &= stale - 1) {
+      uint64_t stale = detail::test_block(0, [&](size_t i) { return changes[i] != 0; });
+      for (uint64_t rest = stale; rest != 0; rest &= rest - 1) {
+        for (const ScoreColumn& column : columns) prefetch_block(column.raw, first + std::countr_zero(rest));
+      }
+      for (; stale != 0; stale &= stale - 1) {
         const size_t w = first + std::countr_zero(stale);
         known_stamps[w] = stamps[w - first];
         known_nodes[w] = set.words[w];
@@ -171,7 +189,8 @@ void Ranker::find_ceilings(Memo& memo, Nodes eligible) {
         if (label == nullptr) {
           highest[w] = sums.highest_member(w, set.words[w]);
         } else {
-          sums.highest_by_domain(w, set.words[w], *label, [=](size_t domain, int32_t sum) { highest[domain * blocks + w] = sum; });
+          sums.highest_by_domain(w, set.words[w], *label,
+                                 [=](size_t domain, int32_t sum) { highest[domain * blocks + w] = sum; });
         }
       }
     }

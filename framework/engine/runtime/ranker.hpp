@@ -10,9 +10,10 @@ namespace hoist::engine {
 
 /// A faster way to the result of `best_node`, which works out the exact sums of only the nodes that could win.
 ///
-/// Every node has a *ceiling* that its sum does not exceed. Toward the ceiling, a complete column counts with its score,
-/// and any other with the bound that its plugin gave. The ranker finds the highest ceiling in each block of 64 nodes,
-/// scores the highest node of all exactly, and after that only the nodes whose ceilings are above the best so far.
+/// Every node has a *ceiling* that its sum does not exceed. Toward the ceiling, a complete column counts with its
+/// score, and any other with the bound that its plugin gave. The ranker finds the highest ceiling in each block of 64
+/// nodes, scores the highest node of all exactly, and after that only the nodes whose ceilings are above the best so
+/// far.
 ///
 /// Where the columns with a figure for each node are all cached, the blocks' ceilings are remembered until the block
 /// changes. A pod then costs far less than a pass over the nodes.
@@ -22,7 +23,8 @@ class Ranker {
   using Complete = std::function<void(Nodes)>;
 
   /// `eligible` contains `nodes`, and `key` is a hint: it is the same for pods that tend to have the same eligible
-  /// nodes. Returns no_node if `nodes` is empty, or if the ceilings are so loose that completing every column is faster.
+  /// nodes. Returns no_node if `nodes` is empty, or if the ceilings are so loose that completing every column is
+  /// faster.
   NodeId best(Nodes nodes, std::span<const ScoreColumn> columns, Nodes eligible, uint64_t key,
               const Complete& complete);
 

@@ -51,7 +51,8 @@ Bounds bounds_of(Nodes nodes, const int32_t* raw) {
 Bounds bounds_within(const Bounds& outer, Nodes nodes, const int32_t* raw) {
   Bounds bounds;
   const hoist_nodes set = nodes.raw();
-  for (uint32_t first = set.first, blocks = 2; first < set.end && bounds != outer; first += std::exchange(blocks, 4 * blocks)) {
+  for (uint32_t first = set.first, blocks = 2; first < set.end && bounds != outer;
+       first += std::exchange(blocks, 4 * blocks)) {
     bounds.include(bounds_of(Nodes({set.words, first, std::min(first + blocks, set.end)}), raw));
   }
   return bounds;

@@ -5,8 +5,9 @@
 
 #include "engine/runtime/ranking.hpp"
 
-// Adds up columns of scores, for ranking.cpp and ranker.cpp. The loops here are plain, a column at a time, because those are what compilers vectorise well. Nodes outside the set
-// hold anything, so arithmetic on them is unsigned, and they are masked only at the end.
+// Adds up columns of scores, for ranking.cpp and ranker.cpp. The loops here are plain, a column at a time, because
+// those are what compilers vectorise well. Nodes outside the set hold anything, so arithmetic on them is unsigned, and
+// they are masked only at the end.
 namespace hoist::engine {
 
 /// Nodes are summed a tile at a time, so that the sums stay in the nearest cache however large the cluster is.
@@ -35,7 +36,11 @@ void for_each_lane(uint64_t members, const Visit& visit) {
 class Scaler {
  public:
   explicit Scaler(const ScoreColumn& column)
-      : raw_(column.raw), ceilings_(column.is_complete ? nullptr : column.ceilings), scale_(column.scale), has_gaps_(column.bounds.has_gaps), factor_(column.weight) {
+      : raw_(column.raw),
+        ceilings_(column.is_complete ? nullptr : column.ceilings),
+        scale_(column.scale),
+        has_gaps_(column.bounds.has_gaps),
+        factor_(column.weight) {
     const auto min = static_cast<uint32_t>(column.bounds.min);
     divisor_ = static_cast<uint32_t>(column.bounds.max) - (scale_ == HOIST_SCALE_TO_RANGE ? min : 0);
     if (scale_ == HOIST_SCALE_TO_RANGE) origin_ = -min;
@@ -139,7 +144,8 @@ class Sums {
   int32_t highest_member(size_t block, uint64_t members) const {
     const uint32_t* sums = &sums_[(block - first_) * block_size];
     int32_t best = -1;
-    for_each_lane(members, [&](size_t i, int32_t mask) { best = std::max(best, static_cast<int32_t>(sums[i]) | ~mask); });
+    for_each_lane(members,
+                  [&](size_t i, int32_t mask) { best = std::max(best, static_cast<int32_t>(sums[i]) | ~mask); });
     return best;
   }
 

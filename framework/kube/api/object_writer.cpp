@@ -51,8 +51,11 @@ Task<Reply> ObjectWriter::send(const Resource& resource, const engine::ApiAction
   std::string path = creates && action.subresource.empty() ? resource.collection(action.space)
                                                            : resource.path(action.space, action.name);
   if (!action.subresource.empty()) path += "/" + url_encode(action.subresource);
-  Request request(lane_, creates ? "POST" : action.verb == Verb::remove ? "DELETE" : "PATCH", std::move(path),
-                  std::move(*body));
+  Request request(lane_,
+                  creates                       ? "POST"
+                  : action.verb == Verb::remove ? "DELETE"
+                                                : "PATCH",
+                  std::move(path), std::move(*body));
   if (action.verb == Verb::patch) request.http.content_type = "application/merge-patch+json";
   if (action.verb == Verb::json_patch) request.http.content_type = "application/json-patch+json";
   request.tries = creates || action.verb == Verb::json_patch ? 1 : 4;

@@ -86,7 +86,8 @@ Task<std::string> Binder::send_writes(const Binding& binding, std::vector<Patch>
 /// Has a plugin bind the pod, and believes only what the API server then shows.
 Task<std::string> Binder::delegate(const Binding& binding, PermitGate& gate) {
   if (!binding.annotations.empty()) {
-    engine::ApiAction annotate{{}, "v1", "Pod", binding.pod.space, binding.pod.name, annotations_patch(binding.annotations)};
+    engine::ApiAction annotate{
+        {}, "v1", "Pod", binding.pod.space, binding.pod.name, annotations_patch(binding.annotations)};
     annotate.uid = binding.pod.uid;
     const ObjectWriter::Result result = co_await writer_.write(std::move(annotate));
     if (!result.failure.empty()) co_return result.failure;

@@ -20,8 +20,14 @@ std::vector<std::filesystem::path> files_of(const Configuration& configuration) 
 
 }  // namespace
 
-Reloader::Reloader(EventLoop& loop, AssumeCache& cache, Metrics& metrics, Restarter& restarter, std::function<Configuration()> load)
-    : loop_(loop), cache_(cache), metrics_(metrics), restarter_(restarter), load_(std::move(load)), watcher_(watch_files()) {
+Reloader::Reloader(EventLoop& loop, AssumeCache& cache, Metrics& metrics, Restarter& restarter,
+                   std::function<Configuration()> load)
+    : loop_(loop),
+      cache_(cache),
+      metrics_(metrics),
+      restarter_(restarter),
+      load_(std::move(load)),
+      watcher_(watch_files()) {
   adopt(this->load({}));
   watcher_.start();
 }

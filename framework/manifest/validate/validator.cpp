@@ -107,7 +107,7 @@ void Validator::check_list(Value value, const schema::Type& type) {
     fail(value, "is longer than the limit of " + std::to_string(max_entries) + " entries");
   }
   for (size_t index = 0; index < value.size(); ++index) {
-    path_.push_back({{}, index});
+    path_.emplace_back().index = index;
     if (const Value item = value.at(index)) check(item, *type.element);
     path_.pop_back();
   }
@@ -119,7 +119,7 @@ void Validator::check_map(Value value, const schema::Type& type) {
     fail(value, "takes the object past the limit of " + std::to_string(max_entries) + " quantities");
   }
   for (const auto [key, member] : value.members()) {
-    path_.push_back({key.text()});
+    path_.emplace_back().key = key.text();
     if (type.form != Form::map) check_quantity(member, key.text(), type.form == Form::requests);
     if (type.element != nullptr) check(member, *type.element);
     path_.pop_back();
@@ -176,12 +176,9 @@ void Validator::check_object(Value value, const schema::Type& type) {
     const std::string_view name = key.text();
     const auto known = std::find_if(type.fields.begin(), type.fields.end(),
                                     [name](const schema::Field& field) { return field.name == name; });
-    path_.push_back({name});
-    if (known == type.fields.end()) {
-      if (!admitted_) check_unknown(key, type);
-    } else if (known->type != nullptr) {
-      check(member, *known->type);
-    }
+    if (known == type.fields.end() ? admitted_ : known->type == nullptr) continue;
+    path_.emplace_back().key = name;
+    known == type.fields.end() ? check_unknown(key, type) : check(member, *known->type);
     path_.pop_back();
   }
   for (const schema::Field& field : type.fields) {

@@ -53,7 +53,8 @@ class DisruptionBudgets {
     ++version_;
     Budget& budget = budgets_[{object.name_space, object.name}];
     Index::Query* query = nullptr;
-    if (object.fields) query = &index_.query({PodSelector{LabelSelector(object.fields["spec"]["selector"]), {object.name_space}}});
+    if (object.fields)
+      query = &index_.query({PodSelector{LabelSelector(object.fields["spec"]["selector"]), {object.name_space}}});
     const Value status = object.fields["status"];
     // A walk passes over a pod that is listed as disrupted, so that pod's node is not among the readers.
     if (query != budget.query || !budget.disrupted.empty()) ++selectors_version_;

@@ -32,7 +32,8 @@ class DomainScores {
   /// The score depends on these counts. Of counts that are not by zone, it may depend only on their weighted sum.
   void depends_on(DomainCounts& counts, int32_t weight) {
     if (counts.empty() || depends_on(counts.topology())) return;
-    is_too_varied_ = is_too_varied_ || (fine_ != nullptr && fine_ != &counts.topology()) || counts.size() > most_visits();
+    is_too_varied_ =
+        is_too_varied_ || (fine_ != nullptr && fine_ != &counts.topology()) || counts.size() > most_visits();
     fine_ = &counts.topology();
     fine_counts_.emplace_back(&counts, weight);
   }
@@ -43,7 +44,8 @@ class DomainScores {
   template <class Score>
   std::optional<hoist_score_range> range(Nodes nodes, const Score& score) {
     if (is_too_varied_) return std::nullopt;
-    hoist_score_range all{INT32_MAX, INT32_MIN, 0, 0, zones_ != nullptr ? zones_->label() : nullptr, least_.data(), most_.data()};
+    hoist_score_range all{INT32_MAX,     INT32_MIN,   0, 0, zones_ != nullptr ? zones_->label() : nullptr,
+                          least_.data(), most_.data()};
     least_.fill(INT32_MAX);
     most_.fill(INT32_MIN);
     const auto include = [&](NodeId node, uint32_t zone) {

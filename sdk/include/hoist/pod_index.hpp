@@ -35,8 +35,8 @@ class PodIndex {
   struct Group {
     Value space;
     Value labels;
-    std::vector<Query*> queries{};  ///< the queries that match this group
-    std::vector<PodId> pods{};      ///< the group's pods that are on a node
+    std::vector<Query*> queries{};        ///< the queries that match this group
+    std::vector<PodId> pods{};            ///< the group's pods that are on a node
     int32_t lowest_priority = INT32_MAX;  ///< of all pods that the group ever had
   };
   struct Query {

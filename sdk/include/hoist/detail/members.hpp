@@ -12,8 +12,8 @@
 #include <hoist/verdict.hpp>
 #include <type_traits>
 
-/// Finds the members of a plugin class. `has_filter<P>()` is true if the host can call P's `filter`. If P has a member of
-/// that name which the host cannot call, the function does not compile, and the message gives the signature.
+/// Finds the members of a plugin class. `has_filter<P>()` is true if the host can call P's `filter`. If P has a member
+/// of that name which the host cannot call, the function does not compile, and the message gives the signature.
 namespace hoist::detail {
 
 /// Looking a name up in a class that inherits it twice fails, whether the plugin's member is private, overloaded or a
@@ -24,28 +24,28 @@ struct BesideTwin : P, Twin {};
 template <class T>
 T a();
 
-#define HOIST_NAMES(name)                              \
-  struct Twin_##name {                                 \
-    int name;                                          \
-  };                                                   \
-  template <class P>                                   \
-  constexpr bool names_##name() {                      \
-    if constexpr (std::is_final_v<P>) {                \
-      return requires { &P::name; };                   \
-    } else {                                           \
+#define HOIST_NAMES(name)                                      \
+  struct Twin_##name {                                         \
+    int name;                                                  \
+  };                                                           \
+  template <class P>                                           \
+  constexpr bool names_##name() {                              \
+    if constexpr (std::is_final_v<P>) {                        \
+      return requires { &P::name; };                           \
+    } else {                                                   \
       return !requires { &BesideTwin<P, Twin_##name>::name; }; \
-    }                                                  \
+    }                                                          \
   }
 
-#define HOIST_CHECKED(name, signature, callable)                                                          \
-  HOIST_NAMES(name)                                                                                       \
-  template <class P>                                                                                      \
-  constexpr bool has_##name() {                                                                           \
-    constexpr bool is_callable = callable;                                                                \
-    static_assert(is_callable || !names_##name<P>(),                                                      \
+#define HOIST_CHECKED(name, signature, callable)                                                            \
+  HOIST_NAMES(name)                                                                                         \
+  template <class P>                                                                                        \
+  constexpr bool has_##name() {                                                                             \
+    constexpr bool is_callable = callable;                                                                  \
+    static_assert(is_callable || !names_##name<P>(),                                                        \
                   "hoist calls a plugin's `" #name "`, which must be public and look like this: " signature \
-                  ". If the member is only a helper, give it another name.");                             \
-    return is_callable;                                                                                   \
+                  ". If the member is only a helper, give it another name.");                               \
+    return is_callable;                                                                                     \
   }
 
 #define HOIST_CALLS(...) (requires(P & plugin, ShapeOf<P> & shape) { plugin.__VA_ARGS__; })
@@ -100,9 +100,11 @@ HOIST_MEMBER(unreserve, "void unreserve(hoist::PodState, const Shape&, hoist::No
              a<PodState>(), shape, a<NodeId>(), a<std::string_view>())
 
 HOIST_MEMBER(filter_needs, "std::span<const hoist_demand> filter_needs(Shape&)", shape)
-HOIST_MEMBER(eviction_matters, "void eviction_matters(const Shape&, int32_t priority, hoist::Nodes)", shape, 0, a<Nodes>())
+HOIST_MEMBER(eviction_matters, "void eviction_matters(const Shape&, int32_t priority, hoist::Nodes)", shape, 0,
+             a<Nodes>())
 HOIST_MEMBER(protection_group, "uint64_t protection_group(hoist::PodState, const Shape&)", a<PodState>(), shape)
-HOIST_MEMBER(score_ceilings, "bool score_ceilings(const Shape&, hoist::Nodes, uint8_t*)", shape, a<Nodes>(), a<uint8_t*&>())
+HOIST_MEMBER(score_ceilings, "bool score_ceilings(const Shape&, hoist::Nodes, uint8_t*)", shape, a<Nodes>(),
+             a<uint8_t*&>())
 HOIST_MEMBER(score_range, "std::optional<hoist_score_range> score_range(const Shape&, hoist::Nodes)", shape, a<Nodes>())
 HOIST_MEMBER(score_in_range, "int score_in_range(const Shape&, hoist::Node)", shape, a<NodeId&>())
 
@@ -135,9 +137,10 @@ HOIST_MEMBER(import_memory, "void import_memory(hoist::PodState, const Shape&, c
              a<PodState>(), shape, a<MemoryNote>())
 
 /// A function that is spelt as in kube-scheduler is surely meant to run. The second test finds one that is overloaded.
-#define HOIST_MISSPELT(wrong, right, ...)                                                               \
-  static_assert(has_##right<P>() || !(requires { &P::wrong; } || HOIST_CALLS(wrong(__VA_ARGS__))),      \
-                "hoist never calls a plugin's `" #wrong "`. Name it `" #right "`: <hoist/plugin.hpp> has the signature.")
+#define HOIST_MISSPELT(wrong, right, ...)                                                          \
+  static_assert(has_##right<P>() || !(requires { &P::wrong; } || HOIST_CALLS(wrong(__VA_ARGS__))), \
+                "hoist never calls a plugin's `" #wrong "`. Name it `" #right                      \
+                "`: <hoist/plugin.hpp> has the signature.")
 
 template <class P>
 constexpr void check_spelling() {

@@ -74,7 +74,8 @@ hoist_status propose(void* self, void* shape, hoist_post_filter_result* result, 
     result->step_count = static_cast<uint32_t>(proposal.steps.size());
     result->steps = proposal.steps.data();
     result->note = to_text(proposal.note);
-    if (result->size > offsetof(hoist_post_filter_result, awaits_room)) result->awaits_room = proposal.awaits_room ? 1 : 0;
+    if (result->size > offsetof(hoist_post_filter_result, awaits_room))
+      result->awaits_room = proposal.awaits_room ? 1 : 0;
     if (result->size > offsetof(hoist_post_filter_result, is_final)) result->is_final = proposal.is_final ? 1 : 0;
   });
 }
