@@ -19,6 +19,13 @@ endforeach()
 # For the patterns by which Volcano's HyperNodes name their nodes.
 target_link_libraries(gang PRIVATE PkgConfig::re2)
 
+# For HTTP, and for certificates in base64.
+pkg_check_modules(extender_libraries REQUIRED IMPORTED_TARGET libcurl libcrypto)
+target_link_libraries(extenders PRIVATE PkgConfig::extender_libraries)
+# It waits for the network, so it gains nothing from -O3, and its files share their headers.
+target_compile_options(extenders PRIVATE $<$<CONFIG:Release>:-O1>)
+set_target_properties(extenders PROPERTIES UNITY_BUILD ON)
+
 # For YuniKorn's user filters, and its queues.yaml.gz in base64. A benchmark builds Headroom's sources too.
 pkg_check_modules(headroom_libraries REQUIRED IMPORTED_TARGET GLOBAL re2 zlib libcrypto)
 target_link_libraries(headroom PRIVATE PkgConfig::headroom_libraries)

@@ -15,6 +15,8 @@ Maker snapshot_command;
 Maker plugin_new_command;
 Maker plugin_list_command;
 Maker plugin_check_command;
+Maker plugin_host_command;
+Maker profile_show_command;
 
 std::span<const CommandEntry> commands() {
   static const std::vector<CommandEntry> entries{
@@ -34,6 +36,9 @@ std::span<const CommandEntry> commands() {
        plugin_new_command},
       {"plugin list", "Show where each plugin runs, what it takes and what it reads", plugin_list_command},
       {"plugin check", "Test that a library's plugins keep the rules that hoist relies on", plugin_check_command},
+      {"plugin host", "Run the engine for the SDK's test kit, which starts this command itself", plugin_host_command},
+      {"profile", "Look into profiles", nullptr},
+      {"profile show", "Show a profile's plugins in order, with each setting and the file that made it", profile_show_command, true},
   };
   return entries;
 }

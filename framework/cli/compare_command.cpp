@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "cli/notices.hpp"
+#include "cli/plugin_data.hpp"
 #include "cli/report_flag.hpp"
 #include "cli/workspace.hpp"
 #include "engine/runtime/unread_input.hpp"
@@ -29,7 +30,11 @@ class Compare final : public Command {
     Workspace workspace(only(names.front()), {});
     std::vector<Contender> contenders = enter(workspace.pool());
     model::Interest interest;
-    for (const Contender& contender : contenders) interest.merge(contender.scheduler->interest());
+    for (const Contender& contender : contenders) {
+      interest.merge(contender.scheduler->interest());
+      workspace.also_read_sources(contender.profiles);
+      if (&contender != contenders.data()) warn_of_impossible_paths(*contender.scheduler);
+    }
     workspace.read(input_, interest);
     workspace.set_profile_names(names);
 
@@ -59,7 +64,7 @@ class Compare final : public Command {
   };
 
   ProfileFlags only(const std::string& profile) const {
-    return {.profiles = {profile}, .plugin_dirs = profiles_.plugin_dirs};
+    return {.profiles = {profile}, .plugin_dirs = profiles_.plugin_dirs, .call_out = profiles_.call_out};
   }
 
   /// --queues goes to the profiles that read it, of which there must be one.
@@ -74,7 +79,9 @@ class Compare final : public Command {
         contender.scheduler = std::make_unique<engine::Scheduler>(pool, contender.profiles, options);
       } catch (const engine::UnreadInput&) {
         if (++indifferent == profiles_.profiles.size()) throw;
-        contender.scheduler = std::make_unique<engine::Scheduler>(pool, contender.profiles, engine_.options());
+        engine::Options without_inputs = options;
+        without_inputs.inputs.clear();
+        contender.scheduler = std::make_unique<engine::Scheduler>(pool, contender.profiles, without_inputs);
       }
     }
     return contenders;

@@ -3,7 +3,9 @@
 
 #include "cli/flags.hpp"
 #include "cli/logging.hpp"
+#include "document/document.hpp"
 #include "inspect/plugin_info.hpp"
+#include "loader/installation.hpp"
 #include "loader/library_search.hpp"
 #include "model/input_error.hpp"
 #include "report/json_writer.hpp"
@@ -95,17 +97,47 @@ void write_in_full(const Entry& entry) {
   }
 }
 
+/// The bundled schema of a profile, with the names of these plugins and of their arguments.
+std::string schema_with(const std::vector<Entry>& entries) {
+  model::ValuePool pool;
+  const auto put = [&pool](Value object, std::initializer_list<std::string_view> path, Value value) {
+    return pool.with(object, path, value);
+  };
+  const auto literal = [&pool](std::string_view json) { return document::parse(pool, json, "the schema"); };
+  std::vector<Value> names;
+  std::vector<Value> rules;
+  for (const Entry& entry : entries) {
+    const Value name = pool.string(entry.config.name);
+    if (std::ranges::count(names, name) > 0) continue;
+    names.push_back(name);
+    if (!entry.error.empty()) continue;  // it may have stopped before it had asked for all its arguments
+    Value args = literal(R"({"additionalProperties": false, "properties": {}})");
+    for (const auto& [argument, text] : entry.info.arguments) args = put(args, {"properties", argument, "description"}, pool.string(text));
+    Value rule = put({}, {"if", "properties", "name", "const"}, name);
+    rule = put(rule, {"then", "description"}, pool.string(entry.config.plugin->description));
+    rules.push_back(put(rule, {"then", "properties", "args"}, args));
+  }
+  // Any name will do for an entry that says where its library is.
+  const Value known = literal(R"({"if": {"required": ["library"]}})");
+  rules.push_back(put(known, {"else", "properties", "name", "enum"}, pool.array(names)));
+  const Value schema = document::read(pool, loader::bundled_data_dir() / "profile.schema.json");
+  return document::to_json(put(schema, {"definitions", "plugin", "allOf"}, pool.array(rules)));
+}
+
 class PluginList final : public Command {
  public:
   void describe(Options& options) override {
     options.push_back({"LIBRARY", &libraries_, "Files, or names on the search path; by default all that are on it"});
+    options.push_back({"--schema", &schema_, "Print a JSON schema for profiles, with these plugins and their arguments"});
     profiles_.describe(options);
     output_.describe(options);
   }
 
   ExitStatus run() override {
     const std::vector<Entry> entries = describe_all();
-    if (output_.json()) {
+    if (schema_) {
+      std::cout << schema_with(entries) << '\n';
+    } else if (output_.json()) {
       report::JsonWriter json(std::cout);
       json.object([&] {
         json.key("plugins").array([&] {
@@ -173,6 +205,7 @@ class PluginList final : public Command {
   }
 
   Strings libraries_;
+  bool schema_ = false;
   ProfileFlags profiles_;
   OutputFlags output_;
 };

@@ -4,6 +4,7 @@
 
 #include "cli/logging.hpp"
 #include "cli/notices.hpp"
+#include "cli/plugin_data.hpp"
 #include "loader/installation.hpp"
 #include "offline/drain.hpp"
 #include "offline/replay.hpp"
@@ -31,6 +32,10 @@ Workspace::Workspace(const ProfileFlags& profiles, engine::Options options)
     : profiles_(profiles.load()), scheduler_(pool_, profiles_, with_inputs(std::move(options), profiles, pool_)) {
   for (const loader::Profile& profile : profiles_) profile_names_.push_back(profile.name);
   if (!profiles.queues.empty()) input_names_.push_back("--queues " + profiles.queues);
+  for (const std::string& input : profiles.inputs) input_names_.push_back("--input " + input);
+  also_read_sources(profiles_);
+  call_out_ = profiles.call_out;
+  warn_of_impossible_paths(scheduler_);
 }
 
 void Workspace::read_to_apply(std::vector<std::string> files, std::string default_namespace) {
@@ -57,6 +62,8 @@ void Workspace::read(const InputFlags& sources, const model::Interest& extra, ma
   for (const std::string& file : to_apply_) reader_->add_to_apply(file, default_namespace_);
   input_ = reader_->finish();
   reading_.reset();
+  const bool is_live = !sources.cluster.kubeconfig.empty() || !sources.cluster.context.empty();
+  add_sources(sources_, needed, call_out_ || is_live, pool_, input_.snapshot);
   load_seconds_ += stopwatch.seconds();
   log_notes(input_);
 }

@@ -21,6 +21,8 @@ class Workspace {
 
   /// Has `read` keep these fields too, as far as the input has them.
   void also_read(const model::Interest& interest) { useful_.merge(interest); }
+  /// Has `read` add the sources of these profiles too.
+  void also_read_sources(const std::vector<loader::Profile>& profiles) { sources_.merge(loader::sources_of(profiles)); }
   /// Has `read` also read these manifests, for Reader::apply.
   void read_to_apply(std::vector<std::string> files, std::string default_namespace);
   /// Reads the input, and logs its warnings and what was skipped. `extra` is what the command itself reads of it.
@@ -54,6 +56,8 @@ class Workspace {
   manifest::Input input_;
   model::Interest interest_;
   model::Interest useful_;
+  std::map<std::string, loader::Source> sources_;
+  bool call_out_ = false;
   std::vector<std::string> to_apply_;
   std::string default_namespace_;
   std::vector<std::string> input_names_;

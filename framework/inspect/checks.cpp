@@ -7,6 +7,7 @@
 #include <hoist/suggest.hpp>
 
 #include "inspect/child_process.hpp"
+#include "inspect/declared_paths.hpp"
 #include "inspect/exports.hpp"
 #include "inspect/history.hpp"
 #include "loader/installation.hpp"
@@ -43,10 +44,15 @@ class PluginChecks {
       return checker.run(tested_.plugin.name, name, body) != Status::failed;
     };
     if (!check("answers", [&] { return answers(); })) return;
-    const bool repeats = check("determinism", [&] { return determinism(); });
+    // Two runs in which the plugin decides nothing agree, whatever is wrong with the plugin.
+    const auto if_it_acted = [this](const Result& result) {
+      if (acted_ || result.status != Status::passed) return result;
+      return Result{Status::skipped, "the plugin decided nothing on these clusters"};
+    };
+    const bool repeats = check("determinism", [&] { return if_it_acted(determinism()); });
     const Result not_repeatable{Status::skipped, "it needs answers that repeat"};
-    check("undo", [&] { return repeats ? undo() : not_repeatable; });
-    check("caching", [&] { return repeats ? caching() : not_repeatable; });
+    check("undo", [&] { return repeats ? if_it_acted(undo()) : not_repeatable; });
+    check("caching", [&] { return repeats ? if_it_acted(caching()) : not_repeatable; });
     check("cost", [&] { return cost(most_ns_per_node); });
   }
 
@@ -81,6 +87,10 @@ class PluginChecks {
       count(plain_.emplace_back(play_history(tested_, test_cluster, Variation::none)), counts);
       always_errs = always_errs && counts.errors > errors_before;
     }
+    const auto shapes_runs = [](const std::string& point) {
+      return point == "order" || point == "batch" || point == "placement" || point == "commit" || point == "choice";
+    };
+    acted_ = counts.refusals + counts.rankings + counts.evictions > 0 || std::ranges::any_of(info_.points, shapes_runs);
     if (always_errs) {
       return {counts.errors == counts.pods ? Status::failed : Status::warning,
               "it failed in " + to_string(counts.errors) + " of " + to_string(counts.pods) + " attempts, first " +
@@ -150,6 +160,7 @@ class PluginChecks {
   PluginUnderTest tested_;
   const PluginInfo& info_;
   std::vector<TestCluster> test_clusters_;
+  bool acted_ = false;
   std::vector<Transcript> plain_;  ///< one for each test cluster
 };
 
@@ -197,7 +208,12 @@ void check_plugins(const CheckPlan& plan, const loader::Library& library, const 
   model::Interest interest;
   for (const loader::PluginConfig& plugin : choose_plugins(plan, library)) {
     checker.run(plugin.name, "start", [&]() -> Result {
-      interest.merge(started.emplace_back(plugin, describe_plugin(pool, plugin, options)).second.interest);
+      const PluginInfo info = describe_plugin(pool, plugin, options);
+      if (!info.has_extension_point) {
+        return {Status::failed, "it has no extension point, so it has no effect; check the names of its members"};
+      }
+      interest.merge(started.emplace_back(plugin, info).second.interest);
+      if (const auto paths = impossible_paths(info.interest); !paths.empty()) return {Status::warning, "it " + paths.front()};
       return {Status::passed, plugin.args == "{}" ? "with no arguments" : "with the arguments " + plugin.args};
     });
   }
@@ -216,6 +232,19 @@ void check_plugins(const CheckPlan& plan, const loader::Library& library, const 
   }
 }
 
+/// Lists the checks that an earlier failure kept from running.
+void add_skipped(std::vector<Finding>& findings) {
+  std::set<std::string> subjects;
+  for (const Finding& finding : findings) subjects.insert(finding.plugin);
+  for (const std::string& plugin : subjects) {
+    using Names = std::vector<const char*>;
+    for (const char* check : plugin.empty() ? Names{"symbols"} : Names{"answers", "determinism", "undo", "caching", "cost"}) {
+      const auto is_it = [&](const Finding& finding) { return finding.plugin == plugin && finding.check == check; };
+      if (std::ranges::none_of(findings, is_it)) findings.push_back({plugin, check, {Status::skipped, "an earlier check failed"}});
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Finding> check_library(const CheckPlan& plan) {
@@ -228,6 +257,7 @@ std::vector<Finding> check_library(const CheckPlan& plan) {
     checker.run("", "symbols", [&] { return check_symbols(plan.library); });
     check_plugins(plan, library, checker);
   });
+  add_skipped(findings);
   std::ranges::stable_sort(findings, {}, &Finding::plugin);
   return findings;
 }

@@ -11,13 +11,14 @@
 #include <sstream>
 #include <system_error>
 
+#include "engine/runtime/faults.hpp"
 #include "model/input_error.hpp"
 
 namespace hoist::inspect {
 namespace {
 
 /// What the child sends: one of these, and then two strings, each ended by a zero.
-enum class Message : char { begin, end, bad_input, done };
+enum class Message : char { begin, end, fault, bad_input, done };
 
 void send(std::FILE* pipe, Message message, std::string first = {}, std::string second = {}) {
   std::erase(first, '\0');
@@ -32,10 +33,22 @@ Returned or_throw(Returned returned) {
   return returned;
 }
 
+int pipe_to_parent = -1;
+
+/// Runs in a signal handler, so it cannot use `send`.
+void send_fault(const engine::Fault& fault) {
+  const char kind = static_cast<char>(Message::fault);
+  for (const std::string_view part : {std::string_view(&kind, 1), fault.message, std::string_view("\0\0", 2)}) {
+    if (write(pipe_to_parent, part.data(), part.size()) < 0) return;
+  }
+}
+
 [[noreturn]] void be_child(int pipe, unsigned timeout_seconds, const std::function<void(const Checker&)>& checks) {
   const rlimit no_core_file{};
   setrlimit(RLIMIT_CORE, &no_core_file);
   dup2(STDERR_FILENO, STDOUT_FILENO);
+  pipe_to_parent = pipe;
+  engine::set_fault_handler(send_fault);
   std::FILE* to_parent = fdopen(pipe, "w");
   try {
     checks(Checker(to_parent, timeout_seconds));
@@ -92,11 +105,16 @@ std::vector<Finding> run_in_child(unsigned timeout_seconds, const std::function<
 
   std::vector<Finding> findings;
   bool in_check = false;
+  std::string fault;
   char kind = 0;
   for (std::string first, second; getline(getline(heard.get(kind), first, '\0'), second, '\0');) {
     const auto message = Message(kind);
     if (message == Message::done) return findings;
     if (message == Message::bad_input) throw model::InputError(first);
+    if (message == Message::fault) {
+      fault = first;
+      continue;
+    }
     in_check = message == Message::begin;
     if (in_check) {
       findings.push_back({first, second});
@@ -105,7 +123,10 @@ std::vector<Finding> run_in_child(unsigned timeout_seconds, const std::function<
     }
   }
   if (!in_check) findings.push_back({"", "load"});
-  findings.back().result = {Status::failed, cause_of_death(status, timeout_seconds) + "; no later check ran"};
+  // A call that hangs is ended by a signal, which is no crash.
+  const bool hung = fault.find(" did not return ") != std::string::npos;
+  const std::string cause = hung ? fault : cause_of_death(status, timeout_seconds) + (fault.empty() ? "" : "; " + fault);
+  findings.back().result = {Status::failed, cause + "; no later check ran"};
   return findings;
 }
 

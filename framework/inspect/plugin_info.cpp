@@ -13,6 +13,7 @@ std::vector<std::string> points_of(const engine::Instance& instance) {
   for (const loader::ExtensionPoint& point : loader::extension_points) {
     if (has(std::string(point.id).c_str())) points.emplace_back(point.name);
   }
+  if (has(HOIST_CHOICE)) points.emplace_back("choice");
   if (has(HOIST_BATCH)) points.emplace_back("batch");
   if (has(HOIST_PLACEMENT)) points.emplace_back("placement");
   if (has(HOIST_JOBS)) points.emplace_back("jobs");
@@ -20,7 +21,7 @@ std::vector<std::string> points_of(const engine::Instance& instance) {
   // The C++ SDK subscribes every plugin to node events, so those count only if the plugin reads a node's fields.
   const hoist_events& events = instance.tables().events;
   const bool follows_nodes = events.node && !instance.declarations().interest.node.empty();
-  if (follows_nodes || events.pod || events.reservation || events.object || events.timer) points.emplace_back("events");
+  if (follows_nodes || events.pod || events.reservation || events.object || events.timer || events.callback) points.emplace_back("events");
   if (has(HOIST_REPORT)) points.emplace_back("report");
   return points;
 }
@@ -49,6 +50,7 @@ PluginInfo describe_plugin(model::ValuePool& pool, const loader::PluginConfig& p
   for (const auto& [name, column] : view.cluster().resources()) found.resources.emplace_back(name.text());
   add_dependency(found.cache_dependencies, "filter", instance.tables().filter.depends);
   add_dependency(found.cache_dependencies, "score", instance.tables().score.depends);
+  found.has_extension_point = instance.has_extension_point();
   return found;
 }
 

@@ -23,6 +23,7 @@ struct PluginInfo {
   std::vector<std::string> resources;
   /// Such as "filter depends on the node". Empty if the host caches none of its results.
   std::vector<std::string> cache_dependencies;
+  bool has_extension_point = true;
 };
 
 /// Each plugin of a library, with no arguments.

@@ -14,4 +14,7 @@ inline constexpr const char* trials_scheduler = "hoist-check-rehearsal";
 /// Any other plugin is paired with a simple algorithm, in case it makes batches.
 std::vector<loader::Profile> test_profiles(const loader::PluginConfig& plugin, bool plans_batches);
 
+/// That simple algorithm.
+loader::PluginConfig fallback_algorithm();
+
 }  // namespace hoist::inspect

@@ -10,7 +10,7 @@ if(NOT httplib_FOUND)
 endif()
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
-hoist_layer(hoist_engine hoist_loader hoist_manifest)
+hoist_layer(hoist_engine hoist_inspect hoist_loader hoist_manifest)
 target_link_libraries(hoist_kube PRIVATE CURL::libcurl OpenSSL::Crypto nlohmann_json::nlohmann_json spdlog::spdlog
                                          httplib::httplib PkgConfig::prometheus Threads::Threads)
 target_compile_definitions(hoist_kube PRIVATE HOIST_VERSION="${PROJECT_VERSION}")

@@ -169,6 +169,10 @@ class Translation {
     PluginSpec plugin{text("plugin"), text("library"), bundled_data_dir(), source_.file() + ": extenders"};
     plugin.args = pool_.with({}, {"extenders"}, extenders_);
     for (const char* key : {"enabled", "library", "position", "args.extenders"}) plugin.origins[key] = source_.file();
+    const auto preemption = std::ranges::find(profile_.plugins, text("preemptingPlugin"), &PluginSpec::name);
+    if (preemption == profile_.plugins.end() || preemption->disabled.contains(HOIST_POST_FILTER)) {
+      plugin.disabled.emplace(HOIST_POST_FILTER);
+    }
     profile_.plugins.insert(profile_.plugins.begin(), std::move(plugin));
 
     std::vector<Value> ignored;

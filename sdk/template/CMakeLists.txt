@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug")
+set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Release, RelWithDebInfo or Debug")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 project(plugin_name VERSION 0.1.0 LANGUAGES CXX)
 
 # The hint is the hoist that made this project. One on CMAKE_PREFIX_PATH comes before it, and one on PATH after.

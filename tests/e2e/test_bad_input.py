@@ -85,12 +85,6 @@ class Profiles(HoistTest):
     def test_an_unknown_plugin(self):
         self.assert_refused(self.command(with_plugin(name="NodeResourceFit")), 'did you mean "NodeResourcesFit"?')
 
-    def test_extenders(self):
-        header = {"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration"}
-        self.assert_refused(
-            self.command({**header, "extenders": [{"urlPrefix": "gpu-share"}]}), "extenders", "gpu-share"
-        )
-
     def test_a_queue_tree_that_no_plugin_reads(self):
         queues = self.write("queues.yaml", "partitions: []")
         self.assert_refused([*self.command({"extends": "default"}), "--queues", queues], "queues")

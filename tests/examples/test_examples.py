@@ -40,6 +40,27 @@ class Examples(HoistTest):
         devices = {row["pod"]: row["annotations"]["example.com/gpu-devices"] for row in after["placements"]}
         self.assertEqual((len(placed(before)), devices), (3, {"default/serve": "1", "default/train": "0"}))
 
+    def test_load_aware(self):
+        before, after = self.without_and_with("load_aware")
+        self.assertEqual((placed(before), placed(after)), ({"default/web": "roomy"}, {"default/web": "idle"}))
+        cluster, profile = ROOT / "examples/load_aware/cluster.yaml", BUILDS / "load_aware/from-source.json"
+        self.assertEqual(placed(self.json("schedule", "-f", cluster, "--profile", profile)), {"default/web": "warm"})
+
+    def test_numa(self):
+        before, after = self.without_and_with("numa")
+        self.assertEqual((placed(before)["default/solver-0"], placed(after)), ("split", {"default/solver-0": "whole"}))
+
+    def test_elastic_quota(self):
+        before, after = self.without_and_with("elastic_quota")
+        self.assertEqual((placed(before), placed(after)), ({}, {"default/first": "worker"}))
+        self.assertEqual(len(after["placements"][0]["victims"]), 1)
+        self.assertIn("max of cpu", pending(after)["default/second"])
+
+    def test_approval(self):
+        before, after = self.without_and_with("approval")
+        self.assertEqual((len(placed(before)), list(pending(after))), (3, ["default/denied"]))
+        self.assertRegex("".join(after["warnings"]), "^pod default/undecided counts as placed, but its binding would wait")
+
     def test_licences(self):
         before, after = self.without_and_with("licences")
         self.assertEqual((len(placed(before)), len(placed(after))), (3, 2))

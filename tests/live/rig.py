@@ -112,7 +112,7 @@ def shared_plane():
 
 def isolated_environment(folder):
     """Nothing in it leads to a cluster or a proxy that the test did not start."""
-    return {"PATH": os.environ["PATH"], "HOME": str(folder), "KUBECONFIG": "", "KUBERNETES_SERVICE_HOST": ""}
+    return {"PATH": os.environ["PATH"], "HOME": str(folder), "TMPDIR": str(folder), "KUBECONFIG": "", "KUBERNETES_SERVICE_HOST": ""}
 
 
 def kubeconfig(cluster, user):

@@ -116,7 +116,7 @@ TEST_CASE_METHOD(KubeConfiguration, "Coscheduling stands for gangs, in the order
 
 TEST_CASE_METHOD(KubeConfiguration, "a bad configuration is refused with its place and the cause") {
   const auto row = GENERATE(table<std::string, std::string>({
-      {"extenders: [{urlPrefix: 'http://gpu-share'}]", "extenders[0]: hoist does not call extenders"},
+      {"extenders: [gpu-share]", "extenders[0]: expected an object"},
       {"profile: []", R"(unknown key "profile"; did you mean "profiles"?)"},
       {"profiles: [{plugins: {scores: {}}}]", R"(profiles[0].plugins: unknown key "scores")"},
       {"profiles: [{plugins: {bind: {disabled: [{name: NodePort}]}}}]",

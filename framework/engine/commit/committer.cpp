@@ -10,6 +10,11 @@ bool is_unconditional(const hoist_step& step) {
   return is_release(step) && (step.flags & HOIST_RELEASE_UNCONDITIONAL) != 0;
 }
 
+const Instance* chooser_of(const Attempt& attempt) {
+  const auto found = std::ranges::find_if(attempt.participants, [](const auto& each) { return each.runs(Point::choice); });
+  return found != attempt.participants.end() ? found->instance : nullptr;
+}
+
 }  // namespace
 
 bool Committer::commit(const Proposal& proposal, Listener& listener) {
@@ -100,9 +105,7 @@ bool Committer::accept_assignment(const Proposal& proposal, Assignment& assignme
 
 /// A Choice plugin runs only in the cycle of a single pod. Placing a member of a batch without it would ignore its rule.
 const Instance* Committer::bypassed_chooser(const Attempt& attempt) {
-  if (!attempt.profile->has_choosers || !memberships_.of(attempt.pod)) return nullptr;
-  const auto found = std::ranges::find_if(attempt.participants, [](const auto& each) { return each.runs(Point::choice); });
-  return found != attempt.participants.end() ? found->instance : nullptr;
+  return attempt.profile->has_choosers && memberships_.of(attempt.pod) ? chooser_of(attempt) : nullptr;
 }
 
 /// A PostFilter plugin may assign pods other than the pod of its attempt. Such a pod has not been through the cycle,
@@ -121,6 +124,7 @@ bool Committer::admit_other_pod(const Proposal& proposal, Assignment& assignment
   Attempt& attempt = own_attempts_.emplace_back();
   runner_.pre_filter(pod, attempt);
   assignment.attempt = &attempt;
+  if (const Instance* chooser = chooser_of(attempt)) return refuse_pod("plugin " + chooser->name() + " must choose its node");
   return attempt.admitted() || refuse_pod(attempt.reason);
 }
 

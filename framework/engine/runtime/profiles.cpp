@@ -43,11 +43,12 @@ void warn_of_mistakes(const View& view, const loader::Profile& profile, const lo
   const auto warn = [&](const std::string& text) {
     view.log(HOIST_LOG_WARNING, "profile " + profile.name + ": plugin " + config.name + " " + text);
   };
-  if (!instance.has_extension_point()) warn("has no extension point, so hoist never calls it");
+  if (!instance.has_extension_point()) warn("has no extension point, so it has no effect on any pod");
   if (config.weight > 1 && instance.tables().score.score == nullptr) warn("does not score, so its weight has no effect");
   const model::Kind source_kind{HOIST_SOURCE_API_VERSION, HOIST_SOURCE_KIND};
   const auto& only_names = instance.declarations().interest.only_names;
-  if (!only_names.contains(source_kind)) return;
+  // A profile without a file is that of a test, which makes its sources up.
+  if (!only_names.contains(source_kind) || profile.files.empty()) return;
   for (const std::string& name : only_names.at(source_kind)) {
     if (std::ranges::count(profile.sources, name, &loader::Source::name) > 0) continue;
     warn("reads the source \"" + name + "\", which the profile's \"sources\" lack");

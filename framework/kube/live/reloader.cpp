@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <sys/stat.h>
 
+#include "inspect/declared_paths.hpp"
 #include "kube/io/log.hpp"
 
 namespace hoist::kube {
@@ -71,6 +72,9 @@ void Reloader::finish_loading() {
 }
 
 void Reloader::adopt(Built built) {
+  for (const auto& [plugin, interest] : built.engine->scheduler().interests()) {
+    for (const std::string& warning : inspect::impossible_paths(*interest)) log_warning("plugin " + plugin + " " + warning);
+  }
   candidate_ = std::move(built.engine);
   stamps_ = std::move(built.stamps);
   follow_interests();

@@ -5,17 +5,6 @@
 
 namespace hoist::test {
 
-/// The result of one attempt to schedule a pod.
-struct Fate {
-  bool pending_because(std::string_view part) const { return node.empty() && message.find(part) != message.npos; }
-
-  std::string node;                                ///< the chosen node, or empty if the pod stays pending
-  std::string message;                             ///< why the pod stays pending
-  std::vector<std::string> feasible;               ///< the feasible nodes, in the order of their addition
-  std::map<std::string, int> scores;               ///< by feasible node, scaled to 0 to 100
-  std::map<std::string, std::string> annotations;  ///< the annotations that `apply` added
-};
-
 namespace detail {
 
 /// PreFilter, Filter, Commit's `accept` and Score for one pod.

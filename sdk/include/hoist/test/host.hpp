@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstring>
 #include <hoist/suggest.hpp>
+#include <hoist/test/fate.hpp>
 #include <hoist/test/json.hpp>
 #include <hoist/test/state.hpp>
 #include <memory>
@@ -13,13 +14,6 @@
 #include <utility>
 
 namespace hoist::test {
-
-/// What a profile and the command line would say.
-struct Settings {
-  std::string plugin{};                         ///< the plugin's name; by default the library's first
-  std::string args = "{}";                      ///< JSON
-  std::map<std::string, std::string> inputs{};  ///< JSON by name, such as "queues"
-};
 
 namespace detail {
 
@@ -33,6 +27,7 @@ class Host {
 
   Host(const std::string& library, Settings settings)
       : settings_(std::move(settings)), plugin_(find_plugin(library, settings_.plugin)), abi_(make_abi()) {
+    if (!settings_.profile.empty()) throw std::invalid_argument("a profile needs the hoist program: see <hoist/test.hpp>");
     args_ = JsonReader::read(settings_.args);
     void* self = nullptr;
     check(plugin_.create(&abi_, &self));
@@ -193,6 +188,13 @@ class Host {
     };
     services.watch_by_name = [](Self, hoist_text, hoist_text, hoist_text) {
     };  // a test chooses the objects that it adds
+    services.parse_briefly = services.parse;
+    services.drop_cached = [](Self, const void*, hoist_node_id) {};
+    services.wake_refused = [](Self, const void*) {};
+    services.request_callback = [](Self) {};
+    services.role = [](Self) { return HOIST_ROLE_OFFLINE; };
+    services.replaying = services.may_call_out = [](Self) { return 0U; };
+    services.pod_uid = [](Self, hoist_pod_id) { return to_text(""); };
     return services;
   }
 

@@ -6,7 +6,7 @@
 
 namespace hoist::test::detail {
 
-/// Reads the JSON that a test holds, so that the SDK needs no library. It has every escape but \u: write UTF-8.
+/// Reads the JSON that a test holds, so that the SDK needs no library. \u works only for ASCII: write UTF-8.
 class JsonReader {
  public:
   /// Throws std::invalid_argument.
@@ -69,6 +69,12 @@ class JsonReader {
         continue;
       }
       rest_.remove_prefix(1);
+      if (unsigned char code = 0; rest_.size() > 5 && rest_.starts_with("u00") && rest_[3] < '8' &&
+                                  std::from_chars(&rest_[3], &rest_[5], code, 16).ptr == &rest_[5]) {
+        text += static_cast<char>(code);
+        rest_.remove_prefix(4);
+        continue;
+      }
       if (rest_.empty() || escapes.find(rest_.front()) == escapes.npos) expected("one of " + std::string(escapes));
       text += meanings[escapes.find(rest_.front())];
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <hoist/abi/services.h>
+
 #include <hoist/quantity.hpp>
 #include <hoist/test/json.hpp>
 
@@ -65,6 +67,11 @@ inline Object node(std::string_view name) {
 /// A pod that requests no cpu or memory. Its namespace is "default", unless `name` is "namespace/name".
 inline Object pod(const std::string& name) {
   return Object("v1", "Pod", name.find('/') == name.npos ? "default/" + name : name).resource("pods", "1");
+}
+
+/// One of a profile's `sources`, with this JSON as its content.
+inline Object source(std::string_view name, std::string_view json) {
+  return Object(HOIST_SOURCE_API_VERSION, HOIST_SOURCE_KIND, name).set("data", json);
 }
 
 }  // namespace hoist::test

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(numa VERSION 1.0 LANGUAGES CXX)
+find_package(Hoist REQUIRED)
+
+hoist_add_plugin(numa numa.cpp)
+configure_file(profile.json profile.json COPYONLY)
