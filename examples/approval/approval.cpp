@@ -16,7 +16,8 @@ class Approval {
       : cluster_(setup.cluster()),
         writes_(cluster_),
         needed_(setup.pod_label<bool>("example.com/needs-approval")),
-        timeout_(setup.argument("timeout", "How long a pod holds its node; 10m by default.").duration(600 * hoist::second)) {
+        timeout_(
+            setup.argument("timeout", "How long a pod holds its node; 10m by default.").duration(600 * hoist::second)) {
     setup.declare_object_fields("example.com/v1", "Approval", {"spec"});
   }
 
@@ -26,7 +27,8 @@ class Approval {
     // After a restart of the scheduler, the request may be there already.
     if (request_of(pod)["node"] == cluster_.name(node)) return;
     const std::string uid = hoist::json_string(cluster_.uid(pod.id()));
-    const std::string owner = R"({"apiVersion":"v1","kind":"Pod","name":)" + to_json(pod.name()) + R"(,"uid":)" + uid + '}';
+    const std::string owner =
+        R"({"apiVersion":"v1","kind":"Pod","name":)" + to_json(pod.name()) + R"(,"uid":)" + uid + '}';
     const std::string spec = R"({"podUID":)" + uid + R"(,"node":)" + to_json(cluster_.name(node)) + '}';
     writes_.send({hoist::Write::Verb::remove, reference(pod)});
     writes_.send({hoist::Write::Verb::create, reference(pod),
@@ -68,7 +70,8 @@ class Approval {
   hoist::Value request_of(hoist::PodState pod) const {
     const auto found = requests_.find({pod.name_space(), pod.name()});
     if (found == requests_.end()) return {};
-    const bool is_current = cluster_.role() == hoist::Role::offline || found->second["podUID"] == cluster_.uid(pod.id());
+    const bool is_current =
+        cluster_.role() == hoist::Role::offline || found->second["podUID"] == cluster_.uid(pod.id());
     return is_current ? found->second : hoist::Value();
   }
 

@@ -105,7 +105,8 @@ class ElasticQuota {
   };
 
   /// The first resource in which `used` plus `change` is above its limit. Empty if there is none.
-  static std::string_view first_above(const Amounts& limits, const Amounts& used, const Amounts& change, bool even_if_unchanged = false) {
+  static std::string_view first_above(const Amounts& limits, const Amounts& used, const Amounts& change,
+                                      bool even_if_unchanged = false) {
     const auto of = [](const Amounts& all, std::string_view name) { return all.contains(name) ? all.at(name) : 0; };
     for (const auto& [name, limit] : limits) {
       if ((even_if_unchanged || change.contains(name)) && of(used, name) + of(change, name) > limit) return name;

@@ -5,7 +5,8 @@
 #include <tuple>
 
 /// A kubelet whose topology manager has the policy single-numa-node rejects a Guaranteed pod that no one NUMA zone has
-/// room for. This plugin keeps such a pod off that node. It takes the pod as a whole, as the manager's scope `pod` does.
+/// room for. This plugin keeps such a pod off that node. It takes the pod as a whole, as the manager's scope `pod`
+/// does.
 ///
 /// A node's NodeResourceTopology lags behind the pods that have just been placed. So the plugin notes on each pod the
 /// zone that it expects, and keeps books of its own beside the node's report.
@@ -95,7 +96,7 @@ class Numa {
   }
 
   hoist::Cluster cluster_;
-  std::map<hoist::Value, hoist::Value> zones_;                                    ///< by the node's name
+  std::map<hoist::Value, hoist::Value> zones_;                                     ///< by the node's name
   std::map<std::tuple<hoist::Node, hoist::Value, hoist::Value>, int64_t> booked_;  ///< by node, zone and resource
 };
 

@@ -38,7 +38,8 @@ std::span<const CommandEntry> commands() {
       {"plugin check", "Test that a library's plugins keep the rules that hoist relies on", plugin_check_command},
       {"plugin host", "Run the engine for the SDK's test kit, which starts this command itself", plugin_host_command},
       {"profile", "Look into profiles", nullptr},
-      {"profile show", "Show a profile's plugins in order, with each setting and the file that made it", profile_show_command, true},
+      {"profile show", "Show a profile's plugins in order, with each setting and the file that made it",
+       profile_show_command, true},
   };
   return entries;
 }

@@ -43,7 +43,8 @@ void ProfileFlags::describe(Options& options) {
                      "A bundled name, a profile's file or a KubeSchedulerConfiguration; may repeat", "PROFILE"});
   options.push_back({"--queues", &queues, "A queue tree; it makes `batch` the default profile", "FILE"});
   options.push_back({"--plugin-dir", &plugin_dirs, "A folder to search for plugin libraries; may repeat", "DIR"});
-  options.push_back({"--input", &inputs, "A file for the plugins that ask for it by this name; may repeat", "NAME=FILE"});
+  options.push_back(
+      {"--input", &inputs, "A file for the plugins that ask for it by this name; may repeat", "NAME=FILE"});
   options.push_back({"--call-out", &call_out, "Offline too, call extenders and read sources from their URLs"});
 }
 

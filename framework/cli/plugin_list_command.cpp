@@ -112,7 +112,8 @@ std::string schema_with(const std::vector<Entry>& entries) {
     names.push_back(name);
     if (!entry.error.empty()) continue;  // it may have stopped before it had asked for all its arguments
     Value args = literal(R"({"additionalProperties": false, "properties": {}})");
-    for (const auto& [argument, text] : entry.info.arguments) args = put(args, {"properties", argument, "description"}, pool.string(text));
+    for (const auto& [argument, text] : entry.info.arguments)
+      args = put(args, {"properties", argument, "description"}, pool.string(text));
     Value rule = put({}, {"if", "properties", "name", "const"}, name);
     rule = put(rule, {"then", "description"}, pool.string(entry.config.plugin->description));
     rules.push_back(put(rule, {"then", "properties", "args"}, args));
@@ -128,7 +129,8 @@ class PluginList final : public Command {
  public:
   void describe(Options& options) override {
     options.push_back({"LIBRARY", &libraries_, "Files, or names on the search path; by default all that are on it"});
-    options.push_back({"--schema", &schema_, "Print a JSON schema for profiles, with these plugins and their arguments"});
+    options.push_back(
+        {"--schema", &schema_, "Print a JSON schema for profiles, with these plugins and their arguments"});
     profiles_.describe(options);
     output_.describe(options);
   }

@@ -83,7 +83,8 @@ class ProfileShow final : public Command {
       report::JsonWriter json(std::cout);
       json.object([&] {
         json.key("profiles").array([&] {
-          for (const loader::Profile& profile : workspace.profiles()) json.object([&] { write_members(json, profile); });
+          for (const loader::Profile& profile : workspace.profiles())
+            json.object([&] { write_members(json, profile); });
         });
       });
       return ExitStatus::ok;
@@ -113,7 +114,8 @@ class ProfileShow final : public Command {
       for (const loader::Source& source : profile.sources) {
         json.object([&] {
           json.key("name").value(source.name);
-          source.url.empty() ? json.key("file").value(source.file.string()) : json.key("url").value(printable_url(source.url));
+          source.url.empty() ? json.key("file").value(source.file.string())
+                             : json.key("url").value(printable_url(source.url));
           json.key("period_seconds").value(std::chrono::duration<double>(source.period).count());
           json.key("set_by").value(source.origin);
         });
@@ -138,7 +140,8 @@ class ProfileShow final : public Command {
   std::vector<Row> settings_of(const loader::PluginConfig& plugin, const std::vector<std::string>& points) {
     const std::string enabled_by = origin_of(plugin, "enabled");
     std::vector<Row> rows;
-    if (std::ranges::count(points, "score") > 0) rows.push_back({"weight", std::to_string(plugin.weight), origin_of(plugin, "weight")});
+    if (std::ranges::count(points, "score") > 0)
+      rows.push_back({"weight", std::to_string(plugin.weight), origin_of(plugin, "weight")});
     for (const auto [key, value] : document::parse(pool_, plugin.args, "args").members()) {
       const std::string setting = "args." + std::string(key.text());
       rows.push_back({setting, document::to_json(value), origin_of(plugin, setting)});
@@ -152,16 +155,20 @@ class ProfileShow final : public Command {
   }
 
   void write_tables(const loader::Profile& profile) {
-    std::cout << report::printable("Profile " + profile.name + " takes the pods whose schedulerName is " + profile.scheduler_name) << ".\n\n";
+    std::cout << report::printable("Profile " + profile.name + " takes the pods whose schedulerName is " +
+                                   profile.scheduler_name)
+              << ".\n\n";
     report::Table order({{"#", report::Table::Align::right}, {"PLUGIN"}, {"RUNS AT"}, {"ENABLED BY"}});
     report::Table settings({{"PLUGIN"}, {"SETTING"}, {"SET BY"}, {"VALUE"}});
     for (const loader::PluginConfig& plugin : profile.plugins) {
       const std::vector<std::string> points = points_of(plugin);
       std::string listed;
       for (const std::string& point : points) listed.append(listed.empty() ? "" : ", ").append(point);
-      order.add({std::to_string(order.rows().size() + 1), plugin.name, listed, short_name(origin_of(plugin, "enabled"))});
+      order.add(
+          {std::to_string(order.rows().size() + 1), plugin.name, listed, short_name(origin_of(plugin, "enabled"))});
       for (const Row& row : settings_of(plugin, points)) {
-        settings.add({plugin.name, row.setting, row.origin.empty() ? "(the default)" : short_name(row.origin), row.value});
+        settings.add(
+            {plugin.name, row.setting, row.origin.empty() ? "(the default)" : short_name(row.origin), row.value});
       }
     }
     report::Table sources({{"SOURCE"}, {"EVERY"}, {"SET BY"}, {"FROM"}});

@@ -20,8 +20,9 @@ class Snapshot final : public Command {
   ExitStatus run() override {
     Workspace workspace(profiles_, {});
     // A snapshot is often taken to try other profiles and commands on.
-    const std::string json = kube::take_snapshot(kube::find_access(cluster_.kubeconfig, cluster_.context),
-                                                 workspace.scheduler().interest(), bundled_interest(), loader::sources_of(workspace.profiles()));
+    const std::string json =
+        kube::take_snapshot(kube::find_access(cluster_.kubeconfig, cluster_.context), workspace.scheduler().interest(),
+                            bundled_interest(), loader::sources_of(workspace.profiles()));
     if (file_ == "-") {
       std::cout << json;
       return ExitStatus::ok;

@@ -34,6 +34,7 @@ struct ApiAction {
   std::string subresource{};
   std::string uid{};  ///< this and `version` are preconditions
   std::string version{};
+  bool if_exists = false;
 
   bool operator==(const ApiAction&) const = default;
 };

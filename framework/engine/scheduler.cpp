@@ -144,7 +144,8 @@ const model::Interest& Scheduler::interest() const { return parts_->interest; }
 
 std::vector<std::pair<std::string, const model::Interest*>> Scheduler::interests() const {
   std::vector<std::pair<std::string, const model::Interest*>> each;
-  for (const auto& plugin : parts_->main.view().instances()) each.emplace_back(plugin->name(), &plugin->declarations().interest);
+  for (const auto& plugin : parts_->main.view().instances())
+    each.emplace_back(plugin->name(), &plugin->declarations().interest);
   return each;
 }
 
@@ -343,14 +344,16 @@ void Scheduler::lead() {
 Outbox Scheduler::take_outbox() { return std::exchange(parts_->environment.outbox, {}); }
 
 std::vector<PermitAnswer> Scheduler::ask_permits(PodId pod, BindingStage stage, std::string_view only) {
-  const Profile* profile = cluster().has(pod) && cluster().pod(pod).node() != no_node ? parts_->main.profiles().of(pod) : nullptr;
+  const Profile* profile =
+      cluster().has(pod) && cluster().pod(pod).node() != no_node ? parts_->main.profiles().of(pod) : nullptr;
   if (profile == nullptr) return {{HOIST_PERMIT_DENY, {}, "the pod, its node or its profile is gone"}};
   return engine::ask_permits(parts_->main.view(), *profile, pod, stage, only);
 }
 
 void Scheduler::finish_binding(PodId pod, std::string_view failure) {
   if (!cluster().has(pod) || cluster().pod(pod).node() == no_node) return;
-  if (const Profile* profile = parts_->main.profiles().of(pod)) engine::finish_binding(parts_->main.view(), *profile, pod, failure);
+  if (const Profile* profile = parts_->main.profiles().of(pod))
+    engine::finish_binding(parts_->main.view(), *profile, pod, failure);
 }
 
 }  // namespace hoist::engine

@@ -213,7 +213,8 @@ void check_plugins(const CheckPlan& plan, const loader::Library& library, const 
         return {Status::failed, "it has no extension point, so it has no effect; check the names of its members"};
       }
       interest.merge(started.emplace_back(plugin, info).second.interest);
-      if (const auto paths = impossible_paths(info.interest); !paths.empty()) return {Status::warning, "it " + paths.front()};
+      if (const auto paths = impossible_paths(info.interest); !paths.empty())
+        return {Status::warning, "it " + paths.front()};
       return {Status::passed, plugin.args == "{}" ? "with no arguments" : "with the arguments " + plugin.args};
     });
   }
@@ -238,9 +239,11 @@ void add_skipped(std::vector<Finding>& findings) {
   for (const Finding& finding : findings) subjects.insert(finding.plugin);
   for (const std::string& plugin : subjects) {
     using Names = std::vector<const char*>;
-    for (const char* check : plugin.empty() ? Names{"symbols"} : Names{"answers", "determinism", "undo", "caching", "cost"}) {
+    for (const char* check :
+         plugin.empty() ? Names{"symbols"} : Names{"answers", "determinism", "undo", "caching", "cost"}) {
       const auto is_it = [&](const Finding& finding) { return finding.plugin == plugin && finding.check == check; };
-      if (std::ranges::none_of(findings, is_it)) findings.push_back({plugin, check, {Status::skipped, "an earlier check failed"}});
+      if (std::ranges::none_of(findings, is_it))
+        findings.push_back({plugin, check, {Status::skipped, "an earlier check failed"}});
     }
   }
 }

@@ -125,7 +125,8 @@ std::vector<Finding> run_in_child(unsigned timeout_seconds, const std::function<
   if (!in_check) findings.push_back({"", "load"});
   // A call that hangs is ended by a signal, which is no crash.
   const bool hung = fault.find(" did not return ") != std::string::npos;
-  const std::string cause = hung ? fault : cause_of_death(status, timeout_seconds) + (fault.empty() ? "" : "; " + fault);
+  const std::string cause =
+      hung ? fault : cause_of_death(status, timeout_seconds) + (fault.empty() ? "" : "; " + fault);
   findings.back().result = {Status::failed, cause + "; no later check ran"};
   return findings;
 }

@@ -48,7 +48,8 @@ std::string fault_of(const std::string& path, const schema::Type* type, std::str
       type = &schema::text;
     } else if (type->form != schema::Form::object) {
       return "there is nothing below " + place.substr(place.find('.') + 1) + "; a key with dots goes in brackets";
-    } else if (const auto field = std::ranges::find(type->fields, key, &schema::Field::name); field != type->fields.end()) {
+    } else if (const auto field = std::ranges::find(type->fields, key, &schema::Field::name);
+               field != type->fields.end()) {
       type = field->type;
     } else {
       const auto rest = all_fields.find(type == &schema::metadata ? "metadata" : std::string_view(place));
@@ -73,7 +74,8 @@ std::vector<std::string> impossible_paths(const model::Interest& interest) {
   const auto check = [&](const model::Kind& kind, const model::FieldSet& fields, std::string_view added_by_host) {
     const schema::Type& type = schema::of(kinds.find(kind.api_version, kind.name).builtin);
     for (const std::string& path : fields.paths()) {
-      const std::string fault = model::split_path(path).front() != added_by_host ? fault_of(path, &type, kind.name) : "";
+      const std::string fault =
+          model::split_path(path).front() != added_by_host ? fault_of(path, &type, kind.name) : "";
       if (!fault.empty()) warnings.push_back("declares " + path + ", which no " + kind.name + " has: " + fault);
     }
   };

@@ -40,7 +40,9 @@ PodId KitCluster::add(Value object) {
     is_a(object, "Node") ? scheduler_.set_node({metadata["name"], object}) : scheduler_.set_object(object_spec(object));
     return no_pod;
   }
-  const auto time = [](Value text, Time otherwise) { return manifest::parse_timestamp(text.text()).value_or(otherwise); };
+  const auto time = [](Value text, Time otherwise) {
+    return manifest::parse_timestamp(text.text()).value_or(otherwise);
+  };
   model::PodSpec spec{.space = metadata["namespace"],
                       .name = metadata["name"],
                       .body = pool_.with(object, {"spec", "nodeName"}, {}),
@@ -85,7 +87,8 @@ void KitCluster::advance_to(Time now) { scheduler_.advance_to(now_ = std::max(no
 
 void KitCluster::placed(engine::Placement&& placement) {
   Pod& pod = pods_.at(placement.pod.text());
-  pod.fate = {.node = std::string(placement.node.text()), .annotations = placement.annotations, .victims = pod.fate.victims};
+  pod.fate = {
+      .node = std::string(placement.node.text()), .annotations = placement.annotations, .victims = pod.fate.victims};
   pod.binding = std::move(placement);
   pod.stage = engine::BindingStage::permit;
   pod.waiting_since.reset();
@@ -126,8 +129,9 @@ bool KitCluster::advance_binding(Pod& pod) {
     if (failure.empty() && !pod.fate.message.empty()) return false;
     if (!failure.empty() || pod.stage == Stage::bind) break;
     if (pod.stage == Stage::permit) {
-      std::ranges::copy_if(binding.pre_bind, std::back_inserter(writes_.to_send),
-                           [](const engine::ApiAction& action) { return action.verb != engine::ApiAction::Verb::await; });
+      std::ranges::copy_if(binding.pre_bind, std::back_inserter(writes_.to_send), [](const engine::ApiAction& action) {
+        return action.verb != engine::ApiAction::Verb::await;
+      });
     }
     pod.stage = pod.stage == Stage::permit ? Stage::ready_to_bind : Stage::bind;
     pod.waiting_since.reset();
@@ -159,7 +163,8 @@ std::optional<KitCluster::Fate> KitCluster::fate(const std::string& pod) {
   if (found == pods_.end()) return std::nullopt;
   Fate fate = found->second.fate;
   if (!fate.node.empty()) return fate;
-  if (engine::Unschedulable why = scheduler_.why_pending(found->second.id); why.attempted) fate.message = std::move(why.message);
+  if (engine::Unschedulable why = scheduler_.why_pending(found->second.id); why.attempted)
+    fate.message = std::move(why.message);
   fate.nominated = scheduler_.cluster().spec(found->second.id).nominated.text();
   return fate;
 }

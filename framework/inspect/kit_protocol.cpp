@@ -67,7 +67,8 @@ class Session {
     const std::vector<loader::PluginConfig> exported = plugins_of(loader::open_library(settings["library"].text()));
     const std::string_view name = settings["plugin"].text();
     const auto found = name.empty() ? exported.begin() : std::ranges::find(exported, name, &loader::PluginConfig::name);
-    if (found == exported.end()) throw Misuse(std::string(settings["library"].text()) + " has no plugin " + json_string(name));
+    if (found == exported.end())
+      throw Misuse(std::string(settings["library"].text()) + " has no plugin " + json_string(name));
     loader::PluginConfig plugin = *found;
     plugin.args = document::to_json(settings["args"]);
 
@@ -79,13 +80,14 @@ class Session {
     if (listed == profile.plugins.end()) {
       profile.plugins.push_back(plugin);
     } else {
-      *listed = {plugin.name, plugin.library, plugin.plugin, settings["args"].empty() ? listed->args : plugin.args,
+      *listed = {plugin.name,    plugin.library,  plugin.plugin, settings["args"].empty() ? listed->args : plugin.args,
                  listed->weight, listed->disabled};
     }
 
     engine::Options options;
     for (const auto [input, content] : settings["inputs"].members()) {
-      options.inputs[std::string(input.text())] = {std::string(input.text()), document::parse(pool_, content.text(), input.text()), content};
+      options.inputs[std::string(input.text())] = {std::string(input.text()),
+                                                   document::parse(pool_, content.text(), input.text()), content};
     }
     try {
       cluster_.emplace(pool_, std::span(&profile, 1), options);

@@ -21,7 +21,8 @@ std::vector<std::string> points_of(const engine::Instance& instance) {
   // The C++ SDK subscribes every plugin to node events, so those count only if the plugin reads a node's fields.
   const hoist_events& events = instance.tables().events;
   const bool follows_nodes = events.node && !instance.declarations().interest.node.empty();
-  if (follows_nodes || events.pod || events.reservation || events.object || events.timer || events.callback) points.emplace_back("events");
+  if (follows_nodes || events.pod || events.reservation || events.object || events.timer || events.callback)
+    points.emplace_back("events");
   if (has(HOIST_REPORT)) points.emplace_back("report");
   return points;
 }

@@ -74,12 +74,12 @@ loader::PluginConfig built_in(const char* name) {
 loader::PluginConfig fallback_algorithm() { return built_in<OneByOne>("(algorithm)"); }
 
 std::vector<loader::Profile> test_profiles(const loader::PluginConfig& plugin, bool plans_batches) {
-  return {{"check",
-           "hoist-check",
-           {},
-           {plugin, built_in<ResourceFit>("(room)"),
-            plans_batches ? built_in<OneBatch>("(batch)") : fallback_algorithm()}},
-          {"rehearsal", trials_scheduler, {}, {built_in<TrialsOnly>("(rehearsal)")}}};
+  return {
+      {"check",
+       "hoist-check",
+       {},
+       {plugin, built_in<ResourceFit>("(room)"), plans_batches ? built_in<OneBatch>("(batch)") : fallback_algorithm()}},
+      {"rehearsal", trials_scheduler, {}, {built_in<TrialsOnly>("(rehearsal)")}}};
 }
 
 }  // namespace hoist::inspect

@@ -107,8 +107,7 @@ class Service {
 
   void compete(const LeaseOptions& lease) {
     // A watch may lag behind what the last leader wrote. A list cannot.
-    lease_.emplace(client_, lease, restarter_.identity(),
-                   [this] { cache_.observed().relist(); });
+    lease_.emplace(client_, lease, restarter_.identity(), [this] { cache_.observed().relist(); });
   }
 
   void stop() {
@@ -168,7 +167,9 @@ class Service {
     }
     if (path == "/metrics") {
       const std::string lease = lease_ ? options_.lease->name : "";
-      return {200, metrics_.render({cache_, client_, events_, lease, lease_ && lease_->held(), problems().empty(), restarter_.restarts()}),
+      return {200,
+              metrics_.render({cache_, client_, events_, lease, lease_ && lease_->held(), problems().empty(),
+                               restarter_.restarts()}),
               "text/plain; version=0.0.4; charset=utf-8"};
     }
     constexpr std::string_view explain = "/explain/";
@@ -196,7 +197,8 @@ class Service {
   EventLoop loop_;
   Client client_;
   Metrics metrics_;
-  AssumeCache cache_{client_, restarter_.held_pods(), [this](bool gated) { metrics_.entered(gated ? "gated" : "active", "PodAdd"); }};
+  AssumeCache cache_{client_, restarter_.held_pods(),
+                     [this](bool gated) { metrics_.entered(gated ? "gated" : "active", "PodAdd"); }};
   EventRecorder events_{client_, host_name()};
   WriteQueue writes_{client_};
   /// A pod's FailedScheduling is repeated at every third or fourth sweep, well within the hour that an event lasts.

@@ -144,7 +144,8 @@ std::string take_snapshot(Access access, const model::Interest& needed, const mo
       log_warning("going on without " + kind.name + " objects: " + error.what());
     }
   }
-  for (const auto& [name, source] : sources) json.append(json.ends_with('[') ? "\n" : ",\n").append(read_source(source));
+  for (const auto& [name, source] : sources)
+    json.append(json.ends_with('[') ? "\n" : ",\n").append(read_source(source));
   return json += "\n]}\n";
 }
 

@@ -42,7 +42,12 @@ struct PluginSet {
 class Translation {
  public:
   Translation(const Setting& source, Value extenders, Value dialect, ProfileSource& reader, model::ValuePool& pool)
-      : source_(source), sets_(source["plugins"]), extenders_(extenders), dialect_(dialect), reader_(reader), pool_(pool) {}
+      : source_(source),
+        sets_(source["plugins"]),
+        extenders_(extenders),
+        dialect_(dialect),
+        reader_(reader),
+        pool_(pool) {}
 
   ProfileSpec run() && {
     source_.allow_keys({"schedulerName", "percentageOfNodesToScore", "plugins", "pluginConfig"});

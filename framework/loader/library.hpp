@@ -26,7 +26,8 @@ inline constinit thread_local const Loading* now_loading = nullptr;
 
 /// Throws InputError, with the file and the cause, unless it is a plugin library for this host.
 ///
-/// Opening a path again runs the code that was first loaded from it. A private copy avoids that: see library_copies.hpp.
+/// Opening a path again runs the code that was first loaded from it. A private copy avoids that: see
+/// library_copies.hpp.
 Library open_library(const std::filesystem::path& file, bool private_copy = false);
 
 }  // namespace hoist::loader

@@ -54,7 +54,8 @@ void substitute_copy(const fs::path& bad, const fs::path& good) {
 
 fs::path private_copy_of(const fs::path& library) {
   const auto refuse = [&](const std::string& cause) {
-    throw model::InputError("library " + library.string() + " " + cause + ": " + std::generic_category().message(errno));
+    throw model::InputError("library " + library.string() + " " + cause + ": " +
+                            std::generic_category().message(errno));
   };
   std::ifstream original(library, std::ios::binary);
   if (!original) refuse("cannot be read");

@@ -83,7 +83,8 @@ std::vector<Profile> load_profiles(std::span<const std::string> sources, const L
       for (const auto& [name, known] : sources_of(profiles)) {
         const auto same_name = std::ranges::find(spec.sources, name, &Source::name);
         if (same_name == spec.sources.end() || *same_name == known) continue;
-        throw model::InputError(same_name->origin + ": the source \"" + name + "\" differs from that of " + known.origin);
+        throw model::InputError(same_name->origin + ": the source \"" + name + "\" differs from that of " +
+                                known.origin);
       }
       for (PluginSpec& plugin : spec.plugins) {
         if (plugin.library.empty()) libraries.find(plugin);

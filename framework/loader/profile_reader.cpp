@@ -61,7 +61,8 @@ ptrdiff_t position(const Setting& entry, const std::vector<PluginSpec>& others, 
 Source read_source(const Setting& entry, const fs::path& file) {
   entry.allow_keys({"name", "url", "file", "period"});
   Source source{entry["name"].text(), entry["url"].text_or(""), {}, std::chrono::seconds(30), file};
-  if (source.name.size() > 63 || source.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+  if (source.name.size() > 63 ||
+      source.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
     entry["name"].refuse("expected up to 63 lower-case letters, digits and dashes");
   }
   if (source.url.empty() == !entry["file"]) entry.refuse(R"(give either "url" or "file")");
@@ -174,13 +175,21 @@ PluginSpec ProfileReader::bundled_plugin(const Setting& name, const std::vector<
     for (const Setting& entry : Setting(document::read(pool_, file), file)["plugins"].items()) {
       if (!entry["library"]) continue;
       if (known.emplace_back(entry["name"].text()) == wanted) {
-        return {.name = wanted, .library = entry["library"].text(), .base = file.parent_path(), .place = entry.place(), .origins = {{"library", file}}};
+        return {.name = wanted,
+                .library = entry["library"].text(),
+                .base = file.parent_path(),
+                .place = entry.place(),
+                .origins = {{"library", file}}};
       }
     }
   }
   const std::string suggestion = suggest(wanted, known);
-  const std::string advice = R"(; one that is not bundled needs a profile's "library", or its library on the search path)";
-  return {.name = wanted, .place = name.place(), .if_unknown = name.place() + ": unknown plugin \"" + wanted + '"' + (suggestion.ends_with('?') ? suggestion : advice)};
+  const std::string advice =
+      R"(; one that is not bundled needs a profile's "library", or its library on the search path)";
+  return {.name = wanted,
+          .place = name.place(),
+          .if_unknown =
+              name.place() + ": unknown plugin \"" + wanted + '"' + (suggestion.ends_with('?') ? suggestion : advice)};
 }
 
 }  // namespace hoist::loader

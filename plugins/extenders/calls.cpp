@@ -97,7 +97,8 @@ Calls::~Calls() {
 }
 
 void Calls::post(const Extender& extender, const std::string& verb, std::string body, Read read, Then then) {
-  std::unique_ptr<Call> call(new Call{extender.title + ", in " + verb, std::move(body), std::move(read), std::move(then)});
+  std::unique_ptr<Call> call(
+      new Call{extender.title + ", in " + verb, std::move(body), std::move(read), std::move(then)});
   call->prepare(extender, verb);
   if (!thread_.joinable()) thread_ = std::thread([this] { work(); });
   std::unique_lock lock(lock_);
@@ -145,7 +146,8 @@ void Calls::finish(Call& call) {
   try {
     long status = 0;
     curl_easy_getinfo(call.easy.get(), CURLINFO_RESPONSE_CODE, &status);
-    if (call.code != CURLE_OK) throw std::runtime_error(call.detail[0] != '\0' ? call.detail.data() : curl_easy_strerror(call.code));
+    if (call.code != CURLE_OK)
+      throw std::runtime_error(call.detail[0] != '\0' ? call.detail.data() : curl_easy_strerror(call.code));
     if (status != 200) throw std::runtime_error("HTTP " + std::to_string(status));
     // The parser would take almost any text for YAML.
     const size_t first = call.reply.find_first_not_of(" \t\r\n");
@@ -154,7 +156,8 @@ void Calls::finish(Call& call) {
       throw std::runtime_error("the reply is not JSON");
     }
     const Value reply = is_null ? Value() : cluster_.parse_briefly(call.reply);
-    if (const std::string_view error = field(reply, "Error").text(); !error.empty()) throw std::runtime_error(std::string(error));
+    if (const std::string_view error = field(reply, "Error").text(); !error.empty())
+      throw std::runtime_error(std::string(error));
     call.read(reply);
   } catch (const std::exception& error) {
     failure = call.title + ": " + error.what();

@@ -13,8 +13,9 @@ namespace {
 std::string read_pem(const Argument& tls, const std::string& name) {
   if (const std::string_view encoded = tls[name + "Data"].string(); !encoded.empty()) {
     std::string pem(encoded.size(), '\0');
-    const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(pem.data()),
-                                     reinterpret_cast<const unsigned char*>(encoded.data()), static_cast<int>(encoded.size()));
+    const int size =
+        EVP_DecodeBlock(reinterpret_cast<unsigned char*>(pem.data()),
+                        reinterpret_cast<const unsigned char*>(encoded.data()), static_cast<int>(encoded.size()));
     if (size < 0) tls[name + "Data"].fail("is not in base64");
     return pem.substr(0, pem.find('\0'));
   }
@@ -49,13 +50,15 @@ Extender read_extender(const Argument& entry) {
                     .ignorable = entry["ignorable"].boolean(false),
                     .tls = read_tls(entry)};
   std::string& url = extender.url;
-  if (!url.starts_with("http://") && !url.starts_with("https://")) entry["urlPrefix"].fail("must start with http:// or https://");
+  if (!url.starts_with("http://") && !url.starts_with("https://"))
+    entry["urlPrefix"].fail("must start with http:// or https://");
   const size_t host = url.find("//") + 2;
   const size_t at = url.substr(0, url.find('/', host)).rfind('@');
   url.erase(std::max(host, url.find_last_not_of('/') + 1));
   extender.title = "extender " + (at == std::string::npos ? url : url.substr(0, host) + url.substr(at + 1));
   if (extender.timeout == 0) extender.timeout = 5 * second;
-  if (!extender.prioritize_verb.empty() && extender.weight == 0) entry["weight"].fail("must be above 0 with a prioritizeVerb");
+  if (!extender.prioritize_verb.empty() && extender.weight == 0)
+    entry["weight"].fail("must be above 0 with a prioritizeVerb");
   for (const Argument& resource : entry["managedResources"].items()) {
     resource.only({"name", "ignoredByScheduler"})["ignoredByScheduler"].boolean(false);
     extender.resources.insert(resource["name"].required().string());
@@ -82,7 +85,8 @@ std::vector<Extender> read_extenders(const Argument& list) {
   bool one_binds = false;
   for (const Argument& entry : list.items()) {
     const Extender& extender = extenders.emplace_back(read_extender(entry));
-    if (!extender.bind_verb.empty() && std::exchange(one_binds, true)) entry["bindVerb"].fail("only one extender may bind");
+    if (!extender.bind_verb.empty() && std::exchange(one_binds, true))
+      entry["bindVerb"].fail("only one extender may bind");
     for (const std::string_view name : extender.resources) {
       if (!managed.insert(name).second) entry["managedResources"].fail("another extender manages " + std::string(name));
     }

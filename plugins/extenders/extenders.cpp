@@ -5,8 +5,8 @@
 
 namespace hoist::extenders {
 
-/// kube-scheduler's extender protocol. No call blocks the scheduler on a live cluster, so a slow extender delays only the
-/// pods that it is interested in.
+/// kube-scheduler's extender protocol. No call blocks the scheduler on a live cluster, so a slow extender delays only
+/// the pods that it is interested in.
 class Extenders {
  public:
   static constexpr auto description = "Calls scheduler extenders over HTTP, as kube-scheduler does.";
@@ -31,7 +31,8 @@ class Extenders {
   Skip skips(const Shape& shape) const {
     const bool calls = cluster_.may_call_out();
     const bool chooses = first_with(shape, &Extender::filter_verb) || first_with(shape, &Extender::prioritize_verb);
-    return skip_if(calls || shape.extenders.empty(), Skip::pre_filter) | skip_if(!calls || !chooses, Skip::choose_nodes) |
+    return skip_if(calls || shape.extenders.empty(), Skip::pre_filter) |
+           skip_if(!calls || !chooses, Skip::choose_nodes) |
            skip_if(!calls || !first_with(shape, &Extender::preempt_verb), Skip::post_filter) |
            skip_if(cluster_.role() == Role::offline || !first_with(shape, &Extender::bind_verb), Skip::commit);
   }
@@ -42,7 +43,8 @@ class Extenders {
     if (warned_of_.size() > most_named || !warned_of_.emplace(pod.name_space(), pod.name()).second) return {};
     const std::string name = std::string(pod.name_space().text()).append("/").append(pod.name().text());
     cluster_.warn((warned_of_.size() > most_named ? "further pods are" : "pod " + name + " is") + " judged without " +
-                  shape.extenders.front()->title + ", which may decide otherwise; --call-out asks it, side effects and all");
+                  shape.extenders.front()->title +
+                  ", which may decide otherwise; --call-out asks it, side effects and all");
     return {};
   }
 
@@ -64,15 +66,20 @@ class Extenders {
     const std::string arguments = R"({"PodName":)" + to_json(pod.name()) + R"(,"PodNamespace":)" +
                                   to_json(pod.name_space()) + R"(,"PodUID":)" + json_string(objects_.uid(pod)) +
                                   R"(,"Node":)" + to_json(cluster_.name(node)) + '}';
-    calls_.post(extender, extender.bind_verb, arguments, [](Value /*reply*/) {},
-                [this, answer, &extender](const std::string& failure) {
-                  if (!failure.empty() && extender.ignorable) calls_.ignore(extender, failure);
-                  *answer = failure.empty() ? Permit::allow() : extender.ignorable ? Permit::hand_back() : Permit::deny(failure);
-                });
+    calls_.post(
+        extender, extender.bind_verb, arguments, [](Value /*reply*/) {},
+        [this, answer, &extender](const std::string& failure) {
+          if (!failure.empty() && extender.ignorable) calls_.ignore(extender, failure);
+          *answer = failure.empty()      ? Permit::allow()
+                    : extender.ignorable ? Permit::hand_back()
+                                         : Permit::deny(failure);
+        });
     return *answer;
   }
   void post_bind(PodState pod, const Shape& /*shape*/, NodeId /*node*/) { bindings_.erase(pod.id()); }
-  void unreserve(PodState pod, const Shape& /*shape*/, NodeId /*node*/, std::string_view /*cause*/) { bindings_.erase(pod.id()); }
+  void unreserve(PodState pod, const Shape& /*shape*/, NodeId /*node*/, std::string_view /*cause*/) {
+    bindings_.erase(pod.id());
+  }
 
   void on_node(NodeId node, Value fields) { objects_.on_node(node, fields); }
   void on_pod(const PodEvent& event, const Shape& shape) { victims_.on_pod(event, shape); }
@@ -82,7 +89,8 @@ class Extenders {
 
  private:
   static const Extender* first_with(const Shape& shape, std::string Extender::*verb) {
-    const auto found = std::ranges::find_if(shape.extenders, [verb](const Extender* each) { return !(each->*verb).empty(); });
+    const auto found =
+        std::ranges::find_if(shape.extenders, [verb](const Extender* each) { return !(each->*verb).empty(); });
     return found != shape.extenders.end() ? *found : nullptr;
   }
 

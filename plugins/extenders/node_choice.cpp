@@ -6,10 +6,12 @@ void NodeChoice::choose(PodState pod, const Shape& shape, Shortlist shortlist) {
   Shared& inquiry = inquiries_[pod.id()];
   if (!inquiry || inquiry->pod != PodKey(pod) || (inquiry->answered && is_outdated(*inquiry, shortlist.nodes()))) {
     inquiry.reset();
-    if (const Extender* busy = turns_.take(pod, shape)) return shortlist.postpone("waiting for its turn at " + busy->title);
+    if (const Extender* busy = turns_.take(pod, shape))
+      return shortlist.postpone("waiting for its turn at " + busy->title);
     Names offered;
     shortlist.nodes().for_each([&](NodeId node) { offered.emplace(cluster_.name(node).text(), node); });
-    inquiry = std::make_shared<Inquiry>(Inquiry{PodKey(pod), shape, objects_.pod(pod, shape.fields), std::move(offered)});
+    inquiry =
+        std::make_shared<Inquiry>(Inquiry{PodKey(pod), shape, objects_.pod(pod, shape.fields), std::move(offered)});
     filter(inquiry, 0);
   }
   inquiry->was_postponed = !inquiry->answered;
@@ -80,7 +82,8 @@ void NodeChoice::read_filter(Inquiry& inquiry, const Extender& extender, Value r
   Names kept;
   const auto keep = [&](Value name) {
     const auto node = inquiry.left.find(name.text());
-    if (node == inquiry.left.end()) throw std::runtime_error("it returned the node " + to_json(name) + ", which it was not offered");
+    if (node == inquiry.left.end())
+      throw std::runtime_error("it returned the node " + to_json(name) + ", which it was not offered");
     kept.insert(*node);
   };
   if (const Value names = field(reply, "NodeNames"); names && extender.takes_names) {
@@ -88,8 +91,8 @@ void NodeChoice::read_filter(Inquiry& inquiry, const Extender& extender, Value r
   } else {
     for (const Value node : field(field(reply, "Nodes"), "items").items()) keep(field(field(node, "metadata"), "name"));
   }
-  for (const auto& [key, eviction] : {std::pair("FailedNodes", Eviction::may_help),
-                                      std::pair("FailedAndUnresolvableNodes", Eviction::cannot_help)}) {
+  for (const auto& [key, eviction] :
+       {std::pair("FailedNodes", Eviction::may_help), std::pair("FailedAndUnresolvableNodes", Eviction::cannot_help)}) {
     for (const auto [name, reason] : field(reply, key).members()) {
       inquiry.refusals.insert_or_assign(std::string(name.text()), Refusal{std::string(reason.text()), eviction});
     }

@@ -36,8 +36,8 @@ class Objects {
  public:
   Objects(Setup& setup, const std::vector<Extender>& extenders) : cluster_(setup.cluster()) {
     // Not the status or the resourceVersion, which the scheduler's own writes change.
-    setup.declare_pod_fields({"metadata.labels", "metadata.annotations", "metadata.ownerReferences",
-                              "metadata.generateName", "spec"});
+    setup.declare_pod_fields(
+        {"metadata.labels", "metadata.annotations", "metadata.ownerReferences", "metadata.generateName", "spec"});
     for (const Extender& each : extenders) {
       if (each.takes_names || (each.filter_verb.empty() && each.prioritize_verb.empty())) continue;
       setup.declare_node_fields({"metadata.uid", "metadata.labels", "metadata.annotations", "spec", "status"});

@@ -24,24 +24,33 @@ void VictimChoice::post_filter(PodState pod, const Shape& shape, Trial trial, Pr
   if (inquiry && inquiry->pod != PodKey(pod)) inquiry.reset();
   if (proposal.wants_note) {
     proposal.is_final = !find_candidates(pod, trial).empty();
-    if (proposal.is_final) proposal.note = "preemption: an extender has yet to agree to any victims.";
+    const bool failed = inquiry && inquiry->is_used && !inquiry->failure.empty();
+    if (proposal.is_final)
+      proposal.note = "preemption: " + (failed ? inquiry->failure : "no extender has agreed to any victims") + '.';
     return;
   }
 
-  if (!inquiry) {
+  if (!inquiry || inquiry->is_used) {
     Candidates candidates = find_candidates(pod, trial);
     if (candidates.empty()) return;
-    inquiry = std::make_shared<Inquiry>(Inquiry{PodKey(pod), shape, objects_.pod(pod, shape.fields), std::move(candidates)});
+    inquiry =
+        std::make_shared<Inquiry>(Inquiry{PodKey(pod), shape, objects_.pod(pod, shape.fields), std::move(candidates)});
     ask(inquiry, 0);
   }
   proposal.is_final = true;
   inquiry->was_left_pending = !inquiry->answered;
   if (!inquiry->answered) return;
-  const Shared answered = std::exchange(inquiry, {});
-  if (!answered->failure.empty()) throw std::runtime_error(answered->failure);
-  propose(*answered, trial, proposal);
+  inquiry->is_used = true;
+  if (!inquiry->failure.empty()) {
+    // As in kube-scheduler, the pod counts as unschedulable. No change to the cluster will show that the failure is
+    // over.
+    if (cluster_.role() != Role::offline) cluster_.wake(pod.id(), cluster_.now() + 10 * second);
+    return;
+  }
+  propose(*inquiry, trial, proposal);
   const auto is_current = [this](const auto& entry) { return still_runs(entry.second); };
-  if (proposal.steps.empty() && !std::ranges::all_of(answered->candidates, is_current)) cluster_.wake(pod.id());
+  if (proposal.steps.empty() && !std::ranges::all_of(inquiry->candidates, is_current)) cluster_.wake(pod.id());
+  inquiry.reset();
 }
 
 bool VictimChoice::awaits_victims(PodState pod, Trial trial) const {
@@ -107,10 +116,12 @@ void VictimChoice::read(Inquiry& inquiry, const Extender& extender, Value reply)
   Candidates revised;
   for (const auto [name, victims] : field(reply, "NodeNameToMetaVictims").members()) {
     const auto offered = inquiry.candidates.find(name.text());
-    if (offered == inquiry.candidates.end()) throw std::runtime_error("it returned the node " + to_json(name) + ", which it was not offered");
+    if (offered == inquiry.candidates.end())
+      throw std::runtime_error("it returned the node " + to_json(name) + ", which it was not offered");
     Candidate candidate{offered->second.node, {}, field(victims, "NumPDBViolations").integer().value_or(0)};
     std::map<std::string, PodKey, std::less<>> known;
-    for (const PodId pod : cluster_.pods_on(candidate.node)) known.emplace(objects_.uid(cluster_.pod(pod)), cluster_.pod(pod));
+    for (const PodId pod : cluster_.pods_on(candidate.node))
+      known.emplace(objects_.uid(cluster_.pod(pod)), cluster_.pod(pod));
     // A job that goes whole has victims on other nodes too.
     for (const PodKey pod : offered->second.victims) {
       if (pod.exists(cluster_)) known.emplace(objects_.uid(cluster_.pod(pod.id)), pod);

@@ -16,7 +16,6 @@ class VictimChoice {
   VictimChoice(Setup& setup, Calls& calls, const Objects& objects)
       : cluster_(setup.cluster()), calls_(calls), objects_(objects), budgets_(setup) {}
 
-  /// Throws the failure of an extender that is not ignorable.
   void post_filter(PodState pod, const Shape& shape, Trial trial, Proposal& proposal);
   void on_object(const ObjectEvent& object) { budgets_.on_object(object); }
   void on_pod(const PodEvent& event, const Shape& shape) {
@@ -38,6 +37,7 @@ class VictimChoice {
     Candidates candidates;
     std::string failure{};
     bool answered = false;
+    bool is_used = false;  ///< it is kept only for its failure, which goes into the pod's message
     bool was_left_pending = false;
   };
   using Shared = std::shared_ptr<Inquiry>;

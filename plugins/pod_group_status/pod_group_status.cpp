@@ -154,7 +154,8 @@ class PodGroupStatus {
   void request(Group& target, std::string patch) const {
     if (patch == target.requested_patch) return;
     target.requested_patch = std::move(patch);
-    writes_.keep({.object = {volcano_api, "PodGroup", target.space.text(), target.name.text()}, .body = target.requested_patch});
+    writes_.keep(
+        {.object = {volcano_api, "PodGroup", target.space.text(), target.name.text()}, .body = target.requested_patch});
   }
 
   Cluster cluster_;

@@ -62,7 +62,9 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(body.encode())
 
     def reply(self, verb, arguments, answer):
-        if answer in (failures := {"500": (500, "{}"), "garbage": (200, "<html>"), "error": (200, '{"error": "no luck"}')}):
+        if answer in (
+            failures := {"500": (500, "{}"), "garbage": (200, "<html>"), "error": (200, '{"error": "no luck"}')}
+        ):
             return failures[answer]
         if verb == "bind":
             self.server.bind(arguments)

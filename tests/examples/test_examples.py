@@ -14,11 +14,11 @@ SEATS = "example.com/licence-seats"
 
 
 class Examples(HoistTest):
-    def without_and_with(self, name):
+    def without_and_with(self, name, unwanted=("failed", "warning")):
         cluster = ("-f", ROOT / "examples" / name / "cluster.yaml")
         profile = ("--profile", BUILDS / name / "profile.json")
         check = self.json("plugin", "check", BUILDS / name / f"lib{name}.so", *profile, *cluster, "--max-cost", "1e9")
-        self.assertEqual([row for row in check["checks"] if row["status"] in ("failed", "warning")], [])
+        self.assertEqual([row for row in check["checks"] if row["status"] in unwanted], [])
         return self.json("schedule", *cluster), self.json("schedule", *cluster, *profile)
 
     def test_min_generation(self):
@@ -57,9 +57,12 @@ class Examples(HoistTest):
         self.assertIn("max of cpu", pending(after)["default/second"])
 
     def test_approval(self):
-        before, after = self.without_and_with("approval")
+        # The check renames pods, so no Approval is about any of them, and it warns that none was refused.
+        before, after = self.without_and_with("approval", unwanted=["failed"])
         self.assertEqual((len(placed(before)), list(pending(after))), (3, ["default/denied"]))
-        self.assertRegex("".join(after["warnings"]), "^pod default/undecided counts as placed, but its binding would wait")
+        self.assertRegex(
+            "".join(after["warnings"]), "^pod default/undecided counts as placed, but its binding would wait"
+        )
 
     def test_licences(self):
         before, after = self.without_and_with("licences")

@@ -112,7 +112,13 @@ def shared_plane():
 
 def isolated_environment(folder):
     """Nothing in it leads to a cluster or a proxy that the test did not start."""
-    return {"PATH": os.environ["PATH"], "HOME": str(folder), "TMPDIR": str(folder), "KUBECONFIG": "", "KUBERNETES_SERVICE_HOST": ""}
+    return {
+        "PATH": os.environ["PATH"],
+        "HOME": str(folder),
+        "TMPDIR": str(folder),
+        "KUBECONFIG": "",
+        "KUBERNETES_SERVICE_HOST": "",
+    }
 
 
 def kubeconfig(cluster, user):
@@ -128,6 +134,7 @@ class Replica:
     """One `hoist serve`, which listens on a port of its own. `command` replaces the start of its command line."""
 
     def __init__(self, folder, config, arguments, env=None, command=(HOIST, "serve", "--listen=0")):
+        self.may_exit_with = ()
         self._log = config.with_suffix(".log")
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
@@ -146,7 +153,8 @@ class Replica:
 
     def get(self, path):
         """(status, text)."""
-        address = self.wait_for_log(r"listening on (\S+)")
+        self.wait_for_log("listening on ")
+        address = re.findall(r"listening on (\S+)", self.log)[-1]  # a restart takes a new port
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
             with opener.open(f"http://{address}{path}", timeout=20) as reply:
@@ -205,7 +213,7 @@ class LiveTest(HoistTest):
 
     def _retire(self, replica):
         replica.kill()
-        self.assertIn(replica.process.returncode, (0, 1, -9), replica.log)
+        self.assertIn(replica.process.returncode, (0, 1, -9, *replica.may_exit_with), replica.log)
         self.assertNotIn(self.plane.token, replica.log)
 
     def create(self, *objects):

@@ -58,7 +58,11 @@ class ExtenderTest(LiveTest):
 
     def bind(self, arguments):
         metadata = {"name": arguments["PodName"], "uid": arguments["PodUID"]}
-        self.plane.call("POST", f"{PODS}/{arguments['PodName']}/binding", {"metadata": metadata, "target": {"name": arguments["Node"]}})
+        self.plane.call(
+            "POST",
+            f"{PODS}/{arguments['PodName']}/binding",
+            {"metadata": metadata, "target": {"name": arguments["Node"]}},
+        )
 
     def settings(self, *extenders):
         return {"extenders": extenders, "profiles": [{"schedulerName": "hoist"}]}
@@ -104,7 +108,10 @@ class AgainstKubeScheduler(ExtenderTest):
             time.sleep(3)  # both schedulers report a preemptor as unschedulable before they nominate it
         result = {"node": self.eventually(outcome, f"an outcome for {name}"), "calls": {}}
         for _, extender, verb, arguments in list(self.mock.calls):
-            if made["metadata"]["uid"] in (arguments.get("PodUID"), arguments.get("Pod", {}).get("metadata", {}).get("uid")):
+            if made["metadata"]["uid"] in (
+                arguments.get("PodUID"),
+                arguments.get("Pod", {}).get("metadata", {}).get("uid"),
+            ):
                 result["calls"].setdefault((extender, verb), outline(arguments))
         result["filters"] = [extender for extender, verb in result["calls"] if verb == "filter"]
         self.delete_pod(name)
@@ -113,7 +120,9 @@ class AgainstKubeScheduler(ExtenderTest):
     def test_filter_prioritize_and_bind(self):
         nodes = self.compare(lambda: {name: self.run_pod(name, *case) for name, case in CASES.items()})
         self.assertEqual([nodes[name] for name in CASES][:7], ["a", "a", "b", "c", "c", "c", "Unschedulable"])
-        self.assertEqual({nodes[name] for name in ("stranger", "filter-500", "filter-timeout", "bind-error")}, {"SchedulerError"})
+        self.assertEqual(
+            {nodes[name] for name in ("stranger", "filter-500", "filter-timeout", "bind-error")}, {"SchedulerError"}
+        )
 
     def test_the_scheduler_binds_if_an_ignorable_extender_cannot(self):
         nodes = self.compare(lambda: {"p": self.run_pod("p", "names", {"bind": "error"})}, binder_is_ignorable=True)
@@ -131,15 +140,26 @@ class AgainstKubeScheduler(ExtenderTest):
             return result
 
         nodes = self.compare(lambda: {name: preempt(name, case) for name, case in PREEMPTORS.items()})
-        self.assertEqual([nodes[name] for name in ("by-name", "whole", "no-opinion", "ignored-error")], ["c", "b", "a", "a"])
+        self.assertEqual(
+            [nodes[name] for name in ("by-name", "whole", "no-opinion", "ignored-error")], ["c", "b", "a", "a"]
+        )
 
 
 class Load(ExtenderTest):
     def test_a_slow_extender_delays_only_its_own_pods(self):
-        self.start_hoist(self.settings(self.mock.entry("slow", httpTimeout="60s"), self.mock.entry("quick", bindVerb="bind")))
+        self.start_hoist(
+            self.settings(self.mock.entry("slow", httpTimeout="60s"), self.mock.entry("quick", bindVerb="bind"))
+        )
         self.create(extended("first", "slow", "10m", {"filter": "slow"}, schedulerName="hoist"))
         self.eventually(lambda: self.mock.calls, "the first call")
-        self.create(*(extended(f"{kind}-{i}", kind, "10m", schedulerName="hoist") for kind in ("slow", "quick") for i in range(30)), pod("plain"))
+        self.create(
+            *(
+                extended(f"{kind}-{i}", kind, "10m", schedulerName="hoist")
+                for kind in ("slow", "quick")
+                for i in range(30)
+            ),
+            pod("plain"),
+        )
         self.eventually(lambda: len(self.bindings()) == 31, "the other pods")
         self.assertEqual([call[0] for call in self.mock.calls if call[1] == "slow"], ["first"])
         self.assertEqual(self.condition("first"), {})

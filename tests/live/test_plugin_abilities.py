@@ -21,7 +21,9 @@ class AbilityTest(LiveTest):
         if status:
             patch = [{"op": "add", "path": "/spec/versions/0/subresources", "value": {"status": {}}}]
             self.plane.kubectl("patch", "crd", name, "--type=json", "-p", json.dumps(patch))
-            self.eventually(lambda: f"{plural}/status" in str(self.plane.call("GET", f"/apis/{api_version}")), "the subresource")
+            self.eventually(
+                lambda: f"{plural}/status" in str(self.plane.call("GET", f"/apis/{api_version}")), "the subresource"
+            )
 
     def find(self, path):
         try:
@@ -40,7 +42,9 @@ class Examples(AbilityTest):
 
     def start(self, example, profile=None, **options):
         self.plane.kubectl("apply", "-f", ROOT / "examples" / example / "rbac.yaml")
-        return self.serve("--scheduler-name=hoist", "--profile", profile or BUILD / "examples" / example / "profile.json", **options)
+        return self.serve(
+            "--scheduler-name=hoist", "--profile", profile or BUILD / "examples" / example / "profile.json", **options
+        )
 
     def test_load_aware_polls_node_metrics_and_outlasts_their_server(self):
         metrics = []
@@ -52,7 +56,12 @@ class Examples(AbilityTest):
                 return exchange.answer(503)
             kinds = [{"name": "nodes", "kind": "NodeMetrics", "namespaced": False, "verbs": ["get", "list"]}]
             listed = {"kind": "NodeMetricsList", "metadata": {}, "items": metrics}
-            return exchange.answer(200, json.dumps(listed if "/nodes" in exchange.path else {"kind": "APIResourceList", "resources": kinds}).encode())
+            return exchange.answer(
+                200,
+                json.dumps(
+                    listed if "/nodes" in exchange.path else {"kind": "APIResourceList", "resources": kinds}
+                ).encode(),
+            )
 
         proxy = self.proxy(metrics_server)
         self.create(*self.objects("load_aware", "Node"), pod("early"))
@@ -71,7 +80,9 @@ class Examples(AbilityTest):
 
     def test_load_aware_follows_a_source_which_a_snapshot_keeps(self):
         sources = [{"name": "load", "file": "load.json", "period": "100ms"}]
-        profile = self.write("p.json", {"extends": str(BUILD / "examples/load_aware/from-source.json"), "sources": sources})
+        profile = self.write(
+            "p.json", {"extends": str(BUILD / "examples/load_aware/from-source.json"), "sources": sources}
+        )
         self.write("load.json", {"a": "4"})
         self.create(node("a"), pod("p"))
         replica = self.start("load_aware", profile)
@@ -108,7 +119,9 @@ class Examples(AbilityTest):
         path = "/apis/scheduling.x-k8s.io/v1alpha1/elasticquotas"
 
         def used():
-            return [quota.get("status", {}).get("used", {}).get("cpu") for quota in self.plane.call("GET", path)["items"]]
+            return [
+                quota.get("status", {}).get("used", {}).get("cpu") for quota in self.plane.call("GET", path)["items"]
+            ]
 
         self.eventually(lambda: used() == ["3000m", "4000m"], "the quotas' status")
 
@@ -125,12 +138,17 @@ class Examples(AbilityTest):
         first.kill()
 
         entry = {"name": "Approval", "args": {"timeout": "4s"}}
-        self.start("approval", self.write("p.json", {"extends": str(BUILD / "examples/approval/profile.json"), "plugins": [entry]})).wait_for_log("scheduling\n")
+        self.start(
+            "approval",
+            self.write("p.json", {"extends": str(BUILD / "examples/approval/profile.json"), "plugins": [entry]}),
+        ).wait_for_log("scheduling\n")
         for name in "approved", "denied":
             self.plane.call("PATCH", f"{APPROVALS}/{name}", {"spec": {"decision": name.title()}})
         self.assertEqual(self.node_of("approved"), "worker")
         self.eventually(lambda: self.find(f"{APPROVALS}/approved").get("status") == {"bound": True}, "the status")
-        self.eventually(lambda: "Approved" in [event["reason"] for event in self.events(approved["metadata"]["uid"])], "the event")
+        self.eventually(
+            lambda: "Approved" in [event["reason"] for event in self.events(approved["metadata"]["uid"])], "the event"
+        )
         self.wait_for_refusal("denied", "1 node(s) were not approved")
         self.assertNotIn("nominatedNodeName", self.get_pod("denied")["status"])
         self.replicas[1].wait_for_log("undecided is not bound to worker: gave up waiting for plugin Approval")
@@ -141,7 +159,9 @@ class Plugins(AbilityTest):
     def start(self, plugin, *arguments):
         entry = {"name": plugin, "library": str(BUILD / "tests/sdk/libsdk_samples.so")}
         profile = self.write("profile.json", {"name": "hoist", "extends": "default", "plugins": [entry]})
-        return self.serve("--profile", profile, *arguments, user={"token": self.plane.headers()["Authorization"].split()[1]})
+        return self.serve(
+            "--profile", profile, *arguments, user={"token": self.plane.headers()["Authorization"].split()[1]}
+        )
 
     def test_writes_go_in_order_and_each_binding_ends_in_one_call(self):
         self.install("example.com/v1", "Pool", "pools", "Cluster", status=True)
@@ -153,8 +173,12 @@ class Plugins(AbilityTest):
 
         self.plane.call("PATCH", f"{POOLS}/lab", {"spec": {"stale": None}})
         self.wait_for_refusal("doomed", "waiting for plugin Writing: the pool is not ready")
-        self.assertEqual([self.find(f"{POOLS}/lab")[part] for part in ("spec", "status")], [{"first": 1}, {"second": 2, "third": 3}])
-        self.assertEqual((self.find(f"{POOLS}/doomed")["spec"], self.condition("doomed", "Seen")["status"]), ({"made": True}, "True"))
+        self.assertEqual(
+            [self.find(f"{POOLS}/lab")[part] for part in ("spec", "status")], [{"first": 1}, {"second": 2, "third": 3}]
+        )
+        self.assertEqual(
+            (self.find(f"{POOLS}/doomed")["spec"], self.condition("doomed", "Seen")["status"]), ({"made": True}, "True")
+        )
         self.plane.call("DELETE", f"{PODS}/doomed")
         self.eventually(lambda: not self.find(f"{POOLS}/doomed"), "Unreserve's deletion")
 
@@ -164,8 +188,16 @@ class Plugins(AbilityTest):
         replica.wait_for_log("reloaded")
         self.plane.call("PATCH", f"{POOLS}/lab", {"spec": {"ready": True}})
         self.assertEqual(self.node_of("lucky"), "a")
-        self.eventually(lambda: replica.metric("scheduler_schedule_attempts_total", result="scheduled"), "the end of the binding")
-        self.assertEqual([replica.log.count(f"Writing: {line}") for line in ("unreserved doomed: the pod was deleted", "bound lucky")], [1, 1])
+        self.eventually(
+            lambda: replica.metric("scheduler_schedule_attempts_total", result="scheduled"), "the end of the binding"
+        )
+        self.assertEqual(
+            [
+                replica.log.count(f"Writing: {line}")
+                for line in ("unreserved doomed: the pod was deleted", "bound lucky")
+            ],
+            [1, 1],
+        )
 
     def test_a_plugin_knows_its_role_and_what_is_news(self):
         self.create(node("a"), pod("old", on="a"))

@@ -11,7 +11,9 @@ from rig import LEASES, LiveTest, pod
 
 
 def marked(name, on=None, **faults):
-    return pod(name, "10m", on=on, metadata={"annotations": {f"example.com/{call}": how for call, how in faults.items()}})
+    return pod(
+        name, "10m", on=on, metadata={"annotations": {f"example.com/{call}": how for call, how in faults.items()}}
+    )
 
 
 class PluginFaults(LiveTest):
@@ -39,7 +41,9 @@ class PluginFaults(LiveTest):
         self.assert_it_schedules_with_the_rule("before")
         holder = self.holder()
         self.create(marked("crasher", filter="crash"), marked("hanger", apply="hang"), marked("late", on_pod="abort"))
-        self.wait_for_refusal("crasher", "plugin Unsound crashed (Segmentation fault) in filter, for pod default/crasher")
+        self.wait_for_refusal(
+            "crasher", "plugin Unsound crashed (Segmentation fault) in filter, for pod default/crasher"
+        )
         condition = self.wait_for_refusal("hanger", "plugin Unsound did not return within 2 s in apply")
         self.wait_for_refusal("late", "in on_pod")
         self.assert_it_schedules_with_the_rule("after")
@@ -75,10 +79,10 @@ class PluginFaults(LiveTest):
     def test_it_does_not_restart_without_end(self):
         self.create(marked("running", on="a", on_pod="crash"), pod("waiting"))
         replica = self.serve(*self.profile())
+        replica.may_exit_with = (3,)
         self.assertEqual(replica.process.wait(60), 3)
         self.assertRegex(replica.log, "giving up after 4 restarts.*in on_pod, for pod default/running")
         self.assertNotIn("waiting", self.bindings())
-        replica.process.returncode = 0
 
     def test_libraries_stay_mapped_and_on_disk(self):
         replica = self.serve(*self.profile(detach=True))

@@ -13,7 +13,8 @@ struct Fractional {
 /// Declares the pod's fields that its argument lists.
 struct Declaring {
   explicit Declaring(hoist::Setup& setup) {
-    for (const hoist::Argument& path : setup.argument("paths", "Of a pod.").items()) setup.declare_pod_fields({path.string()});
+    for (const hoist::Argument& path : setup.argument("paths", "Of a pod.").items())
+      setup.declare_pod_fields({path.string()});
     const hoist::Argument notes = setup.input_text("notes");
     if (notes) setup.cluster().info("the notes say " + std::string(notes.string()));
   }
@@ -31,7 +32,8 @@ struct Threaded {
   }
   void on_callback() {
     called = cluster.parse_briefly(R"({"open": true})")["open"].is_true();
-    cluster.info(std::string("called back as ") + std::array{"offline", "standby", "leader"}.at(static_cast<size_t>(cluster.role())));
+    cluster.info(std::string("called back as ") +
+                 std::array{"offline", "standby", "leader"}.at(static_cast<size_t>(cluster.role())));
     cluster.wake_refused();
   }
   void on_pod(const hoist::PodEvent& event, hoist::Pod /*pod*/) const {
@@ -56,14 +58,21 @@ struct Writing {
     using Verb = hoist::Write::Verb;
     const hoist::Reference pool{"example.com/v1", "Pool", "", "lab"};
     const std::string_view version = lab["spec"]["stale"].is_true() ? "1" : lab["metadata"]["resourceVersion"].text();
-    binding.write({.object = pool, .body = R"({"spec": {"first": 1}, "status": {"second": 2}})", .resource_version = version});
-    binding.write({Verb::json_patch, pool, R"([{"op": "add", "path": "/status/third", "value": 3}])", "status", {}, version});
+    binding.write(
+        {.object = pool, .body = R"({"spec": {"first": 1}, "status": {"second": 2}})", .resource_version = version});
+    binding.write(
+        {Verb::json_patch, pool, R"([{"op": "add", "path": "/status/third", "value": 3}])", "status", {}, version});
+    binding.write({.object = {"example.com/v1", "Pool", "", "absent"}, .body = "{}", .if_exists = true});
     binding.write({Verb::create, {"example.com/v1", "Pool", "", pod.name().text()}, R"({"spec": {"made": true}})"});
-    binding.write({Verb::strategic_patch, {"v1", "Pod", "default", pod.name().text()},
-                   R"({"status": {"conditions": [{"type": "Seen", "status": "True"}]}})", "status", cluster.uid(pod.id())});
+    binding.write({Verb::strategic_patch,
+                   {"v1", "Pod", "default", pod.name().text()},
+                   R"({"status": {"conditions": [{"type": "Seen", "status": "True"}]}})",
+                   "status",
+                   cluster.uid(pod.id())});
   }
   hoist::Permit ready_to_bind(hoist::PodState /*pod*/, hoist::Pod /*shape*/, hoist::Node /*node*/) const {
-    return lab["spec"]["ready"].is_true() ? hoist::Permit::allow() : hoist::Permit::wait("the pool is not ready", 60 * hoist::second);
+    return lab["spec"]["ready"].is_true() ? hoist::Permit::allow()
+                                          : hoist::Permit::wait("the pool is not ready", 60 * hoist::second);
   }
   void post_bind(hoist::PodState pod, hoist::Pod /*shape*/, hoist::Node /*node*/) const {
     cluster.info("bound " + std::string(pod.name().text()));

@@ -32,9 +32,14 @@ class Extenders(HoistTest):
 
     def test_each_pod_gets_its_own_answer_with_any_number_of_workers(self):
         pods = [extended(f"p{i}", "x", "100m", {"prioritize": "abc"[i % 3]}) for i in range(12)]
-        pods += [extended("refused", "x", answers={"filter": "none"}), extended("failed", "x", answers={"filter": "error"})]
+        pods += [
+            extended("refused", "x", answers={"filter": "none"}),
+            extended("failed", "x", answers={"filter": "error"}),
+        ]
         for workers in 1, 3:
-            result = self.schedule([*NODES, *pods], *self.profile(self.mock.entry("x")), "--call-out", "--workers", workers)
+            result = self.schedule(
+                [*NODES, *pods], *self.profile(self.mock.entry("x")), "--call-out", "--workers", workers
+            )
             self.assertEqual(placed(result), {f"default/p{i}": "abc"[i % 3] for i in range(12)})
             self.assertIn("0/3 nodes are available: 3 the mock said no.", pending(result)["default/refused"])
             self.assertIn("/x, in filter: no luck", pending(result)["default/failed"])
@@ -46,13 +51,17 @@ class Extenders(HoistTest):
         result = self.schedule(objects, *self.profile(self.mock.entry("x")), "--call-out")
         self.assertEqual([(row["node"], row["victims"]) for row in result["placements"]], [("c", ["default/on-c"])])
         never = [{"plugins": {"postFilter": {"disabled": [{"name": "*"}]}}}]
-        self.assertEqual(placed(self.schedule(objects, *self.profile(self.mock.entry("x"), profiles=never), "--call-out")), {})
+        self.assertEqual(
+            placed(self.schedule(objects, *self.profile(self.mock.entry("x"), profiles=never), "--call-out")), {}
+        )
 
     def test_a_gang_is_not_placed_behind_its_back(self):
         group = resource("scheduling.x-k8s.io/v1alpha1", "PodGroup", "team", spec={"minMember": 2})
         members = [extended(name, "x", labels={"scheduling.x-k8s.io/pod-group": "team"}) for name in "pq"]
         gangs = [{"plugins": {"multiPoint": {"enabled": [{"name": "Coscheduling"}]}}}]
-        result = self.schedule([*NODES, group, *members], *self.profile(self.mock.entry("x"), profiles=gangs), "--call-out")
+        result = self.schedule(
+            [*NODES, group, *members], *self.profile(self.mock.entry("x"), profiles=gangs), "--call-out"
+        )
         self.assertEqual(placed(result), {})
         self.assertIn("plugin Extenders chooses the node of each pod by itself", pending(result)["default/p"])
 
@@ -71,7 +80,9 @@ class Extenders(HoistTest):
             ({"enableHTTPS": True, "tlsConfig": {"caData": authority, "serverName": "mock"}}, True),
         ]:
             with self.subTest(settings):
-                result = self.schedule([NODES[0], extended("p", "x")], *self.profile(mock.entry("x", **settings)), "--call-out")
+                result = self.schedule(
+                    [NODES[0], extended("p", "x")], *self.profile(mock.entry("x", **settings)), "--call-out"
+                )
                 self.assertEqual(bool(placed(result)), trusted, pending(result))
 
     def test_bad_settings_are_refused(self):

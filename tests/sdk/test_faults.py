@@ -33,7 +33,12 @@ class Faults(HoistTest):
 
     def test_in_every_command_and_worker(self):
         bad = [marked(pod("bad"), filter="crash")]
-        for command, *arguments in [["explain"], ["replay"], ["compare", "--profile=spread"], ["schedule", "--workers=3"]]:
+        for command, *arguments in [
+            ["explain"],
+            ["replay"],
+            ["compare", "--profile=spread"],
+            ["schedule", "--workers=3"],
+        ]:
             with self.subTest(command):
                 self.assertRegex(self.last_words(bad, *arguments, command=command), "in filter.*, for pod default/bad$")
 
@@ -45,7 +50,9 @@ class Faults(HoistTest):
 
 class Mistakes(HoistTest):
     def warnings(self, name, *arguments, **entry):
-        profile = self.write("p.json", {"extends": "default", "plugins": [{"name": name, "library": str(SAMPLES), **entry}]})
+        profile = self.write(
+            "p.json", {"extends": "default", "plugins": [{"name": name, "library": str(SAMPLES), **entry}]}
+        )
         result = self.schedule([node("a"), pod("p")], "--profile", profile, *arguments)
         self.assertEqual(placed(result), {"default/p": "a"})
         return "\n".join(result["warnings"])
@@ -70,7 +77,13 @@ class Mistakes(HoistTest):
             ("labels.app", '"labels" is not a field there'),
         ]:
             self.assertIn(fragment, self.warnings("Declaring", args={"paths": [path]}))
-        real = ["requests.cpu", "spec.hostIPC", "spec.containers.env.name", "spec.volumes.csi.driver", "status.qosClass"]
+        real = [
+            "requests.cpu",
+            "spec.hostIPC",
+            "spec.containers.env.name",
+            "spec.volumes.csi.driver",
+            "status.qosClass",
+        ]
         self.assertEqual(self.warnings("Declaring", args={"paths": [*real, "metadata.labels[a.b/c]"]}), "")
 
     def test_the_bundled_plugins_make_no_mistake(self):

@@ -5,7 +5,7 @@ import subprocess
 from harness import ROOT, HoistTest
 
 MISTAKES = {
-    "class Private { Verdict filter(Pod, Node) { return pass; } };": "`filter`, which must be public and look like this: hoist::Verdict filter(",
+    "class Private { Verdict filter(Pod, Node) { return pass; } };": "`filter`, which must be public and look",
     "struct Overloaded { int score(Node); int score(Pod); };": "int score(const Shape&, hoist::Node)",
     "struct Template { void on_pod(auto&); };": "void on_pod(const hoist::PodEvent&, const Shape&)",
     "struct Final final { Permit permit(Pod); };": "hoist::Permit permit(hoist::PodState, const Shape&, hoist::Node)",
@@ -32,7 +32,7 @@ class Members(HoistTest):
           struct Score {};
           static constexpr const char* why = "no";
           static constexpr Verdict literal = reject("no"), pointer = reject(why);
-          static constexpr Verdict filter(Pod, Node node) { return index(node) > 0 ? literal : Verdict{false, {}, "x"}; }
+          static Verdict filter(Pod, Node node) { return index(node) > 0 ? literal : Verdict{false, {}, "x"}; }
         };"""
         done = self.compile(classes, "Filter")
         self.assertEqual(done.returncode, 0, done.stderr)

@@ -17,13 +17,17 @@ CLUSTER = [node("a", "8"), node("b"), pod("p", "1")]
 class Sources(HoistTest):
     def profile(self, **source):
         sources = [{"name": "load", **source}]
-        return "--profile", self.write("conf/p.json", {"extends": str(LOAD_AWARE / "from-source.json"), "sources": sources})
+        return "--profile", self.write(
+            "conf/p.json", {"extends": str(LOAD_AWARE / "from-source.json"), "sources": sources}
+        )
 
     def test_a_file_is_read_unless_the_input_has_the_source(self):
         self.write("conf/load.yaml", b"\xef\xbb\xbfa: 8\r\n")
         self.assertEqual(placed(self.schedule(CLUSTER, *self.profile(file="load.yaml"))), {"default/p": "b"})
         recorded = resource("hoist.dev/v1", "Source", "load", data={"a": "0", "b": "4"})
-        self.assertEqual(placed(self.schedule([*CLUSTER, recorded], *self.profile(file="load.yaml"))), {"default/p": "a"})
+        self.assertEqual(
+            placed(self.schedule([*CLUSTER, recorded], *self.profile(file="load.yaml"))), {"default/p": "a"}
+        )
 
     def test_a_url_is_read_only_if_asked(self):
         asked = []
@@ -47,12 +51,24 @@ class Sources(HoistTest):
         self.assertEqual(asked, ["/load?x=1"])
 
     def test_a_source_that_cannot_be_read_is_a_warning(self):
-        for name, content, fragment in [("none", None, "none"), ("cut", '{"a": ', "its content"), ("huge", "x" * (3 << 20), "")]:
+        for name, content, fragment in [
+            ("none", None, "none"),
+            ("cut", '{"a": ', "its content"),
+            ("huge", "x" * (3 << 20), ""),
+        ]:
             if content:
                 self.write(f"conf/{name}", content)
-            self.assertRegex(self.schedule(CLUSTER, *self.profile(file=name))["warnings"][0], f"cannot read the source load: .*{fragment}")
-        lacking = {"extends": str(LOAD_AWARE / "profile.json"), "plugins": [{"name": "LoadAware", "args": {"source": "x"}}]}
-        self.assertIn('reads the source "x"', self.schedule(CLUSTER, "--profile", self.write("p.json", lacking))["warnings"][0])
+            self.assertRegex(
+                self.schedule(CLUSTER, *self.profile(file=name))["warnings"][0],
+                f"cannot read the source load: .*{fragment}",
+            )
+        lacking = {
+            "extends": str(LOAD_AWARE / "profile.json"),
+            "plugins": [{"name": "LoadAware", "args": {"source": "x"}}],
+        }
+        self.assertIn(
+            'reads the source "x"', self.schedule(CLUSTER, "--profile", self.write("p.json", lacking))["warnings"][0]
+        )
 
     def test_bad_sources_are_refused(self):
         for source, fragment in [
@@ -79,10 +95,15 @@ class ThirdPartyPlugins(HoistTest):
 
     def configuration(self):
         plugins = {"filter": {"enabled": [{"name": "LoadAware"}]}}
-        return {**KUBE_CONFIGURATION, "profiles": [{"plugins": plugins, "pluginConfig": [{"name": "LoadAware", "args": {"limit": 0.1}}]}]}
+        return {
+            **KUBE_CONFIGURATION,
+            "profiles": [{"plugins": plugins, "pluginConfig": [{"name": "LoadAware", "args": {"limit": 0.1}}]}],
+        }
 
     def assert_it_runs(self, *arguments):
-        self.assertIn("2 node(s) were too busy", pending(self.schedule([*CLUSTER, *self.BUSY], *arguments))["default/p"])
+        self.assertIn(
+            "2 node(s) were too busy", pending(self.schedule([*CLUSTER, *self.BUSY], *arguments))["default/p"]
+        )
 
     def test_on_the_search_path_or_through_a_profile(self):
         kube = self.write("kube.json", self.configuration())
@@ -101,7 +122,10 @@ class ThirdPartyPlugins(HoistTest):
 
 class Show(HoistTest):
     def test_each_setting_has_its_file(self):
-        changes = [{"name": "NodeResourcesFit", "weight": 7, "before": "NodeName"}, {"name": "TaintToleration", "disable": ["score"]}]
+        changes = [
+            {"name": "NodeResourcesFit", "weight": 7, "before": "NodeName"},
+            {"name": "TaintToleration", "disable": ["score"]},
+        ]
         file = self.write("mine.json", {"extends": "binpack", "plugins": changes})
         (profile,) = self.json("profile", "show", file)["profiles"]
         plugins = {plugin["name"]: plugin for plugin in profile["plugins"]}
@@ -111,7 +135,13 @@ class Show(HoistTest):
         self.assertNotIn("score", plugins["TaintToleration"]["extension_points"])
         self.assertEqual((fit["weight"], fit["args"]["scoringStrategy"]["type"]), (7, "MostAllocated"))
         origins = {key: origin.rpartition("/")[2] for key, origin in fit["set_by"].items()}
-        expected = {"enabled": "default", "library": "default", "args.scoringStrategy": "binpack", "weight": "mine", "position": "mine"}
+        expected = {
+            "enabled": "default",
+            "library": "default",
+            "args.scoringStrategy": "binpack",
+            "weight": "mine",
+            "position": "mine",
+        }
         self.assertEqual(origins, {key: f"{name}.json" for key, name in expected.items()})
         table = self.hoist("profile", "show", file).stdout
         self.assertRegex(table, r"NodeResourcesFit +weight +\S*mine.json +7")

@@ -12,7 +12,9 @@ constexpr bool is_next_version = true;
 constexpr bool is_next_version = false;
 #endif
 
-[[gnu::noinline]] size_t overflow_the_stack(size_t depth) { return depth == SIZE_MAX ? 0 : 1 + overflow_the_stack(depth + 1); }
+[[gnu::noinline]] size_t overflow_the_stack(size_t depth) {
+  return depth == SIZE_MAX ? 0 : 1 + overflow_the_stack(depth + 1);
+}
 
 [[gnu::noinline]] void misbehave(std::string_view how) {
   if (how == "crash") std::raise(SIGSEGV);
@@ -23,8 +25,9 @@ constexpr bool is_next_version = false;
   for (int i = 0; how == "hang" && i < 60; ++i) sleep(1);
 }
 
-/// Keeps pods off the node "a". A pod or node makes it misbehave with an annotation such as "example.com/filter: crash".
-/// The version that a reload brings crashes on every pod, and any version's constructor waits while a file "slow" exists.
+/// Keeps pods off the node "a". A pod or node makes it misbehave with an annotation such as "example.com/filter:
+/// crash". The version that a reload brings crashes on every pod, and any version's constructor waits while a file
+/// "slow" exists.
 struct Unsound {
   explicit Unsound(hoist::Setup& setup) : cluster(setup.cluster()) {
     setup.declare_pod_fields({"metadata.annotations"});

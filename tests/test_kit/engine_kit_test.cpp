@@ -10,7 +10,9 @@ using Strings = std::vector<std::string>;
 const std::string probe = BUILD_DIR "/tests/test_kit/libtest_kit_probe.so";
 
 Object gate(const std::string& node, bool shut, bool announce = true) {
-  return Object("example.com/v1", "Gate", node).set("shut", shut ? "true" : "false").set("announce", announce ? "true" : "false");
+  return Object("example.com/v1", "Gate", node)
+      .set("shut", shut ? "true" : "false")
+      .set("announce", announce ? "true" : "false");
 }
 
 size_t attempts_of(Cluster& cluster, const std::string& pod) {
@@ -50,7 +52,10 @@ TEST_CASE("a binding shows its earlier annotations, and a placed pod has not sta
 
 TEST_CASE("arguments may be fractions, quantities and durations") {
   const auto read = [](const char* args) {
-    return Cluster(probe, {.plugin = "Arguments", .args = args}).add(node("a")).place(pod("p")).annotations["arguments"];
+    return Cluster(probe, {.plugin = "Arguments", .args = args})
+        .add(node("a"))
+        .place(pod("p"))
+        .annotations["arguments"];
   };
   CHECK(read("{}") == "0.500000 1 2");
   CHECK(read(R"({"share": 0.125, "cpu": "1.5", "wait": "1m1.5s"})") == "0.125000 1500 61500000000");
@@ -71,8 +76,11 @@ TEST_CASE("members that are overloaded or templates run") {
 
 TEST_CASE("a gang is planned whole") {
   Cluster cluster(BUILD_DIR "/lib/hoist/libgang.so", {.profile = "batch"});
-  const auto member = [](const char* name) { return pod(name).cpu("3").label("scheduling.x-k8s.io/pod-group", "team"); };
-  cluster.add(node("a")).add(Object("scheduling.x-k8s.io/v1alpha1", "PodGroup", "default/team").set("spec.minMember", "2"));
+  const auto member = [](const char* name) {
+    return pod(name).cpu("3").label("scheduling.x-k8s.io/pod-group", "team");
+  };
+  cluster.add(node("a")).add(
+      Object("scheduling.x-k8s.io/v1alpha1", "PodGroup", "default/team").set("spec.minMember", "2"));
   CHECK(cluster.submit({member("p"), member("q")}).fate("p").node.empty());
   CHECK(cluster.add(node("b")).fate("p").bound);
   CHECK(cluster.fate("q").bound);
@@ -90,9 +98,11 @@ Strings verbs(Cluster& cluster) {
 }
 
 TEST_CASE("Permit holds a placed pod, and PostBind or Unreserve follows once") {
-  Cluster cluster(BUILD_DIR "/examples/approval/libapproval.so", {.args = R"({"timeout": "1m"})", .profile = "default"});
+  Cluster cluster(BUILD_DIR "/examples/approval/libapproval.so",
+                  {.args = R"({"timeout": "1m"})", .profile = "default"});
   cluster.add(node("a"));
-  CHECK(cluster.place(pod("p").cpu("3").label("example.com/needs-approval", "true")).waits_because("nobody has approved"));
+  CHECK(cluster.place(pod("p").cpu("3").label("example.com/needs-approval", "true"))
+            .waits_because("nobody has approved"));
   CHECK(cluster.submit({pod("other").cpu("3")}).fate("other").pending_because("Insufficient cpu"));
   CHECK(verbs(cluster) == Strings{"delete", "create"});
 

@@ -30,7 +30,8 @@ std::vector<PermitAnswer> ask_permits(View& view, const Profile& profile, PodId 
       instance.call(ask, &state, shape, state.node, &result);
       if (result.decision == HOIST_PERMIT_ALLOW) continue;
       const bool hands_back = result.decision == HOIST_PERMIT_HAND_BACK && stage == BindingStage::bind;
-      const uint32_t decision = result.decision == HOIST_PERMIT_WAIT || hands_back ? result.decision : HOIST_PERMIT_DENY;
+      const uint32_t decision =
+          result.decision == HOIST_PERMIT_WAIT || hands_back ? result.decision : HOIST_PERMIT_DENY;
       answers.push_back({decision, instance.name(), std::string(to_view(result.reason)), result.timeout});
     } catch (const PluginFailure& failure) {
       answers.push_back({HOIST_PERMIT_DENY, instance.name(), failure.what()});
@@ -57,7 +58,8 @@ void finish_binding(View& view, const Profile& profile, PodId pod, std::string_v
         plugin.instance->call(table.unreserve, &state, shape, state.node, to_text(failure));
       }
     } catch (const PluginFailure& error) {
-      view.log(HOIST_LOG_ERROR, "after the binding of pod " + name_of(view.cluster(), pod).text() + ", " + error.what());
+      view.log(HOIST_LOG_ERROR,
+               "after the binding of pod " + name_of(view.cluster(), pod).text() + ", " + error.what());
     }
   }
 }

@@ -11,7 +11,8 @@ bool is_unconditional(const hoist_step& step) {
 }
 
 const Instance* chooser_of(const Attempt& attempt) {
-  const auto found = std::ranges::find_if(attempt.participants, [](const auto& each) { return each.runs(Point::choice); });
+  const auto found =
+      std::ranges::find_if(attempt.participants, [](const auto& each) { return each.runs(Point::choice); });
   return found != attempt.participants.end() ? found->instance : nullptr;
 }
 
@@ -92,7 +93,8 @@ bool Committer::accept_assignment(const Proposal& proposal, Assignment& assignme
   if (pod.node() != no_node || pod.nominated_node() != no_node) return refuse(step, "the proposal names a pod twice");
   if (assignment.attempt == nullptr && !admit_other_pod(proposal, assignment)) return false;
   if (const Instance* chooser = bypassed_chooser(*assignment.attempt)) {
-    return refuse(step, "plugin " + chooser->name() + " chooses the node of each pod by itself, so it cannot judge a batch");
+    return refuse(step,
+                  "plugin " + chooser->name() + " chooses the node of each pod by itself, so it cannot judge a batch");
   }
   if (step.action == HOIST_STEP_PLACE && !runner_.passes(*assignment.attempt, NodeId(step.node), true)) {
     return refuse(step, "the node no longer passes every filter");
@@ -103,7 +105,8 @@ bool Committer::accept_assignment(const Proposal& proposal, Assignment& assignme
   return !veto || refuse(step, veto->reason);
 }
 
-/// A Choice plugin runs only in the cycle of a single pod. Placing a member of a batch without it would ignore its rule.
+/// A Choice plugin runs only in the cycle of a single pod. Placing a member of a batch without it would ignore its
+/// rule.
 const Instance* Committer::bypassed_chooser(const Attempt& attempt) {
   return attempt.profile->has_choosers && memberships_.of(attempt.pod) ? chooser_of(attempt) : nullptr;
 }
@@ -124,7 +127,8 @@ bool Committer::admit_other_pod(const Proposal& proposal, Assignment& assignment
   Attempt& attempt = own_attempts_.emplace_back();
   runner_.pre_filter(pod, attempt);
   assignment.attempt = &attempt;
-  if (const Instance* chooser = chooser_of(attempt)) return refuse_pod("plugin " + chooser->name() + " must choose its node");
+  if (const Instance* chooser = chooser_of(attempt))
+    return refuse_pod("plugin " + chooser->name() + " must choose its node");
   return attempt.admitted() || refuse_pod(attempt.reason);
 }
 

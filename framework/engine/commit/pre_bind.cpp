@@ -29,7 +29,8 @@ struct Binding {
   static void write(void* context, const hoist_write* write) noexcept {
     Placement& placement = placement_of(context);
     if (write->verb <= HOIST_WRITE_DELETE) return placement.pre_bind.push_back(action_of(*write));
-    placement.failure = "plugin " + static_cast<Binding*>(context)->caller->name() + " asked for a write with an unknown verb";
+    placement.failure =
+        "plugin " + static_cast<Binding*>(context)->caller->name() + " asked for a write with an unknown verb";
   }
   template <ApiAction::Verb verb>
   static void add(void* context, const hoist_reference* object, hoist_text argument) noexcept {
@@ -75,8 +76,14 @@ bool is_read(const View& view, std::string_view key) {
 
 Value apply_plugins(View& view, const Attempt& attempt, NodeId node, Placement& placement) {
   Binding context{placement};
-  const hoist_binding binding{sizeof binding, &context, Binding::annotate, Binding::add<ApiAction::Verb::patch>,
-                              Binding::add<ApiAction::Verb::await>, Binding::write, Binding::annotation, Binding::take_over};
+  const hoist_binding binding{sizeof binding,
+                              &context,
+                              Binding::annotate,
+                              Binding::add<ApiAction::Verb::patch>,
+                              Binding::add<ApiAction::Verb::await>,
+                              Binding::write,
+                              Binding::annotation,
+                              Binding::take_over};
   const model::Pod& pod = view.cluster().pod(attempt.pod);
   for (const Participant& plugin : attempt.participants) {
     if (!plugin.runs(Point::commit)) continue;

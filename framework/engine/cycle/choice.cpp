@@ -9,7 +9,8 @@ namespace {
 struct Shortlist {
   static void add_reason(void* context, hoist_text reason, const hoist_nodes* nodes, uint32_t may_help) noexcept {
     auto& self = *static_cast<Shortlist*>(context);
-    self.attempt.struck_off.push_back({&self.plugin, std::string(to_view(reason)), NodeSet(Nodes(*nodes)), may_help != 0});
+    self.attempt.struck_off.push_back(
+        {&self.plugin, std::string(to_view(reason)), NodeSet(Nodes(*nodes)), may_help != 0});
   }
 
   static void scores(void* context, int32_t* totals) noexcept {

@@ -25,7 +25,9 @@ struct HostApi {
     const std::string line = instance.name() + ": " + std::string(to_view(message));
     // Every worker's instance has the same to say of an event, but only one of them makes each attempt.
     const CallFrame* call = call_stack.top;
-    const auto is = [call](auto function) { return call != nullptr && call->function == reinterpret_cast<AnyFunction>(function); };
+    const auto is = [call](auto function) {
+      return call != nullptr && call->function == reinterpret_cast<AnyFunction>(function);
+    };
     const Tables& tables = instance.tables();
     const bool is_only_caller = is(tables.pre_filter.pre_filter) || is(tables.choice.choose) || is(tables.commit.apply);
     is_only_caller ? write_log(level, line) : view(host).log(level, line);
@@ -99,7 +101,9 @@ struct HostApi {
   static void drop_cached(const hoist_host* host, const void* shape, hoist_node_id node) noexcept {
     Instance::of(host).invalidate(shape, NodeId(node));
   }
-  static void wake_refused(const hoist_host* host, const void* shape) noexcept { Instance::of(host).wake_refused(shape); }
+  static void wake_refused(const hoist_host* host, const void* shape) noexcept {
+    Instance::of(host).wake_refused(shape);
+  }
 
   static const hoist_demand* demands(const hoist_host* host, hoist_pod_id pod, uint32_t* count) noexcept {
     const model::Cluster& cluster = view(host).cluster();

@@ -6,14 +6,26 @@
 #include <hoist/value.hpp>
 #include <utility>
 
+#include "loader/profile.hpp"
+
 /// Which plugin each thread is in, and for which pod. faults.hpp reads this from a signal handler on the same thread,
 /// and reads the counters from another thread.
 namespace hoist::engine {
 
-class Instance;
 class CallFrame;
 
 using AnyFunction = void (*)();
+
+/// A plugin, as far as the report of a fault needs it. Both members are safe in a signal handler.
+class Callee {
+ public:
+  virtual const loader::PluginConfig& config() const = 0;
+  /// The C++ member that a function of the plugin's tables stands for, such as "pre_filter".
+  virtual std::string_view name_of_call(AnyFunction function) const = 0;
+
+ protected:
+  ~Callee() = default;
+};
 
 /// The pod, node or other object that the host is working on.
 struct Subject {
@@ -35,8 +47,11 @@ inline constinit thread_local CallStack call_stack;
 /// Lives for one call of a plugin. Calls nest when a plugin runs a trial.
 class CallFrame {
  public:
-  CallFrame(const Instance& its_plugin, AnyFunction its_function, const hoist_pod* its_pod = nullptr)
-      : plugin(its_plugin), function(its_function), pod(its_pod), outer(call_stack.top.load(std::memory_order_relaxed)) {
+  CallFrame(const Callee& its_plugin, AnyFunction its_function, const hoist_pod* its_pod = nullptr)
+      : plugin(its_plugin),
+        function(its_function),
+        pod(its_pod),
+        outer(call_stack.top.load(std::memory_order_relaxed)) {
     count(outer != nullptr ? call_stack.nested_calls : call_stack.outermost_calls);
     call_stack.top.store(this, std::memory_order_release);
   }
@@ -44,7 +59,7 @@ class CallFrame {
   CallFrame& operator=(const CallFrame&) = delete;
   ~CallFrame() { call_stack.top.store(outer, std::memory_order_relaxed); }
 
-  const Instance& plugin;
+  const Callee& plugin;
   const AnyFunction function;
   const hoist_pod* const pod;  ///< null if the call takes none
   const CallFrame* const outer;

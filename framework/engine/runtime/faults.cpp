@@ -5,11 +5,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstring>
+#include <mutex>
+#include <span>
 #include <thread>
+#include <vector>
 
-#include "engine/runtime/instance.hpp"
+#include "engine/runtime/call_stack.hpp"
 #include "loader/library.hpp"
 
 namespace hoist::engine {
@@ -32,7 +36,9 @@ class Line {
     std::array<char, 20> digits{};
     return *this << std::string_view(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
   }
-  Line& operator<<(const Subject& subject) { return *this << subject.space.text() << (subject.space ? "/" : "") << subject.name.text(); }
+  Line& operator<<(const Subject& subject) {
+    return *this << subject.space.text() << (subject.space ? "/" : "") << subject.name.text();
+  }
   std::string_view text() const { return {letters_.data(), size_}; }
 
  private:
@@ -162,7 +168,7 @@ void report(std::string_view what) {
   Line pod;
   Fault fault;
   if (frame != nullptr) {
-    describe_call(*frame, message << "plugin " << frame->plugin.name() << " " << what, pod);
+    describe_call(*frame, message << "plugin " << frame->plugin.config().name << " " << what, pod);
     fault = {{}, frame->plugin.config().library.native(), frame->plugin.config().loaded_from.native()};
   } else if (const loader::Loading* loading = loader::now_loading) {
     message << "library " << loading->file.native() << " " << what << " while it was being loaded";
@@ -188,6 +194,8 @@ void claim_fault(int number) {
 
 void on_fatal_signal(int number, siginfo_t* info, void* /*context*/) {
   const bool from_outside = info->si_code <= 0 && info->si_pid != getpid();
+  // The call has returned just as its time ran out.
+  if (number == SIGABRT && call_stack.top == nullptr && hang.exchange(Hang::none) != Hang::none) return;
   if (!from_outside) {
     claim_fault(number);
     Line what;
@@ -254,7 +262,7 @@ void watch_this_thread() {
 
 void note_library(const void* code, std::string_view plugin, std::string_view library, std::string_view loaded_from) {
   Dl_info found{};
-  if (dladdr(code, &found) == 0) return;
+  if (library.empty() || dladdr(code, &found) == 0) return;
   const std::lock_guard lock(watchdog().lock);
   for (const KnownLibrary* known = known_libraries; known != nullptr; known = known->next) {
     if (known->base == found.dli_fbase) return;

@@ -20,8 +20,8 @@ struct Fault {
 /// it would have without hoist's handlers.
 using FaultHandler = void (*)(const Fault& fault);
 
-/// From now on, a fault is reported, and the process ends with status 3. A call that takes longer than `call_limit` is a
-/// fault. A constructor has 30 times as long.
+/// From now on, a fault is reported, and the process ends with status 3. A call that takes longer than `call_limit` is
+/// a fault. A constructor has 30 times as long.
 void catch_faults(std::chrono::seconds call_limit);
 void set_fault_handler(FaultHandler handler);
 /// For a FaultHandler that does not return: leaves a core file, if the system would have.

@@ -114,7 +114,8 @@ bool Instance::has_extension_point() const {
                        t.events.quota_hold || t.events.callback;
   return follows || t.pre_filter.size + t.filter.size + t.score.size + t.choice.size + t.commit.size +
                             t.post_filter.size + t.order.size + t.report.size + t.batch.size + t.placement.size +
-                            t.jobs.size > 0;
+                            t.jobs.size >
+                        0;
 }
 
 std::string_view Instance::name_of_call(AnyFunction function) const {

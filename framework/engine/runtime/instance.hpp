@@ -63,7 +63,7 @@ struct InstanceOwner {
 };
 
 /// One created plugin of one worker, with the shapes that the plugin has compiled.
-class Instance {
+class Instance final : public Callee {
  public:
   /// Throws InputError if the plugin rejects its arguments, or leaves one unread.
   Instance(InstanceOwner owner, uint32_t number, loader::PluginConfig config);
@@ -77,7 +77,7 @@ class Instance {
   /// The instance's index among the instances of its view. It is the same in every view.
   uint32_t number() const { return number_; }
   const std::string& name() const { return config_.name; }
-  const loader::PluginConfig& config() const { return config_; }
+  const loader::PluginConfig& config() const override { return config_; }
   const Tables& tables() const { return tables_; }
   /// False if the plugin has nothing but a constructor and shapes.
   bool has_extension_point() const;
@@ -93,8 +93,7 @@ class Instance {
     if (function(self_.get(), arguments...) != HOIST_OK) throw_failure();
   }
   void* self() const { return self_.get(); }
-  /// The C++ member that a function of the plugin's tables stands for, such as "pre_filter". Safe in a signal handler.
-  std::string_view name_of_call(AnyFunction function) const;
+  std::string_view name_of_call(AnyFunction function) const override;
   /// Calls Commit's `apply`. The placement is accepted by then, so a failure is logged and returned.
   std::string apply(const hoist_pod& pod, const Shape& shape, NodeId node, const hoist_binding& binding);
 

@@ -44,7 +44,8 @@ void warn_of_mistakes(const View& view, const loader::Profile& profile, const lo
     view.log(HOIST_LOG_WARNING, "profile " + profile.name + ": plugin " + config.name + " " + text);
   };
   if (!instance.has_extension_point()) warn("has no extension point, so it has no effect on any pod");
-  if (config.weight > 1 && instance.tables().score.score == nullptr) warn("does not score, so its weight has no effect");
+  if (config.weight > 1 && instance.tables().score.score == nullptr)
+    warn("does not score, so its weight has no effect");
   const model::Kind source_kind{HOIST_SOURCE_API_VERSION, HOIST_SOURCE_KIND};
   const auto& only_names = instance.declarations().interest.only_names;
   // A profile without a file is that of a test, which makes its sources up.

@@ -66,7 +66,8 @@ std::string nomination_patch(const PodReference& pod, const Nomination& nominati
   return dump(body);
 }
 
-std::string waiting_patch(const PodReference& pod, const std::string& version, const std::string& node, const Refusal& why) {
+std::string waiting_patch(const PodReference& pod, const std::string& version, const std::string& node,
+                          const Refusal& why) {
   json body = why.message.empty() ? json() : json::parse(refusal_patch(version, why));
   body["metadata"]["uid"] = pod.uid;
   body["status"]["nominatedNodeName"] = node;
@@ -149,10 +150,11 @@ std::vector<engine::ApiAction> split_off_status(const engine::ApiAction& action)
 }
 
 std::string event_body(const Event& event, const std::string& instance) {
-  const std::array<std::array<const char*, 3>, 4> words = {{{"Normal", "Scheduled", "Binding"},
-                                                                       {"Warning", "FailedScheduling", "Scheduling"},
-                                                                       {"Normal", "Preempted", "Preempting"},
-      {event.is_warning ? "Warning" : "Normal", event.own_reason.c_str(), "Scheduling"}}};
+  const std::array<std::array<const char*, 3>, 4> words = {
+      {{"Normal", "Scheduled", "Binding"},
+       {"Warning", "FailedScheduling", "Scheduling"},
+       {"Normal", "Preempted", "Preempting"},
+       {event.is_warning ? "Warning" : "Normal", event.own_reason.c_str(), "Scheduling"}}};
   const auto& [type, reason, action] = words.at(static_cast<size_t>(event.reason));
   json body = {{"apiVersion", "events.k8s.io/v1"}, {"kind", "Event"}, {"type", type}, {"reason", reason}};
   // The name is fixed, so that sending the event again cannot make two. It must be a DNS name of 253 bytes at most.

@@ -63,8 +63,10 @@ std::string binding_body(const PodReference& pod, const std::string& node, const
 std::string refusal_patch(const std::string& version, const Refusal& refusal);
 /// Sets the field or the condition that shows the nomination, and clears the other.
 std::string nomination_patch(const PodReference& pod, const Nomination& nomination);
-/// Nominates a placed pod whose binding has to wait. If `why` has a message, sets the condition as `refusal_patch` does.
-std::string waiting_patch(const PodReference& pod, const std::string& version, const std::string& node, const Refusal& why);
+/// Nominates a placed pod whose binding has to wait. If `why` has a message, sets the condition as `refusal_patch`
+/// does.
+std::string waiting_patch(const PodReference& pod, const std::string& version, const std::string& node,
+                          const Refusal& why);
 std::string annotations_patch(const Annotations& annotations);
 std::string disruption_patch(const PodReference& victim, const std::string& scheduler);
 std::string deletion_body(const PodReference& pod);

@@ -34,7 +34,7 @@ Task<ObjectWriter::Result> ObjectWriter::write(engine::ApiAction action, std::fu
     if (!result.reply.ok()) break;
     result.version = Json(result.reply.body)["metadata"]["resourceVersion"].text();
   }
-  const bool is_gone = action.verb == Verb::remove && result.reply.status == 404;
+  const bool is_gone = (action.verb == Verb::remove || action.if_exists) && result.reply.status == 404;
   if (!result.reply.ok() && !is_gone) result.failure = cannot + result.reply.describe();
   co_return result;
 }
@@ -51,8 +51,11 @@ Task<Reply> ObjectWriter::send(const Resource& resource, const engine::ApiAction
   std::string path = creates && action.subresource.empty() ? resource.collection(action.space)
                                                            : resource.path(action.space, action.name);
   if (!action.subresource.empty()) path += "/" + url_encode(action.subresource);
-  Request request(lane_, creates ? "POST" : action.verb == Verb::remove ? "DELETE" : "PATCH", std::move(path),
-                  std::move(*body));
+  Request request(lane_,
+                  creates                       ? "POST"
+                  : action.verb == Verb::remove ? "DELETE"
+                                                : "PATCH",
+                  std::move(path), std::move(*body));
   if (action.verb == Verb::patch) request.http.content_type = "application/merge-patch+json";
   if (action.verb == Verb::json_patch) request.http.content_type = "application/json-patch+json";
   request.tries = creates || action.verb == Verb::json_patch ? 1 : 4;

@@ -31,7 +31,8 @@ Task<std::optional<Resource>> discover(Client& client, model::Kind kind) {
     const auto verbs = entry["verbs"].items();
     const bool watchable = entry["verbs"].empty() || std::find(verbs.begin(), verbs.end(), "watch") != verbs.end();
     const std::string status = plural + "/status";
-    const bool has_status = std::any_of(entries.begin(), entries.end(), [&](Value each) { return each["name"] == status; });
+    const bool has_status =
+        std::any_of(entries.begin(), entries.end(), [&](Value each) { return each["name"] == status; });
     Resource found{prefix, url_encode(plural), entry["namespaced"].is_true(), watchable, has_status};
     co_return found;
   }

@@ -45,8 +45,9 @@ Task<> SourceReader::read() {
                              source_.file.extension() == ".yaml" || source_.file.extension() == ".yml" ||
                              source_.file.extension() == ".json";
     model::ValuePool pool;
-    const std::string content = is_document ? R"(,"data":)" + document::to_json(document::parse(pool, text, "its content"))
-                                            : R"(,"text":)" + json_string(text);
+    const std::string content = is_document
+                                    ? R"(,"data":)" + document::to_json(document::parse(pool, text, "its content"))
+                                    : R"(,"text":)" + json_string(text);
     // Text that is not UTF-8 would make the whole object unreadable.
     document::parse(pool, '{' + content.substr(1) + '}', "its content");
     content_ = content;
@@ -58,7 +59,8 @@ Task<> SourceReader::read() {
 
 std::string SourceReader::object() const {
   return R"({"apiVersion":")" HOIST_SOURCE_API_VERSION R"(","kind":")" HOIST_SOURCE_KIND R"(","metadata":{"name":)" +
-         json_string(source_.name) + '}' + content_ + (error_.empty() ? "" : R"(,"error":)" + json_string(error_)) + '}';
+         json_string(source_.name) + '}' + content_ + (error_.empty() ? "" : R"(,"error":)" + json_string(error_)) +
+         '}';
 }
 
 std::string read_source(const loader::Source& source) {

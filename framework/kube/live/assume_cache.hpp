@@ -17,7 +17,7 @@ struct AssumedPod {
   std::shared_ptr<const std::vector<PodReference>> victims;  ///< of the last preemption for the pod or for its gang
   bool node_was_held = false;                                ///< some nomination so far merely held a node
   bool evicted = false;
-  bool unsettled = false;  ///< plugins have seen the placement, and have yet to hear how its binding ended
+  bool unsettled = false;             ///< plugins have seen the placement, and have yet to hear how its binding ended
   int refusals = 0;                   ///< attempts that found no node
   int errors = 0;                     ///< bindings, evictions and plugin calls that failed
   Time not_before = 0;                ///< the end of the pod's backoff

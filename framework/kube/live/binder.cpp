@@ -75,6 +75,7 @@ Task<std::string> Binder::send_writes(const Binding& binding, std::vector<Patch>
     if (!action.version.empty()) chained.version = version;
     const ObjectWriter::Result result = co_await writer_.write(std::move(chained), wanted);
     if (!result.failure.empty()) co_return result.failure;
+    if (!result.reply.ok()) continue;
     version = result.version;
     if (action.verb != engine::PreBindAction::Verb::patch) continue;
     patches.push_back({&action, cached, parse_number<uint64_t>(result.version).value_or(UINT64_MAX),
@@ -86,7 +87,8 @@ Task<std::string> Binder::send_writes(const Binding& binding, std::vector<Patch>
 /// Has a plugin bind the pod, and believes only what the API server then shows.
 Task<std::string> Binder::delegate(const Binding& binding, PermitGate& gate) {
   if (!binding.annotations.empty()) {
-    engine::ApiAction annotate{{}, "v1", "Pod", binding.pod.space, binding.pod.name, annotations_patch(binding.annotations)};
+    engine::ApiAction annotate{
+        {}, "v1", "Pod", binding.pod.space, binding.pod.name, annotations_patch(binding.annotations)};
     annotate.uid = binding.pod.uid;
     const ObjectWriter::Result result = co_await writer_.write(std::move(annotate));
     if (!result.failure.empty()) co_return result.failure;

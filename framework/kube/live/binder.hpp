@@ -33,7 +33,8 @@ class Binder {
   /// `failure` is empty if the pod is bound to its node. Otherwise no request that hoist sent can still bind the pod.
   using Done = std::function<void(const Binding& binding, const std::string& failure)>;
 
-  Binder(Client& client, AssumeCache& cache, const WriteQueue& writes, Done done) : client_(client), cache_(cache), writes_(writes), done_(std::move(done)) {}
+  Binder(Client& client, AssumeCache& cache, const WriteQueue& writes, Done done)
+      : client_(client), cache_(cache), writes_(writes), done_(std::move(done)) {}
 
   void bind(Binding binding);
   /// Counts the bindings with a request queued, in flight or in doubt, but not those that wait for a plugin or a field.

@@ -128,7 +128,8 @@ class ClusterCache::Table {
         const std::string error_before = reader.error();
         co_await reader.read();
         const std::string title = "the source " + reader.source().name;
-        if (error_before.empty() && !reader.error().empty()) log_warning("cannot read " + title + ": " + reader.error());
+        if (error_before.empty() && !reader.error().empty())
+          log_warning("cannot read " + title + ": " + reader.error());
         if (!error_before.empty() && reader.error().empty()) log_info(title + " can be read again");
         const std::string list = R"({"items":[)" + reader.object() + "]}";
         for (auto& object : table.cache_.decoder_->page(list, source_kind).items) table.put(std::move(object), 0);

@@ -9,7 +9,8 @@ namespace {
 engine::Options live_options(engine::Options options, model::ValuePool& pool) {
   options.mode = engine::Mode::live;
   options.workers = 1;
-  for (auto& [name, input] : options.inputs) input = {input.path, pool.copy(input.content), pool.copy(input.text), input.error};
+  for (auto& [name, input] : options.inputs)
+    input = {input.path, pool.copy(input.content), pool.copy(input.text), input.error};
   return options;
 }
 

@@ -11,13 +11,15 @@ Task<PermitGate::Outcome> PermitGate::pass(engine::BindingStage stage, std::stri
   Outcome outcome;
   for (int round = 1; wanted_(); ++round) {
     std::string reasons;
-    for (const engine::PermitAnswer& answer : cache_.scheduler().ask_permits(cache_.engine()->pod(pod_.key()), stage, only)) {
+    for (const engine::PermitAnswer& answer :
+         cache_.scheduler().ask_permits(cache_.engine()->pod(pod_.key()), stage, only)) {
       const std::string cause = answer.plugin + ": " + answer.reason;
       if (answer.decision == HOIST_PERMIT_HAND_BACK) {
         outcome.handed_back = true;
       } else if (answer.decision == HOIST_PERMIT_DENY) {
         outcome.failure = answer.plugin.empty() ? answer.reason : "refused by plugin " + cause;
-      } else if (Clock::now() - waiting_since.try_emplace(answer.plugin, Clock::now()).first->second >= answer.timeout * 1ns) {
+      } else if (Clock::now() - waiting_since.try_emplace(answer.plugin, Clock::now()).first->second >=
+                 answer.timeout * 1ns) {
         outcome.failure = "gave up waiting for plugin " + cause;
       } else {
         reasons.append(reasons.empty() ? "" : "; ").append("plugin ").append(cause);
@@ -39,7 +41,8 @@ Task<> PermitGate::show(std::string reason) {
   if (shown_ && (reason.empty() || *shown_ == reason)) co_return;
   const Cached& cached = *cache_.find(pod_);
   const Refusal condition{"WaitingForPermit", reason, cached.generation, cached.refusal == 0};
-  Request request(Lane::binding, "PATCH", pod_.path() + "/status", waiting_patch(pod_, cached.version, node_, condition));
+  Request request(Lane::binding, "PATCH", pod_.path() + "/status",
+                  waiting_patch(pod_, cached.version, node_, condition));
   request.wanted = wanted_;
   if (!shown_) shown_.emplace();
   const Reply reply = co_await client_.send(std::move(request));

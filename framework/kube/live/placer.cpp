@@ -5,14 +5,16 @@
 
 namespace hoist::kube {
 
-Placer::Placer(Client& client, AssumeCache& cache, const WriteQueue& writes, EventRecorder& events, Metrics& metrics, Duration event_period)
+Placer::Placer(Client& client, AssumeCache& cache, const WriteQueue& writes, EventRecorder& events, Metrics& metrics,
+               Duration event_period)
     : client_(client),
       cache_(cache),
       events_(events),
       metrics_(metrics),
       window_(static_cast<size_t>(std::clamp<double>(client.rate(), 4, 2 * Throttle::most_in_flight))),
       status_(client, cache, events, event_period),
-      binder_(client, cache, writes, [this](const Binding& binding, const std::string& why) { finish(binding, why); }) {}
+      binder_(client, cache, writes, [this](const Binding& binding, const std::string& why) { finish(binding, why); }) {
+}
 
 void Placer::placed(engine::Placement&& placement) { decisions_.push_back({Outcome::placed, std::move(placement)}); }
 void Placer::nominated(engine::Placement&& nomination) {

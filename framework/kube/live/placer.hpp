@@ -10,7 +10,8 @@ namespace hoist::kube {
 /// Runs the engine's attempts, and turns its decisions into API requests.
 class Placer final : engine::Listener {
  public:
-  Placer(Client& client, AssumeCache& cache, const WriteQueue& writes, EventRecorder& events, Metrics& metrics, Duration event_period);
+  Placer(Client& client, AssumeCache& cache, const WriteQueue& writes, EventRecorder& events, Metrics& metrics,
+         Duration event_period);
 
   /// Makes attempts for a few milliseconds at most. Returns how long the caller may sleep, if the cluster does not
   /// change and no request is answered.

@@ -21,8 +21,14 @@ std::vector<std::filesystem::path> files_of(const Configuration& configuration) 
 
 }  // namespace
 
-Reloader::Reloader(EventLoop& loop, AssumeCache& cache, Metrics& metrics, Restarter& restarter, std::function<Configuration()> load)
-    : loop_(loop), cache_(cache), metrics_(metrics), restarter_(restarter), load_(std::move(load)), watcher_(watch_files()) {
+Reloader::Reloader(EventLoop& loop, AssumeCache& cache, Metrics& metrics, Restarter& restarter,
+                   std::function<Configuration()> load)
+    : loop_(loop),
+      cache_(cache),
+      metrics_(metrics),
+      restarter_(restarter),
+      load_(std::move(load)),
+      watcher_(watch_files()) {
   adopt(this->load({}));
   watcher_.start();
 }
@@ -73,7 +79,8 @@ void Reloader::finish_loading() {
 
 void Reloader::adopt(Built built) {
   for (const auto& [plugin, interest] : built.engine->scheduler().interests()) {
-    for (const std::string& warning : inspect::impossible_paths(*interest)) log_warning("plugin " + plugin + " " + warning);
+    for (const std::string& warning : inspect::impossible_paths(*interest))
+      log_warning("plugin " + plugin + " " + warning);
   }
   candidate_ = std::move(built.engine);
   stamps_ = std::move(built.stamps);

@@ -15,7 +15,8 @@ namespace hoist::kube {
 class Reloader {
  public:
   /// `load` reads the configuration, or throws InputError. The constructor lets that error through.
-  Reloader(EventLoop& loop, AssumeCache& cache, Metrics& metrics, Restarter& restarter, std::function<Configuration()> load);
+  Reloader(EventLoop& loop, AssumeCache& cache, Metrics& metrics, Restarter& restarter,
+           std::function<Configuration()> load);
 
   /// A bad configuration is logged, and the old one goes on.
   void reload();

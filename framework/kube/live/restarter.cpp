@@ -135,7 +135,8 @@ void Restarter::count_restart(bool remedied, const std::string& fault) {
   ++restarts_;
   if (recent_.size() > most_restarts ||
       std::ranges::count(recent_, false, &std::pair<int64_t, bool>::second) > most_without_remedy) {
-    throw std::runtime_error("giving up after " + std::to_string(recent_.size() - 1) + " restarts within an hour: " + fault);
+    throw std::runtime_error("giving up after " + std::to_string(recent_.size() - 1) +
+                             " restarts within an hour: " + fault);
   }
   if (!remedied) log_error("starting afresh, although no pod can be held back to avoid the fault");
 }
@@ -160,7 +161,8 @@ void Restarter::publish() const {
   for (const auto& [library, each] : rollbacks_) state["rollbacks"].push_back({library, each.bad, each.good, each.pod});
 
   const int descriptor = memfd_create("hoist-restart", MFD_CLOEXEC);
-  if (descriptor < 0 || !write_whole(descriptor, state.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace))) {
+  if (descriptor < 0 ||
+      !write_whole(descriptor, state.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace))) {
     throw std::system_error(errno, std::generic_category(), "cannot keep the state for a restart");
   }
   if (const int before = launch().state.exchange(descriptor); before >= 0) close(before);

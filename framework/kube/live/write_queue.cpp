@@ -53,7 +53,9 @@ Task<> WriteQueue::send_kept() {
         at->second.not_before = Clock::now() + backoff(++at->second.failures, 200ms, 30s);
         if (settled) kept_.erase(at);
       }
-      if (!settled) warn("cannot patch " + sent.patch.kind + " " + sent.patch.name + " for a plugin: " + result.failure.substr(result.failure.find(": ") + 2));
+      if (!settled)
+        warn("cannot patch " + sent.patch.kind + " " + sent.patch.name +
+             " for a plugin: " + result.failure.substr(result.failure.find(": ") + 2));
     }
     at = kept_.upper_bound(target);
   }

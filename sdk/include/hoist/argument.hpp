@@ -66,11 +66,12 @@ class Argument {
     const size_t mark = std::min(text.find_first_of("eE"), text.size());
     const std::string_view exponent = mark < text.size() ? text.substr(mark + 1) : "0";
     const auto power = parse_number<int16_t>(exponent.substr(exponent.starts_with('+') ? 1 : 0));
-    const auto billionths = parse_quantity(std::string(text.substr(0, mark)) + 'e' + std::to_string(power.value_or(0) + 6));
+    const auto billionths =
+        parse_quantity(std::string(text.substr(0, mark)) + 'e' + std::to_string(power.value_or(0) + 6));
     const double number = static_cast<double>(billionths.value_or(0)) / 1e9;
     std::array<char, 64> range{};
     std::snprintf(range.data(), range.size(), "a number from %g to %g", least, most);
-    const bool is_exact = power && billionths && *billionths < detail::max_milli && *billionths > -detail::max_milli;
+    const bool is_exact = power && billionths && *billionths<detail::max_milli&& * billionths> - detail::max_milli;
     expect(value_.is_number() && is_exact && number >= least && number <= most, range.data());
     return number;
   }

@@ -33,8 +33,15 @@ struct Write {
   };
 
   hoist_write raw() const {
-    return {sizeof(hoist_write), static_cast<uint32_t>(verb), object.raw(), to_text(body), to_text(subresource),
-            to_text(uid),        to_text(resource_version)};
+    return {sizeof(hoist_write),
+            static_cast<uint32_t>(verb),
+            object.raw(),
+            to_text(body),
+            to_text(subresource),
+            to_text(uid),
+            to_text(resource_version),
+            if_exists ? 1U : 0U,
+            0};
   }
 
   Verb verb = Verb::merge_patch;
@@ -44,6 +51,7 @@ struct Write {
   /// Unless these two are empty, the server refuses the write if the object has another.
   std::string_view uid{};
   std::string_view resource_version{};
+  bool if_exists = false;  ///< it is no failure that the object of a patch does not exist
 };
 
 /// What a plugin may do before a pod is bound.

@@ -112,7 +112,9 @@ class Cluster {
   bool has(PodId pod) const { return host_->pod(host_, index(pod)) != nullptr; }
   PodState pod(PodId pod) const { return PodState(host_->pod(host_, index(pod))); }
   /// The pod's metadata.uid. Empty offline.
-  std::string uid(PodId pod) const { return std::string(to_view(service(&hoist_services::pod_uid)(host_, index(pod)))); }
+  std::string uid(PodId pod) const {
+    return std::string(to_view(service(&hoist_services::pod_uid)(host_, index(pod))));
+  }
   /// The pods on a node, in order of arrival. The span is valid until the cluster next changes, even tentatively in a
   /// trial.
   std::span<const PodId> pods_on(NodeId node) const { return list(host_->pods_on, node); }
@@ -152,10 +154,10 @@ class Cluster {
   }
   /// Like `invalidate`, but wakes no pod. Use it for a change that can only make nodes worse.
   void drop_cached(const void* shape = nullptr, NodeId node = no_node) const {
-    service(&hoist_services::drop_cached)(host_, shape, index(node));
+    service (&hoist_services::drop_cached)(host_, shape, index(node));
   }
   /// Retries the pending pods that this plugin may have refused: those of one shape, or by default all.
-  void wake_refused(const void* shape = nullptr) const { service(&hoist_services::wake_refused)(host_, shape); }
+  void wake_refused(const void* shape = nullptr) const { service (&hoist_services::wake_refused)(host_, shape); }
   void debug(std::string_view message) const { host_->log(host_, HOIST_LOG_DEBUG, to_text(message)); }
   void info(std::string_view message) const { host_->log(host_, HOIST_LOG_INFO, to_text(message)); }
   void warn(std::string_view message) const { host_->log(host_, HOIST_LOG_WARNING, to_text(message)); }
@@ -169,7 +171,7 @@ class Cluster {
   /// Whether the plugin may have effects outside the process: on a live cluster, and offline with --call-out.
   bool may_call_out() const { return service(&hoist_services::may_call_out)(host_) != 0; }
   /// Asks for a call to `on_callback`. This is the only member that the plugin's own threads may call.
-  void request_callback() const { service(&hoist_services::request_callback)(host_); }
+  void request_callback() const { service (&hoist_services::request_callback)(host_); }
   Time now() const { return services_->now(host_); }
   /// Retries a refused pod at `when`, or by default as soon as possible.
   void wake(PodId pod, Time when = 0) const { services_->wake(host_, index(pod), when); }

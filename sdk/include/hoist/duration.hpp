@@ -24,7 +24,8 @@ inline std::optional<Time> parse_duration(std::string_view text) {
     text.remove_prefix(number.size());
     const std::string_view name = text.substr(0, text.find_first_of(digits));
     text.remove_prefix(name.size());
-    const auto* unit = std::find_if(units.begin(), units.end(), [name](const Unit& each) { return each.first == name; });
+    const auto* unit =
+        std::find_if(units.begin(), units.end(), [name](const Unit& each) { return each.first == name; });
     const auto amount = number == "." ? std::nullopt : parse_quantity(number);
     if (!amount || unit == units.end()) return std::nullopt;
     total += *amount * unit->second / 1000;

@@ -2,8 +2,8 @@
  * extenders.
  *
  * Unlike a Filter, the plugin sees the pod itself and all of its feasible nodes at once. The host calls it only in a
- * real attempt, and never in a trial or for an explanation, so the call may have side effects. The price is that nothing
- * is cached, and that the committer refuses to place a member of a batch for which the plugin would run. */
+ * real attempt, and never in a trial or for an explanation, so the call may have side effects. The price is that
+ * nothing is cached, and that the committer refuses to place a member of a batch for which the plugin would run. */
 #ifndef HOIST_ABI_CHOICE_H
 #define HOIST_ABI_CHOICE_H
 
@@ -19,8 +19,8 @@ typedef struct hoist_shortlist {
   uint32_t size;
   uint32_t padding;
   void* context;
-  /* The nodes that passed every Filter; never empty. The plugin removes nodes, and the best of the rest wins. If the pod
-   * fits on its nominated node, that node is offered alone first. */
+  /* The nodes that passed every Filter; never empty. The plugin removes nodes, and the best of the rest wins. If the
+   * pod fits on its nominated node, that node is offered alone first. */
   hoist_nodes* nodes;
   /* Takes the reasons why nodes were removed, for the pod's message and for preemption. */
   const hoist_reasons* reasons;

@@ -69,6 +69,8 @@ typedef struct hoist_write {
   /* Unless these two are empty, the server refuses a patch or a deletion if the object has another. */
   hoist_text uid;
   hoist_text resource_version;
+  uint32_t if_exists; /* 1 if it is no failure that the object of a patch does not exist */
+  uint32_t padding;
 } hoist_write;
 
 /* What a plugin may do before a pod is bound, as in kube-scheduler's PreBind. Each function copies its arguments. */
@@ -106,7 +108,8 @@ typedef struct hoist_permit {
   uint32_t size;
   uint32_t decision;
   hoist_text reason; /* why the pod waits or is denied; must stay valid until the next call to the instance */
-  /* For HOIST_PERMIT_WAIT: the host gives the placement up this many nanoseconds after the plugin first said to wait. */
+  /* For HOIST_PERMIT_WAIT: the host gives the placement up this many nanoseconds after the plugin first said to wait.
+   */
   hoist_time timeout;
 } hoist_permit;
 

@@ -42,7 +42,8 @@ class Adapter {
     if constexpr (requires(Plugin & plugin, Shape & shape, NodeId node) {
                     requires std::is_floating_point_v<decltype(plugin.score(shape, node))>;
                   }) {
-      setup_.cluster().warn("its `score` returns a fraction, which is cut to a whole number; return an int from 0 to 100");
+      setup_.cluster().warn(
+          "its `score` returns a fraction, which is cut to a whole number; return an int from 0 to 100");
     }
   }
 

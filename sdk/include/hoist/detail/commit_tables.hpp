@@ -22,8 +22,9 @@ template <class P>
 constexpr void add_binding_calls(hoist_commit& table) {
   if constexpr (has_permit<P>()) {
     table.permit = [](void* self, const hoist_pod* pod, void* shape, hoist_node_id node, hoist_permit* result) {
-      return answer_permit<P>(self, shape, result,
-                              [&](P& plugin, auto& typed) { return plugin.permit(PodState(pod), typed, NodeId(node)); });
+      return answer_permit<P>(self, shape, result, [&](P& plugin, auto& typed) {
+        return plugin.permit(PodState(pod), typed, NodeId(node));
+      });
     };
   }
   if constexpr (has_ready_to_bind<P>()) {
@@ -98,8 +99,8 @@ constexpr bool commits() {
 
 template <class P>
 hoist_status call_choose_nodes(void* self, const hoist_pod* pod, void* shape, const hoist_shortlist* shortlist) {
-  return Adapter<P>::call(self, shape,
-                          [&](P& plugin, auto& typed) { plugin.choose_nodes(PodState(pod), typed, Shortlist(shortlist)); });
+  return Adapter<P>::call(
+      self, shape, [&](P& plugin, auto& typed) { plugin.choose_nodes(PodState(pod), typed, Shortlist(shortlist)); });
 }
 
 template <class P>

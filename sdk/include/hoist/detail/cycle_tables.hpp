@@ -105,7 +105,8 @@ constexpr hoist_score make_score_table() {
   table.score = [](void* self, void* shape, const hoist_nodes* nodes, int32_t* scores) {
     return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
       if constexpr (requires(NodeId node) { plugin.score(typed, node); }) {
-        Nodes(*nodes).for_each([&](NodeId node) { scores[index(node)] = static_cast<int32_t>(plugin.score(typed, node)); });
+        Nodes(*nodes).for_each(
+            [&](NodeId node) { scores[index(node)] = static_cast<int32_t>(plugin.score(typed, node)); });
       } else {
         plugin.score(typed, Nodes(*nodes), scores);
       }

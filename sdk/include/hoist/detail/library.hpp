@@ -36,8 +36,7 @@ const void* find_table(void* /*self*/, const char* name) {
   if constexpr (commits<P>()) {
     if (id == HOIST_COMMIT) return &commit_table<P>;
   }
-  if constexpr (
-      has_post_filter<P>() || has_post_filter_batch<P>() || has_hold_batch<P>()) {
+  if constexpr (has_post_filter<P>() || has_post_filter_batch<P>() || has_hold_batch<P>()) {
     if (id == HOIST_POST_FILTER) return &post_filter_table<P>;
   }
   if constexpr (has_batch<P>()) {
@@ -49,15 +48,13 @@ const void* find_table(void* /*self*/, const char* name) {
   if constexpr (has_pop<P>()) {
     if (id == HOIST_ORDER) return &order_table<P>;
   }
-  if constexpr (
-      has_measure<P>() || has_account<P>() || has_may_ask_for_nodes<P>() || has_details<P>()) {
+  if constexpr (has_measure<P>() || has_account<P>() || has_may_ask_for_nodes<P>() || has_details<P>()) {
     if (id == HOIST_REPORT) return &report_table<P>;
   }
   if constexpr (has_describe_job<P>()) {
     if (id == HOIST_JOBS) return &jobs_table<P>;
   }
-  if constexpr (
-      has_export_memory<P>() || has_import_memory<P>()) {
+  if constexpr (has_export_memory<P>() || has_import_memory<P>()) {
     if (id == HOIST_MEMORY) return &memory_table<P>;
   }
   return nullptr;

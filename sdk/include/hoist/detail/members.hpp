@@ -12,8 +12,8 @@
 #include <hoist/verdict.hpp>
 #include <type_traits>
 
-/// Finds the members of a plugin class. `has_filter<P>()` is true if the host can call P's `filter`. If P has a member of
-/// that name which the host cannot call, the function does not compile, and the message gives the signature.
+/// Finds the members of a plugin class. `has_filter<P>()` is true if the host can call P's `filter`. If P has a member
+/// of that name which the host cannot call, the function does not compile, and the message gives the signature.
 namespace hoist::detail {
 
 /// Looking a name up in a class that inherits it twice fails, whether the plugin's member is private, overloaded or a
@@ -24,28 +24,28 @@ struct BesideTwin : P, Twin {};
 template <class T>
 T a();
 
-#define HOIST_NAMES(name)                              \
-  struct Twin_##name {                                 \
-    int name;                                          \
-  };                                                   \
-  template <class P>                                   \
-  constexpr bool names_##name() {                      \
-    if constexpr (std::is_final_v<P>) {                \
-      return requires { &P::name; };                   \
-    } else {                                           \
+#define HOIST_NAMES(name)                                      \
+  struct Twin_##name {                                         \
+    int name;                                                  \
+  };                                                           \
+  template <class P>                                           \
+  constexpr bool names_##name() {                              \
+    if constexpr (std::is_final_v<P>) {                        \
+      return requires { &P::name; };                           \
+    } else {                                                   \
       return !requires { &BesideTwin<P, Twin_##name>::name; }; \
-    }                                                  \
+    }                                                          \
   }
 
-#define HOIST_CHECKED(name, signature, callable)                                                          \
-  HOIST_NAMES(name)                                                                                       \
-  template <class P>                                                                                      \
-  constexpr bool has_##name() {                                                                           \
-    constexpr bool is_callable = callable;                                                                \
-    static_assert(is_callable || !names_##name<P>(),                                                      \
+#define HOIST_CHECKED(name, signature, callable)                                                            \
+  HOIST_NAMES(name)                                                                                         \
+  template <class P>                                                                                        \
+  constexpr bool has_##name() {                                                                             \
+    constexpr bool is_callable = callable;                                                                  \
+    static_assert(is_callable || !names_##name<P>(),                                                        \
                   "hoist calls a plugin's `" #name "`, which must be public and look like this: " signature \
-                  ". If the member is only a helper, give it another name.");                             \
-    return is_callable;                                                                                   \
+                  ". If the member is only a helper, give it another name.");                               \
+    return is_callable;                                                                                     \
   }
 
 #define HOIST_CALLS(...) (requires(P & plugin, ShapeOf<P> & shape) { plugin.__VA_ARGS__; })
@@ -121,16 +121,20 @@ HOIST_CHECKED(pop, "hoist::PodId pop()", HOIST_CALLS(pop()))
 HOIST_MEMBER(measure, "void measure(hoist::Measures)", a<Measures>())
 HOIST_MEMBER(account, "std::string account(hoist::PodState, const Shape&)", a<PodState>(), shape)
 HOIST_MEMBER(may_ask_for_nodes, "bool may_ask_for_nodes(hoist::PodState, const Shape&)", a<PodState>(), shape)
-HOIST_MEMBER(details, "void details(hoist::PodState, const Shape&, hoist::Node, hoist::Details)", a<PodState>(), shape,
-             a<NodeId>(), a<Details>())
+/// Many a plugin has a member of this name for its own use, and no rule is lost if hoist does not call it.
+template <class P>
+constexpr bool has_details() {
+  return HOIST_CALLS(details(a<PodState>(), shape, a<NodeId>(), a<Details>()));
+}
 HOIST_MEMBER(export_memory, "void export_memory(hoist::MemoryWriter)", a<MemoryWriter>())
 HOIST_MEMBER(import_memory, "void import_memory(hoist::PodState, const Shape&, const hoist::MemoryNote&)",
              a<PodState>(), shape, a<MemoryNote>())
 
 /// A function that is spelt as in kube-scheduler is surely meant to run. The second test finds one that is overloaded.
-#define HOIST_MISSPELT(wrong, right, ...)                                                               \
-  static_assert(has_##right<P>() || !(requires { &P::wrong; } || HOIST_CALLS(wrong(__VA_ARGS__))),      \
-                "hoist never calls a plugin's `" #wrong "`. Name it `" #right "`: <hoist/plugin.hpp> has the signature.")
+#define HOIST_MISSPELT(wrong, right, ...)                                                          \
+  static_assert(has_##right<P>() || !(requires { &P::wrong; } || HOIST_CALLS(wrong(__VA_ARGS__))), \
+                "hoist never calls a plugin's `" #wrong "`. Name it `" #right                      \
+                "`: <hoist/plugin.hpp> has the signature.")
 
 template <class P>
 constexpr void check_spelling() {

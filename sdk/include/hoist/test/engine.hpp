@@ -1,15 +1,15 @@
 #pragma once
 
+#include <hoist/abi.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <hoist/abi.h>
 #include <hoist/ids.hpp>
-#include <hoist/nodes.hpp>
 #include <hoist/json.hpp>
+#include <hoist/nodes.hpp>
 #include <hoist/test/fate.hpp>
 #include <hoist/test/objects.hpp>
 #include <set>
@@ -143,7 +143,8 @@ class EngineCluster {
     fate.bound = answer["bound"].is_true();
     for (const Value node : answer["feasible"].items()) fate.feasible.push_back(text(node));
     for (const Value victim : answer["victims"].items()) fate.victims.push_back(text(victim));
-    for (const auto [node, score] : answer["scores"].members()) fate.scores[text(node)] = static_cast<int>(score.integer().value_or(0));
+    for (const auto [node, score] : answer["scores"].members())
+      fate.scores[text(node)] = static_cast<int>(score.integer().value_or(0));
     for (const auto [key, value] : answer["annotations"].members()) fate.annotations[text(key)] = text(value);
     return fate;
   }

@@ -27,7 +27,8 @@ class Host {
 
   Host(const std::string& library, Settings settings)
       : settings_(std::move(settings)), plugin_(find_plugin(library, settings_.plugin)), abi_(make_abi()) {
-    if (!settings_.profile.empty()) throw std::invalid_argument("a profile needs the hoist program: see <hoist/test.hpp>");
+    if (!settings_.profile.empty())
+      throw std::invalid_argument("a profile needs the hoist program: see <hoist/test.hpp>");
     args_ = JsonReader::read(settings_.args);
     void* self = nullptr;
     check(plugin_.create(&abi_, &self));
