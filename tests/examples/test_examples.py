@@ -14,11 +14,11 @@ SEATS = "example.com/licence-seats"
 
 
 class Examples(HoistTest):
-    def without_and_with(self, name):
+    def without_and_with(self, name, unwanted=("failed", "warning")):
         cluster = ("-f", ROOT / "examples" / name / "cluster.yaml")
         profile = ("--profile", BUILDS / name / "profile.json")
         check = self.json("plugin", "check", BUILDS / name / f"lib{name}.so", *profile, *cluster, "--max-cost", "1e9")
-        self.assertEqual([row for row in check["checks"] if row["status"] in ("failed", "warning")], [])
+        self.assertEqual([row for row in check["checks"] if row["status"] in unwanted], [])
         return self.json("schedule", *cluster), self.json("schedule", *cluster, *profile)
 
     def test_min_generation(self):
@@ -39,6 +39,30 @@ class Examples(HoistTest):
         before, after = self.without_and_with("gpu_sharing")
         devices = {row["pod"]: row["annotations"]["example.com/gpu-devices"] for row in after["placements"]}
         self.assertEqual((len(placed(before)), devices), (3, {"default/serve": "1", "default/train": "0"}))
+
+    def test_load_aware(self):
+        before, after = self.without_and_with("load_aware")
+        self.assertEqual((placed(before), placed(after)), ({"default/web": "roomy"}, {"default/web": "idle"}))
+        cluster, profile = ROOT / "examples/load_aware/cluster.yaml", BUILDS / "load_aware/from-source.json"
+        self.assertEqual(placed(self.json("schedule", "-f", cluster, "--profile", profile)), {"default/web": "warm"})
+
+    def test_numa(self):
+        before, after = self.without_and_with("numa")
+        self.assertEqual((placed(before)["default/solver-0"], placed(after)), ("split", {"default/solver-0": "whole"}))
+
+    def test_elastic_quota(self):
+        before, after = self.without_and_with("elastic_quota")
+        self.assertEqual((placed(before), placed(after)), ({}, {"default/first": "worker"}))
+        self.assertEqual(len(after["placements"][0]["victims"]), 1)
+        self.assertIn("max of cpu", pending(after)["default/second"])
+
+    def test_approval(self):
+        # The check renames pods, so no Approval is about any of them, and it warns that none was refused.
+        before, after = self.without_and_with("approval", unwanted=["failed"])
+        self.assertEqual((len(placed(before)), list(pending(after))), (3, ["default/denied"]))
+        self.assertRegex(
+            "".join(after["warnings"]), "^pod default/undecided counts as placed, but its binding would wait"
+        )
 
     def test_licences(self):
         before, after = self.without_and_with("licences")

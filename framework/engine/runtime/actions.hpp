@@ -11,7 +11,8 @@ inline ApiAction action_of(const hoist_write& write) {
   const hoist_reference& object = write.object;
   return {ApiAction::Verb(write.verb), copy(object.api_version), copy(object.kind),
           copy(object.name_space),     copy(object.name),        copy(write.body),
-          copy(write.subresource),     copy(write.uid),          copy(write.resource_version)};
+          copy(write.subresource),     copy(write.uid),          copy(write.resource_version),
+          write.if_exists != 0};
 }
 
 }  // namespace hoist::engine

@@ -34,7 +34,7 @@ Task<ObjectWriter::Result> ObjectWriter::write(engine::ApiAction action, std::fu
     if (!result.reply.ok()) break;
     result.version = Json(result.reply.body)["metadata"]["resourceVersion"].text();
   }
-  const bool is_gone = action.verb == Verb::remove && result.reply.status == 404;
+  const bool is_gone = (action.verb == Verb::remove || action.if_exists) && result.reply.status == 404;
   if (!result.reply.ok() && !is_gone) result.failure = cannot + result.reply.describe();
   co_return result;
 }

@@ -75,6 +75,7 @@ Task<std::string> Binder::send_writes(const Binding& binding, std::vector<Patch>
     if (!action.version.empty()) chained.version = version;
     const ObjectWriter::Result result = co_await writer_.write(std::move(chained), wanted);
     if (!result.failure.empty()) co_return result.failure;
+    if (!result.reply.ok()) continue;
     version = result.version;
     if (action.verb != engine::PreBindAction::Verb::patch) continue;
     patches.push_back({&action, cached, parse_number<uint64_t>(result.version).value_or(UINT64_MAX),
