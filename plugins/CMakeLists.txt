@@ -22,3 +22,15 @@ target_link_libraries(gang PRIVATE PkgConfig::re2)
 # For YuniKorn's user filters, and its queues.yaml.gz in base64. A benchmark builds Headroom's sources too.
 pkg_check_modules(headroom_libraries REQUIRED IMPORTED_TARGET GLOBAL re2 zlib libcrypto)
 target_link_libraries(headroom PRIVATE PkgConfig::headroom_libraries)
+
+# The evaluator of device selectors, which its tests and its fuzzer link too. A result is kept for each device, so the
+# evaluator is not worth optimising further.
+file(GLOB cel_sources CONFIGURE_DEPENDS devices/cel/*.cpp)
+add_library(hoist_cel STATIC ${cel_sources})
+target_link_libraries(hoist_cel PUBLIC Hoist::sdk PRIVATE PkgConfig::re2)
+target_include_directories(hoist_cel INTERFACE devices)
+target_compile_options(hoist_cel PRIVATE $<$<CONFIG:Release>:-O1>)
+set_target_properties(hoist_cel PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(devices PRIVATE hoist_cel)
+target_compile_options(devices PRIVATE $<$<CONFIG:Release>:-O2>)
+set_target_properties(devices PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -21,7 +21,9 @@ bool warn_of_gang(const model::Interest& interest, const model::PodSpec& pod, co
   if (!facts.gang) return false;
   const std::string group(facts.gang_group.text());
   const auto reads_gang = [&group](const auto& declared) {
-    return declared.first.name == "PodGroup" && declared.first.api_version.starts_with(group);
+    // A profile without gangs reads Kubernetes' own PodGroups too, to hold their pods back.
+    const bool tells = !group.empty() || !declared.first.api_version.starts_with("scheduling.k8s.io/");
+    return declared.first.name == "PodGroup" && tells && declared.first.api_version.starts_with(group);
   };
   if (std::ranges::any_of(interest.objects, reads_gang)) return false;
   log_warning(engine::PodName{no_pod, pod.space, pod.name}.text() + " is in the gang " +

@@ -1,5 +1,7 @@
 #include "loader/kube_configuration.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -12,7 +14,7 @@ namespace {
 
 const std::vector<std::string_view> kube_points{"multiPoint", "preEnqueue", "queueSort", "preFilter", "filter",
                                                 "postFilter", "preScore",   "score",     "reserve",   "permit",
-                                                "preBind",    "bind",       "postBind"};
+                                                "preBind",    "bind",       "postBind", "placementGenerate", "placementScore", "podGroupPostFilter"};
 
 bool holds(Value names, std::string_view name) {
   const auto items = names.items();
@@ -56,6 +58,7 @@ class Translation {
     order_filters();
     for (PluginSpec& plugin : profile_.plugins) choose_points(plugin);
     add_counterparts();
+    warn_of_unhonoured();
     if (!extenders_.empty()) add_extenders();
     return std::move(profile_);
   }
@@ -66,7 +69,7 @@ class Translation {
     const std::string name = entry["name"].text();
     auto& plugins = profile_.plugins;
     if (const auto found = std::ranges::find(plugins, name, &PluginSpec::name); found != plugins.end()) return &*found;
-    if (holds(dialect_["withoutCounterpart"], name) || dialect_["counterparts"][name]) return nullptr;
+    if (holds(dialect_["withoutCounterpart"], name) || dialect_["counterparts"][name] || dialect_["notHonoured"][name]) return nullptr;
     plugins.push_back(reader_.bundled_plugin(entry["name"], plugins));
     plugins.back().enabled = false;
     plugins.back().origins["enabled"] = plugins.back().origins["position"] = source_.file();
@@ -145,6 +148,14 @@ class Translation {
       const Setting weight = set.enabled[index_in(set.enabled, plugin.name)]["weight"];
       plugin.weight = weight ? std::max(1, weight.integer(0, max_weight)) : 1;
       plugin.origins["weight"] = source_.file();
+    }
+  }
+
+  void warn_of_unhonoured() const {
+    for (const Member foreign : dialect_["notHonoured"].members()) {
+      const auto enables = [&](std::string_view point) { return PluginSet(sets_[point]).enables(foreign.key.text()); };
+      if (std::ranges::none_of(kube_points, enables)) continue;
+      spdlog::warn(source_.place() + ": " + std::string(foreign.key.text()) + " has no effect: " + std::string(foreign.value.text()));
     }
   }
 

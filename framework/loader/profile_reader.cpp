@@ -102,7 +102,7 @@ ProfileSpec ProfileReader::read_profile(const Setting& root, const fs::path& fil
 
   std::set<std::string> listed;
   for (const Setting& entry : root["plugins"].items()) {
-    entry.allow_keys({"name", "library", "enabled", "weight", "args", "disable", "before", "after"});
+    entry.allow_keys({"name", "library", "enabled", "weight", "args", "disable", "before", "after", "unless"});
     if (const std::string name = entry["name"].text(); !listed.insert(name).second) {
       entry.refuse(name + " is listed twice");
     }
@@ -154,6 +154,7 @@ void ProfileReader::apply(const Setting& entry, const fs::path& file, std::vecto
     plugin.place = entry.place();
   }
   plugin.enabled = !entry["enabled"] || entry["enabled"].boolean();
+  if (entry["unless"]) plugin.unless = entry["unless"].text();
   if (const Setting weight = entry["weight"]) plugin.weight = weight.integer(1, max_weight);
   for (const Member argument : entry["args"].object().members()) {
     plugin.args = pool_.with(plugin.args, {argument.key.text()}, argument.value);

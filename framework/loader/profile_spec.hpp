@@ -26,6 +26,7 @@ struct PluginSpec {
   std::map<std::string, std::string> origins{};  ///< see PluginConfig
   /// Only while `library` is empty: the error to give if no library on the search path has the plugin.
   std::string if_unknown{};
+  std::string unless{};  ///< the plugin is left out of a profile that enables the plugin of this name
 };
 
 struct ProfileSpec {

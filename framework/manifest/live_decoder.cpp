@@ -57,11 +57,18 @@ Condition read_condition(Value condition) {
           std::string(condition["message"].text()), condition["observedGeneration"].integer().value_or(0)};
 }
 
+/// A live cluster is told which container gets which device. Files are read without the names, which only cost time.
+model::Interest with_container_names(model::Interest interest) {
+  if (interest.pod.below("extended_requests") == nullptr) return interest;
+  for (const char* path : {"spec.containers.name", "spec.initContainers.name"}) interest.pod.add(path);
+  return interest;
+}
+
 }  // namespace
 
 struct LiveDecoder::Parts {
   Parts(model::ValuePool& pool, const model::Interest& interest)
-      : editor(pool), kinds(pool, interest), specs(editor, interest) {}
+      : editor(pool), kinds(pool, with_container_names(interest)), specs(editor, interest) {}
 
   LiveObject decode(Value object, const model::Kind& asked) {
     const KindInfo& kind = kinds.find(asked.api_version, asked.name);
@@ -75,9 +82,11 @@ struct LiveDecoder::Parts {
       live.scheduled = read_condition(condition_of(object, "PodScheduled"));
       live.node_is_held = static_cast<bool>(condition_of(object, node_held_condition));
     }
+    std::string unknown;
     try {
       if (!live.name) subject.fail("metadata.name", "is missing");
-      validator.check(object, kind.builtin, subject, true);
+      unknown = validator.check(object, kind.builtin, subject, true);
+      live.warnings = new_warnings();
     } catch (const model::InputError& error) {
       live.error = error.what();
       if (!live.name || !is_pod) return live;
@@ -88,7 +97,9 @@ struct LiveDecoder::Parts {
     }
 
     if (is_pod) {
-      model::PodSpec pod = specs.pod(decoder.pod(object, subject, true));
+      PodRecord record = decoder.pod(object, subject, true);
+      record.spec.body = decoder.with_unknown_value(record.spec.body, unknown);
+      model::PodSpec pod = specs.pod(record);
       if (live.node_is_held && !pod.node && !pod.nominated) {
         pod.nominated = editor.name(condition_of(object, node_held_condition)["message"].text());
       }
@@ -113,6 +124,18 @@ struct LiveDecoder::Parts {
     return live;
   }
 
+  /// The server has checked the object, so only what hoist does not know is worth a warning, and only once.
+  std::vector<std::string> new_warnings() {
+    constexpr size_t most_remembered = 1000;
+    std::vector<std::string> messages = warnings.take();
+    std::erase_if(messages, [this](const std::string& message) {
+      const size_t cause = message.find(": ");
+      return message.find(unknown_to_hoist) == std::string::npos || warned.size() == most_remembered ||
+             !warned.insert(message.substr(cause)).second;
+    });
+    return messages;
+  }
+
   model::PodSpec outline(Value pod, const LiveObject& live) {
     model::FieldSet fields;
     for (const char* path : {"spec.schedulerName", "spec.schedulingGates"}) fields.add(path);
@@ -127,8 +150,9 @@ struct LiveDecoder::Parts {
   Kinds kinds;
   SpecBuilder specs;
   Decoder decoder{editor, kinds};
-  Warnings ignored_warnings;
-  Validator validator{ignored_warnings};
+  Warnings warnings;
+  std::set<std::string> warned;
+  Validator validator{warnings};
 };
 
 LiveDecoder::LiveDecoder(model::ValuePool& pool, const model::Interest& interest)

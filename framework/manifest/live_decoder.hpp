@@ -43,6 +43,8 @@ struct LiveObject {
   /// Empty after an error, except for a pod. A pod on a node holds its requests whatever else is wrong with it. A
   /// pending pod must not be scheduled, and its body has only `spec.schedulerName` and `spec.schedulingGates`.
   std::variant<std::monostate, model::NodeSpec, model::PodSpec, model::ObjectSpec> spec;
+  /// About fields and values that hoist does not know, and that no earlier object had.
+  std::vector<std::string> warnings;
 };
 
 struct ListPage {

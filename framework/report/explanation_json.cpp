@@ -71,6 +71,7 @@ void write_json(JsonWriter& json, const engine::Scheduler& scheduler, const engi
     json.key("pod").value(explanation.pod.text());
     json.key("profile").value(explanation.profile);
     if (explanation.winner != no_node) json.key("node").value(scheduler.name(explanation.winner).text());
+    write_details(json, explanation.details);
     json.key("feasible").array([&] {
       for (const NodeId node : explanation.feasible) json.value(scheduler.name(node).text());
     });

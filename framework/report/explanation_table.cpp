@@ -123,6 +123,7 @@ void write_tables(std::ostream& out, const engine::Scheduler& scheduler, const e
                    (explanation.profile.empty() ? " " : " (profile " + explanation.profile + ") "));
   if (!ranked.empty()) {
     out << printable("goes to " + ranked.front().name + ": " + why_it_won(explanation, ranked)) << ".\n";
+    write_details(out, explanation.details, indent);
     write_scores(out, explanation, ranked, detail);
   } else if (const auto& preemption = explanation.preemption) {
     out << "goes to " << printable(preemption->node.text()) << " by evicting "

@@ -1,5 +1,7 @@
 #include "report/schedule_json.hpp"
 
+#include <algorithm>
+
 namespace hoist::report {
 namespace {
 
@@ -10,6 +12,7 @@ void write_members(JsonWriter& json, const engine::Placement& placement) {
   json.key("annotations").object([&] {
     for (const auto& [key, value] : placement.annotations) json.key(key).value(value);
   });
+  write_details(json, placement.details);
 }
 
 void write_members(JsonWriter& json, const engine::Unschedulable& pending) {
@@ -69,6 +72,20 @@ void write_members(JsonWriter& json, const offline::ScheduleResult& result) {
   write_rows(json.key("resources"), result.resources);
   write_rows(json.key("measures"), result.measures);
   json.key("stats").object([&] { write_stats(json, result); });
+}
+
+void write_details(JsonWriter& json, const std::vector<engine::Detail>& details) {
+  for (const engine::Detail& first : details) {
+    if (&*std::ranges::find(details, first.list, &engine::Detail::list) != &first) continue;
+    json.key(first.list).array([&] {
+      for (const engine::Detail& row : details) {
+        if (row.list != first.list) continue;
+        json.object([&] {
+          for (const auto& [key, value] : row.cells) json.key(key).value(value);
+        });
+      }
+    });
+  }
 }
 
 void write_unschedulable(JsonWriter& json, const std::vector<engine::Unschedulable>& pending) {

@@ -8,6 +8,9 @@ namespace hoist::report {
 /// Writes members of the open object, so that a command like `schedule` can add its own.
 void write_members(JsonWriter& json, const offline::ScheduleResult& result);
 
+/// Writes a member of the open object for each list, such as "devices".
+void write_details(JsonWriter& json, const std::vector<engine::Detail>& details);
+
 /// An array of objects with "pod" and "message".
 void write_unschedulable(JsonWriter& json, const std::vector<engine::Unschedulable>& pending);
 

@@ -70,6 +70,17 @@ void write_subject(std::ostream& out, std::span<const engine::Measure> measures,
   out << '\n';
 }
 
+/// The last cell of a row is the one that names it, such as a device's own name.
+std::string last_cells(std::span<const engine::Detail> details, const std::string& list, Detail detail) {
+  std::vector<std::string> names;
+  for (const engine::Detail& row : details) {
+    if (row.list == list && !row.cells.empty()) names.push_back(row.cells.back().second);
+  }
+  const size_t count = names.size();
+  names.resize(detail.limit(count, usual_names));
+  return listing(names, count);
+}
+
 void write_summary(std::ostream& out, const offline::ScheduleResult& result) {
   out << outcome(result) << '\n';
   if (result.placements.empty() && result.unschedulable.empty()) return;
@@ -107,14 +118,40 @@ std::string outcome(const offline::ScheduleResult& result) {
 }
 
 Table placement_table(std::span<const engine::Placement> placements, Detail detail) {
-  Table table({{"POD"}, {"NODE"}, {"EVICTS"}, {"ANNOTATIONS"}});
+  Numbering<std::string> lists;
+  for (const engine::Placement& placement : placements) {
+    for (const engine::Detail& row : placement.details) lists(row.list);
+  }
+  std::vector<Table::Column> columns{{"POD"}, {"NODE"}, {"EVICTS"}, {"ANNOTATIONS"}};
+  for (const std::string& list : lists.keys()) columns.push_back({heading(list)});
+  Table table(std::move(columns));
   for (const engine::Placement& placement : placements) {
     std::vector<std::string> annotations;
-    for (const auto& [key, value] : placement.annotations) annotations.push_back(key + '=' + value);
-    table.add({placement.pod.text(), std::string(placement.node.text()), pod_listing(placement.victims, detail),
-               listing(annotations, annotations.size())});
+    for (const auto& [key, value] : placement.annotations) {
+      // An annotation that is named after a list says the same, for the plugin to read.
+      const std::string name = key.substr(key.rfind('/') + 1);
+      if (std::ranges::count(lists.keys(), name) == 0) annotations.push_back(key + '=' + value);
+    }
+    std::vector<std::string> cells{placement.pod.text(), std::string(placement.node.text()),
+                                   pod_listing(placement.victims, detail), listing(annotations, annotations.size())};
+    for (const std::string& list : lists.keys()) cells.push_back(last_cells(placement.details, list, detail));
+    table.add(std::move(cells));
   }
   return table;
+}
+
+void write_details(std::ostream& out, std::span<const engine::Detail> details, size_t indent) {
+  for (auto first = details.begin(), end = first; first != details.end(); first = end) {
+    std::vector<Table::Column> columns;
+    for (const auto& [key, value] : first->cells) columns.push_back({heading(key)});
+    Table table(std::move(columns));
+    for (; end != details.end() && end->list == first->list && end->cells.size() == first->cells.size(); ++end) {
+      std::vector<std::string> cells;
+      for (const auto& [key, value] : end->cells) cells.push_back(value);
+      table.add(std::move(cells));
+    }
+    table.write(out << '\n', indent);
+  }
 }
 
 void write_placements(std::ostream& out, std::span<const engine::Placement> placements, Detail detail) {

@@ -38,4 +38,7 @@ std::vector<PendingGroup> group_by_message(std::span<const engine::Unschedulable
 /// "a/b, a/c and 3 more".
 std::string pod_listing(std::span<const engine::PodName> pods, Detail detail);
 
+/// A table for each list of what one pod gets on its node.
+void write_details(std::ostream& out, std::span<const engine::Detail> details, size_t indent);
+
 }  // namespace hoist::report

@@ -1,4 +1,5 @@
 #include "dynamic_resources.hpp"
+#include "pod_group_gate.hpp"
 #include "scheduling_gates.hpp"
 
-HOIST_PLUGINS(hoist::gates::SchedulingGates, hoist::gates::DynamicResources)
+HOIST_PLUGINS(hoist::gates::SchedulingGates, hoist::gates::PodGroupGate, hoist::gates::DynamicResources)

@@ -159,6 +159,7 @@ double FairOrder::share_of(const Queue& queue) const {
     for (const Queue* above = &queue; whole == nullptr && above != nullptr; above = above->parent) {
       whole = find(above->quota.max, resource);
     }
+    if (whole == nullptr && capacity_[resource] == 0) continue;  // devices, which no node lists
     share = std::max(share, ratio(queue.quota.used[resource], whole != nullptr ? whole->amount : capacity_[resource]));
   }
   return share;

@@ -4,6 +4,7 @@
 #include <hoist/plugin.hpp>
 
 #include "config_source.hpp"
+#include "device_counts.hpp"
 #include "entitlement.hpp"
 #include "fair_order.hpp"
 #include "node_requests.hpp"
@@ -22,6 +23,8 @@ class Headroom {
   static constexpr bool shared = true;
   /// QuotaUsage itself wakes exactly those pods whose quota has freed something.
   static constexpr auto sleeps_through = Change::pods;
+  /// A busy cluster changes ResourceClaims all the time, and few of those changes concern a quota.
+  static constexpr bool invalidates_itself = true;
 
   explicit Headroom(Setup& setup)
       : cluster_(setup.cluster()),
@@ -36,6 +39,7 @@ class Headroom {
                                       "How long to hold headroom while no pod of the queue leaves; 600 by default.")
                             .integer(HoldPolicy::default_patience_seconds, 1, 1'000'000)),
         node_requests_(cluster_),
+        devices_(setup, names_),
         time_passes_(cluster_.time_passes()) {
     Identity::declare(setup);
     setup.declare_pod_fields({"requests"});
@@ -47,6 +51,7 @@ class Headroom {
     for (const Amount& request : shape.requests) shape.request_sum += request.amount;
     shape.never_finishes = never_finishes(pod);
     shape.is_daemon = is_daemon(pod);
+    devices_.find_claims(shape);
     return shape;
   }
 
@@ -96,6 +101,7 @@ class Headroom {
     const bool has_queue = assign(shape);
     reclaimer_.on_pod(event, shape);
     if (!has_queue) return;
+    devices_.note_counted(shape);
     if (!event.tentative()) order_.on_use(event, *shape.assignment.application);
     usage_.on_pod(event, shape);
     if (time_passes_ && !event.tentative()) holds_.on_pod(event, shape);
@@ -103,6 +109,7 @@ class Headroom {
 
   void on_reservation(const PodEvent& event, Shape& shape) {
     if (!assign(shape)) return;
+    devices_.note_counted(shape);
     if (!event.tentative()) order_.on_use(event, *shape.assignment.application);
     usage_.on_reservation(event, shape);
   }
@@ -122,6 +129,10 @@ class Headroom {
   }
 
   void on_object(const ObjectEvent& object) {
+    const bool is_of_devices = object.api_version == resource_api;
+    if (is_of_devices && !devices_.on_object(object)) return;
+    cluster_.invalidate();
+    if (is_of_devices) return replace_tree();
     reclaimer_.on_object(object);
     const ConfigSource::Update update = source_.on_object(object);
     if (update.reassigns) replace_tree();
@@ -168,6 +179,7 @@ class Headroom {
 
   /// Assigns the shape to its queue in the current tree, unless that is done. Returns false if the pod has no queue.
   bool assign(Shape& shape) {
+    if (!devices_.is_current(shape)) devices_.count(shape);
     if (shape.tree_version != tree_version_) {
       source_.complete(shape.identity);
       shape.assignment = tree_->assign(shape.identity);
@@ -216,6 +228,7 @@ class Headroom {
   Reclaimer reclaimer_;
   QuotaHolds holds_;
   NodeRequests node_requests_;
+  DeviceCounts devices_;
   bool time_passes_;
 };
 

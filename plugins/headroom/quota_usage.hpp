@@ -73,7 +73,9 @@ class QuotaUsage {
         for (const auto [resource, most] : quota->max) {
           const Amount* asked = find(shape.requests, resource);
           const Total left = most - quota->used[resource];
-          if (asked != nullptr && asked->amount > left) return {{quota, asked, clamped(left)}};
+          if (asked == nullptr || asked->amount <= left) continue;
+          const Total added = asked->amount - counted_already(*quota, shape, resource);
+          if (added > std::max<Total>(left, 0)) return {{quota, asked, clamped(left)}};
         }
       }
       return std::nullopt;
@@ -108,7 +110,7 @@ class QuotaUsage {
     }
   }
 
-  /// Call it when the tree is replaced. No pod is lost: the host retries every refused pod when an object changes.
+  /// Call it when the tree is replaced. No pod is lost: Headroom wakes every refused pod when an object changes.
   void forget_refused() { awaited_.clear(); }
 
  private:
@@ -118,10 +120,30 @@ class QuotaUsage {
     Application* start = nullptr;
   };
 
+  /// What the quota counts of the pod's claims through other pods.
+  static Total counted_already(const Quota& quota, const Shape& shape, uint32_t resource) {
+    Total sum = 0;
+    for (const auto& [claim, amounts] : shape.claims) {
+      const Amount* part = quota.pods_by_claim.contains(claim) ? find(amounts, resource) : nullptr;
+      sum += part != nullptr ? part->amount : 0;
+    }
+    return sum;
+  }
+
+  /// Takes back what `charge` has counted for a claim's second and later pods.
+  static void share_claims(Quota& quota, const Shape& shape, int sign) {
+    for (const auto& [claim, amounts] : shape.claims) {
+      const int64_t pods = quota.pods_by_claim[claim] += sign;
+      if (pods == 0) quota.pods_by_claim.erase(claim);
+      if (pods > (sign > 0 ? 1 : 0)) quota.used.add(amounts, -sign);
+    }
+  }
+
   static void charge(const Shape& shape, int sign) {
     shape.assignment.application->used.add(shape.requests, sign);
     for (const auto [quota, pods] : shape.assignment.charges) {
       quota->used.add(shape.requests, sign);
+      share_claims(*quota, shape, sign);
       if (pods == nullptr) continue;
       const auto applications = [&](auto count) { return shape.identity.counts_alone || count == 0 ? count : 1; };
       quota->applications -= applications(*pods);

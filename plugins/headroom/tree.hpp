@@ -13,6 +13,7 @@
 namespace hoist::headroom {
 
 struct Application;
+struct DeviceClaim;
 struct Queue;
 
 /// The usage and the limits of a queue, or of a user or group within a queue.
@@ -26,6 +27,7 @@ struct Quota {
   /// `applications` and `pods_by_application` are counted only if max_applications is set.
   int64_t applications = 0;
   std::map<const Application*, int64_t> pods_by_application;
+  std::map<const DeviceClaim*, int64_t> pods_by_claim;
   std::vector<PodId> refused;  ///< pods to wake when this quota frees something
 
   // The rest is kept only if `max` is set, and only where time passes.

@@ -22,7 +22,10 @@ class UsageReport {
       add(root, "used", resource, root.quota.used[resource]);
       add(root, "guaranteed", resource, promised);
       const Amount* max = find(root.quota.max, resource);
-      add(root, "max", resource, std::min<Total>(capacity[resource], max != nullptr ? max->amount : max_amount));
+      const bool is_of_devices = capacity[resource] == 0 && root.quota.used[resource] > 0;  // no node lists those
+      if (!is_of_devices) {
+        add(root, "max", resource, std::min<Total>(capacity[resource], max != nullptr ? max->amount : max_amount));
+      }
       if (with_held_) add(root, "held", resource, root.nominated[resource]);
     }
     write_rest(root);

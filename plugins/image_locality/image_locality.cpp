@@ -18,11 +18,14 @@ class ImageLocality {
     size_t node_count = 0;
     NodeSet nodes;
   };
-  /// One for each container.
+  /// One for each container, and perhaps for each image volume.
   using Images = std::vector<const Image*>;
 
   explicit ImageLocality(Setup& setup) : cluster_(setup.cluster()) {
     setup.declare_pod_fields({"spec.containers.image", "spec.initContainers.image"});
+    if (setup.argument("imageVolumes", "Whether image volumes count, as from Kubernetes 1.36; false by default.").boolean(false)) {
+      setup.declare_pod_fields({"spec.volumes.image.reference"});
+    }
     setup.declare_node_fields({"status.images"});
   }
 
@@ -49,12 +52,16 @@ class ImageLocality {
 
   Images compile(Pod pod) {
     Images images;
+    const auto add = [&](Value reference) {
+      std::string name(reference.text());
+      if (name.find(':', name.rfind('/') + 1) == std::string::npos) name += ":latest";
+      images.push_back(&images_[cluster_.string(name)]);
+    };
     for (const Value containers : {pod["spec"]["initContainers"], pod["spec"]["containers"]}) {
-      for (const Value container : containers.items()) {
-        std::string name(container["image"].text());
-        if (name.find(':', name.rfind('/') + 1) == std::string::npos) name += ":latest";
-        images.push_back(&images_[cluster_.string(name)]);
-      }
+      for (const Value container : containers.items()) add(container["image"]);
+    }
+    for (const Value volume : pod["spec"]["volumes"].items()) {
+      if (volume["image"]) add(volume["image"]["reference"]);
     }
     return images;
   }

@@ -18,7 +18,10 @@ class NodeResourcesBalancedAllocation {
 
   explicit NodeResourcesBalancedAllocation(Setup& setup)
       : usages_(scored_resources(setup.cluster(),
-                                 setup.argument("resources", "Lists {name} to balance; cpu and memory by default."))) {
+                                 setup.argument("resources", "Lists {name} to balance; cpu and memory by default."))),
+        scores_change_(setup.argument("scoreChange", "Whether to score by how the pod changes the balance, as from "
+                                                     "Kubernetes 1.36; false by default.")
+                           .boolean(false)) {
     for (const Usage& usage : usages_) setup.declare_pod_fields({"requests[" + std::string(usage.name().text()) + "]"});
   }
 
@@ -46,7 +49,8 @@ class NodeResourcesBalancedAllocation {
     for (const Ask& ask : asks) usages_[ask.usage - usages_.data()].add(event.node, event.delta() * ask.amount);
   }
 
-  static void score(const Asks& shape, Nodes nodes, int32_t* scores) {
+  void score(const Asks& shape, Nodes nodes, int32_t* scores) const {
+    if (scores_change_) return score_change(shape, nodes, scores);
     const std::span<const Ask> asks = shape;
     const auto one = [=](NodeId node) { scores[index(node)] = balance(asks, node); };
     if (asks.size() != 2 || !doubles_are_exact(asks)) return nodes.for_each(one);
@@ -59,7 +63,15 @@ class NodeResourcesBalancedAllocation {
   }
 
  private:
+  /// A pod that leaves the balance as it is gets 75.
+  static void score_change(const Asks& asks, Nodes nodes, int32_t* scores) {
+    Asks nothing = asks;
+    for (Ask& ask : nothing) ask.amount = 0;
+    nodes.for_each([&](NodeId node) { scores[index(node)] = 50 + (50 + balance(asks, node) - balance(nothing, node)) / 2; });
+  }
+
   std::vector<Usage> usages_;
+  bool scores_change_;
 };
 
 }  // namespace hoist::resource_fit

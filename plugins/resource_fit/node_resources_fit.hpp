@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hoist/device_classes.hpp>
 #include <hoist/plugin.hpp>
 #include <hoist/requests.hpp>
 #include <map>
@@ -39,6 +40,7 @@ class NodeResourcesFit {
       "Keeps pods off nodes that lack room, and scores nodes by how full they would be.";
   static constexpr auto depends = Depends::node_and_pods;
   static constexpr auto sleeps_through = Change::pod_added | Change::object;
+  static constexpr bool invalidates_itself = true;
 
   struct Need {
     Value name;
@@ -85,16 +87,29 @@ class NodeResourcesFit {
     for (const Need& need : shape.needs) need.capacity->note_change(event.node);
   }
 
-  static void filter(const Shape& shape, Nodes nodes) {
-    for (const Need& need : shape.needs) need.capacity->keep_with(need.amount, nodes);
+  void on_object(const ObjectEvent& object) {
+    backed_.on_object(object);
+    cluster_.invalidate();
   }
 
-  static void explain(const Shape& shape, Nodes nodes, Reasons reasons) {
+  void filter(const Shape& shape, Nodes nodes) const {
+    for (const Need& need : shape.needs) {
+      if (!backed_.class_of(need.name)) {
+        need.capacity->keep_with(need.amount, nodes);
+        continue;
+      }
+      const Resource resource = need.capacity->resource();
+      nodes.keep_if([&](NodeId node) { return leaves_to_devices(need, node) || need.amount <= resource.free(node); });
+    }
+  }
+
+  void explain(const Shape& shape, Nodes nodes, Reasons reasons) const {
     NodeSet failed;
     for (const Need& need : shape.needs) {
       const bool counts_pods = need.name == "pods";
       const std::string reason = counts_pods ? "Too many pods" : "Insufficient " + std::string(need.name.text());
       failed.assign(nodes);
+      if (backed_.class_of(need.name)) failed.view().keep_if([&](NodeId node) { return !leaves_to_devices(need, node); });
       if (!counts_pods) {
         reasons.blame(reason, failed, Eviction::cannot_help, [&](Nodes rest) {
           rest.keep_where([amount = need.amount, totals = need.capacity->resource().allocatable()](size_t n) {
@@ -123,6 +138,7 @@ class NodeResourcesFit {
  private:
   NodeResourcesFit(Setup& setup, const Argument& strategy)
       : cluster_(setup.cluster()),
+        backed_(setup),
         strategy_(strategy.only({"type", "resources", "requestedToCapacityRatio"})),
         usages_(scored_resources(cluster_, strategy["resources"])),
         ignored_(strings(setup.argument("ignoredResources", "Extended resources that the filter does not check."))),
@@ -137,6 +153,9 @@ class NodeResourcesFit {
     for (const Argument& item : list.items()) texts.push_back(item.string());
     return texts;
   }
+
+  /// For a resource that a DeviceClass backs: DynamicResources meets the need on a node that has none of it.
+  static bool leaves_to_devices(const Need& need, NodeId node) { return need.capacity->resource().allocatable(node) == 0; }
 
   bool is_checked(std::string_view name) const {
     const size_t slash = name.find('/');
@@ -161,6 +180,7 @@ class NodeResourcesFit {
   }
 
   Cluster cluster_;
+  BackedResources backed_;
   Strategy strategy_;
   std::vector<Usage> usages_;
   std::map<Value, FreeCapacity> capacities_;

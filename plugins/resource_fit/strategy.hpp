@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cmath>
+#include <hoist/score_shape.hpp>
 #include <span>
 
 #include "usage.hpp"
@@ -15,7 +15,7 @@ class Strategy {
 
   explicit Strategy(const Argument& argument)
       : type_(Type(argument["type"].choice({"LeastAllocated", "MostAllocated", "RequestedToCapacityRatio"}))) {
-    if (type_ == Type::by_shape) read_shape(argument["requestedToCapacityRatio"].only({"shape"})["shape"]);
+    if (type_ == Type::by_shape) by_percent_ = read_score_shape(argument["requestedToCapacityRatio"].only({"shape"})["shape"]);
   }
 
   Type type() const { return type_; }
@@ -43,25 +43,8 @@ class Strategy {
     return part < max_amount / 100 ? 100 * part / whole : static_cast<int64_t>(100 * Milli{part} / whole);
   }
 
-  /// Joins the points with straight lines, and is flat beyond the ends.
-  void read_shape(const Argument& shape) {
-    if (shape.value().empty()) shape.fail("needs at least one point, such as {\"utilization\": 100, \"score\": 10}");
-    int64_t x0 = -1;
-    int64_t y0 = 0;
-    for (const Argument& point : shape.items()) {
-      const int64_t x1 = point.only({"utilization", "score"})["utilization"].integer(0, 0, 100);
-      const int64_t y1 = 10 * point["score"].integer(0, 0, 10);
-      if (x1 <= x0) point["utilization"].fail("must be above that of the point before");
-      for (int64_t x = x0 + 1; x <= 100; ++x) {
-        by_percent_[x] = x0 < 0 || x > x1 ? y1 : y0 + (y1 - y0) * (x - x0) / (x1 - x0);
-      }
-      x0 = x1;
-      y0 = y1;
-    }
-  }
-
   Type type_;
-  std::array<int64_t, 101> by_percent_{};
+  ScoreShape by_percent_{};
 };
 
 /// NodeResourcesBalancedAllocation's score: 100 less the standard deviation of the resources' fullness, in percent.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hoist/column.hpp>
+#include <set>
 
 #include "attachable.hpp"
 
@@ -20,6 +21,7 @@ class NodeVolumeLimits {
 
   explicit NodeVolumeLimits(Setup& setup) : cluster_(setup.cluster()), attachables_(setup) {
     setup.declare_object_fields(storage_api, "CSINode", {"spec.drivers.name", "spec.drivers.allocatable.count"});
+    setup.declare_object_fields(storage_api, "CSIDriver", {"spec.preventPodSchedulingIfMissing"});
     setup.declare_object_fields(storage_api, "VolumeAttachment", {"spec.nodeName", "spec.source.persistentVolumeName"});
   }
 
@@ -45,6 +47,9 @@ class NodeVolumeLimits {
   void on_object(const ObjectEvent& object) {
     if (object.kind == "CSINode") {
       set_limits(hosts_(object.name), object.fields["spec"]["drivers"]);
+    } else if (object.kind == "CSIDriver") {
+      required_.erase(object.name);
+      if (object.fields["spec"]["preventPodSchedulingIfMissing"].is_true()) required_.insert(object.name);
     } else if (object.kind == "VolumeAttachment") {
       Value& spec = attachments_(object.name);
       count_attachment(spec, false);
@@ -64,6 +69,7 @@ class NodeVolumeLimits {
   }
 
   void filter(const Shape& shape, Nodes nodes) {
+    for (const Value driver : required_drivers(shape)) keep_with_driver(driver, nodes);
     tight_.assign(nodes);
     tight_.view().keep_where([free = least_free_.data(), wanted = shape.size()](size_t n) { return free[n] < wanted; });
     if (tight_.view().empty()) return;
@@ -75,7 +81,11 @@ class NodeVolumeLimits {
     });
   }
 
-  static void explain(const Shape& /*shape*/, Nodes nodes, Reasons reasons) {
+  void explain(const Shape& shape, Nodes nodes, Reasons reasons) {
+    for (const Value driver : required_drivers(shape)) {
+      reasons.blame(std::string(driver.text()) + " CSI driver is not installed on the node", nodes, Eviction::may_help,
+                    [&](Nodes rest) { keep_with_driver(driver, rest); });
+    }
     reasons.add("node(s) exceed max volume count", nodes, Eviction::may_help);
   }
 
@@ -88,6 +98,7 @@ class NodeVolumeLimits {
   /// By name, since a CSINode and attachments may come before their node.
   struct Host {
     NodeId node = no_node;
+    Value drivers;
     std::vector<Limit> limits;
     std::vector<const Shape*> pods;
     std::vector<Value> attachments;  ///< names of volumes
@@ -107,7 +118,27 @@ class NodeVolumeLimits {
     list.erase(std::unique(list.begin(), list.end()), list.end());
   }
 
+  /// The drivers of the pod's volumes that a node must have.
+  std::vector<Value> required_drivers(const Shape& shape) {
+    std::vector<Value> drivers;
+    if (required_.empty()) return drivers;
+    wanted_.clear();
+    collect(shape, wanted_);
+    for (const Attachable& each : wanted_) {
+      if (required_.contains(each.driver) && std::ranges::count(drivers, each.driver) == 0) drivers.push_back(each.driver);
+    }
+    return drivers;
+  }
+
+  void keep_with_driver(Value name, Nodes nodes) const {
+    nodes.keep_if([&](NodeId node) {
+      const auto drivers = by_node_[index(node)]->drivers.items();
+      return std::any_of(drivers.begin(), drivers.end(), [name](Value driver) { return driver["name"] == name; });
+    });
+  }
+
   void set_limits(Host& host, Value drivers) {
+    host.drivers = drivers;
     host.limits.clear();
     for (const Value driver : drivers.items()) {
       if (const auto most = driver["allocatable"]["count"].integer()) host.limits.push_back({driver["name"], *most});
@@ -165,6 +196,7 @@ class NodeVolumeLimits {
   uint64_t objects_version_ = 1;
   Directory<Host> hosts_;
   Directory<Value> attachments_;  ///< their specs
+  std::set<Value> required_;      ///< the drivers with preventPodSchedulingIfMissing
   std::vector<Host*> by_node_;
   /// Volumes that fit even if all are distinct and of the strictest driver. It spares most nodes an exact count.
   Column<int32_t> least_free_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hoist/score_shape.hpp>
 #include <unordered_set>
 
 #include "choices.hpp"
@@ -22,6 +23,9 @@ class VolumeBinding {
       : cluster_(setup.cluster()), stock_(setup, [this](Nodes nodes) { outcomes_.forget(nodes); }) {
     setup.declare_pod_fields(
         {"metadata.namespace", claim_path, ephemeral_path, "metadata.annotations[" + std::string(choices_key) + "]"});
+    const Argument shape = setup.argument(
+        "shape", "Lists {utilization, score}, to score nodes by how much of their storage a pod takes. None by default.");
+    if (!shape.value().empty()) by_percent_ = read_score_shape(shape);
   }
 
   Shape compile(Pod pod) {
@@ -30,8 +34,9 @@ class VolumeBinding {
     return shape;
   }
 
-  static Skip skips(const Shape& shape) {
-    return skip_if(shape.claims.empty(), Skip::pre_filter | Skip::filter | Skip::commit | Skip::events);
+  Skip skips(const Shape& shape) const {
+    return skip_if(shape.claims.empty(), Skip::pre_filter | Skip::filter | Skip::commit | Skip::events) |
+           skip_if(shape.claims.empty() || !by_percent_, Skip::score);
   }
 
   void on_object(const ObjectEvent& object) { stock_.on_object(object); }
@@ -90,6 +95,13 @@ class VolumeBinding {
     if (!volumes_exist) add("node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)", near);
   }
 
+  void score(const Shape& shape, Nodes nodes, int32_t* scores) {
+    Matcher matcher(cluster_, stock_, shape.claims);
+    nodes.for_each([&](NodeId node) {
+      scores[index(node)] = !matcher.empty() && matcher.match(node) == Outcome::met ? score_of(matcher.choices()) : 0;
+    });
+  }
+
   void apply(PodState /*pod*/, const Shape& shape, NodeId node, Binding binding) {
     const std::vector<Choice> choices = choose(shape, node);
     if (choices.empty()) return;
@@ -120,6 +132,27 @@ class VolumeBinding {
            std::string(pod.name().text()) + " (pod is not owner)";
   }
 
+  /// The mean over the classes. Existing volumes count if the pod takes any, and otherwise the pools of new ones.
+  int32_t score_of(std::span<const Choice> choices) const {
+    const bool takes_existing = std::ranges::any_of(choices, [](const Choice& each) { return each.volume != nullptr; });
+    std::map<const StorageClass*, std::pair<Milli, Milli>> asked_and_offered;
+    std::set<const Pool*> counted;
+    for (const Choice& choice : choices) {
+      if (takes_existing ? choice.volume == nullptr : choice.pool == nullptr) continue;
+      auto& [asked, offered] = asked_and_offered[choice.claim->storage_class];
+      asked += choice.claim->size;
+      if (takes_existing) offered += choice.volume->size;
+      if (!takes_existing && counted.insert(choice.pool).second) offered += choice.pool->total.value_or(0);
+    }
+    int64_t sum = 0;
+    for (const auto& [storage_class, amounts] : asked_and_offered) {
+      const auto [asked, offered] = amounts;
+      sum += (*by_percent_)[asked >= offered ? 100 : static_cast<size_t>(100 * asked / offered)];
+    }
+    const int64_t classes = std::ssize(asked_and_offered);
+    return classes == 0 ? 0 : static_cast<int32_t>((2 * sum + classes) / (2 * classes));
+  }
+
   /// Stops, and returns false, at a claim whose volume does not exist.
   bool keep_near_bound(const Shape& shape, Nodes nodes) {
     for (const auto& use : shape.claims) {
@@ -138,6 +171,7 @@ class VolumeBinding {
   Cluster cluster_;
   OutcomeCache outcomes_;
   Stock stock_;
+  std::optional<ScoreShape> by_percent_;
   std::unordered_set<PodId> placed_;
   std::unordered_map<PodId, std::vector<Choice>> on_trial_;
 };

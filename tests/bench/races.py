@@ -24,6 +24,7 @@ ENGINE_TARGETS = {
     "openb": 300,
     "unique": 100,
     "preemption": 100,
+    "devices": 1000,
 }
 LIVE_TARGETS = {"basic": 2.5, "mixed": 10}
 

@@ -3,7 +3,7 @@
 
     conformance.py HOIST [CASE_DIR...]      default: every folder under tests/conformance/cases
 
-Exits 0 only if every pod agrees on feasible nodes, scores, failure message and victims.
+Exits 0 only if every pod agrees on feasible nodes, scores, failure message, victims and devices.
 """
 
 import json
@@ -24,6 +24,10 @@ def run_hoist(hoist: str, *arguments: object) -> Object:
     return json.loads(done.stdout)
 
 
+def devices(answer: Object) -> list[str]:
+    return sorted("{claim} {request}: {driver}/{pool}/{device}".format(**row) for row in answer.get("devices", []))
+
+
 def difference(want: Object, got: Object | None) -> str | None:
     if got is None:
         return "missing from the output"
@@ -41,6 +45,8 @@ def difference(want: Object, got: Object | None) -> str | None:
     found = preemption and {"node": preemption["node"], "victims": sorted(preemption["victims"])}
     if found != want.get("preemption"):
         return f"preemption {found}, expected {want.get('preemption')}"
+    if want.get("repeatable") and got.get("node", want["node"]) == want["node"] and devices(got) != devices(want):
+        return f"devices on {want['node']}: {devices(got)}, expected {devices(want)}"
     return None
 
 

@@ -4,6 +4,7 @@
     control_plane.py COMMAND [ARG...]    run COMMAND with KUBECONFIG set, then tear down
 
 Needs etcd, kube-apiserver and kube-scheduler on PATH or in $KUBE_BIN (see README.md).
+$KUBE_GATES, such as DRADeviceTaints=true, sets feature gates in both Kubernetes programs.
 """
 
 import http.client
@@ -38,6 +39,11 @@ KINDS = {
     "ReplicaSet": ("/apis/apps/v1", "replicasets", True),
     "StatefulSet": ("/apis/apps/v1", "statefulsets", True),
     "PodDisruptionBudget": ("/apis/policy/v1", "poddisruptionbudgets", True),
+    "DeviceClass": ("/apis/resource.k8s.io/v1", "deviceclasses", False),
+    "ResourceSlice": ("/apis/resource.k8s.io/v1", "resourceslices", False),
+    "DeviceTaintRule": ("/apis/resource.k8s.io/v1alpha3", "devicetaintrules", False),
+    "ResourceClaimTemplate": ("/apis/resource.k8s.io/v1", "resourceclaimtemplates", True),
+    "ResourceClaim": ("/apis/resource.k8s.io/v1", "resourceclaims", True),
     "Pod": ("/api/v1", "pods", True),
 }
 
@@ -71,6 +77,10 @@ def object_path(obj: Object) -> str:
 
 class ControlPlane:
     """Context manager. Every process that it starts ends with it."""
+
+    def __init__(self, gates: str = "") -> None:
+        gates = gates or os.environ.get("KUBE_GATES", "")
+        self._gates = [f"--feature-gates={gates}"] if gates else []
 
     def __enter__(self) -> "ControlPlane":
         self.dir = Path(tempfile.mkdtemp(prefix="control-plane-"))
@@ -135,6 +145,8 @@ class ControlPlane:
                 f"--service-account-key-file={key}",
                 f"--service-account-signing-key-file={key}",
                 "--service-account-issuer=https://127.0.0.1",
+                *self._gates,
+                *(["--runtime-config=resource.k8s.io/v1alpha3=true"] if self._gates else []),
                 # Both need controllers that do not run here.
                 "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
             ],
@@ -259,7 +271,7 @@ class ControlPlane:
             )
         )
         return self.spawn(
-            "scheduler", [program("kube-scheduler"), f"--config={path}", "--bind-address=127.0.0.1", *flags]
+            "scheduler", [program("kube-scheduler"), f"--config={path}", "--bind-address=127.0.0.1", *self._gates, *flags]
         )
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from ask_kube_scheduler import dump_list
 from control_plane import Object
 from make_cases import GPU, HOST, ZONE, resource
+from make_device_cases import API, CLASSES, GPUS, MEMORY, MODELS, NICS, ROOT, claim, device, resource_slice, selectors
 
 REQUIRED, PREFERRED = (f"{kind}DuringSchedulingIgnoredDuringExecution" for kind in ("required", "preferred"))
 MACHINES = [("7910m", "31Gi"), ("15890m", "62Gi"), ("15890m", "125Gi"), ("31850m", "124Gi"), ("63770m", "250Gi")]
@@ -150,6 +151,27 @@ def preemption(count: int, rng: random.Random) -> list[Object]:
     )
 
 
+def devices(count: int, rng: random.Random) -> list[Object]:
+    """A tenth of the nodes, with 8 GPUs and 8 NICs each; every pod claims some of both under one PCIe root."""
+    objects = [resource("DeviceClass", API, name, spec=selectors(*CLASSES[name])) for name in ("gpu", "rdma")]
+    for machine in (node(i, "96", "1Ti") for i in range(count // 10)):
+        name, (model, _, memory) = machine["metadata"]["name"], rng.choice(MODELS)
+        slots = [{"index": i, ROOT: f"pci0000:{i // 2}0"} for i in range(8)]
+        gpus = [device(f"gpu-{i}", slot | {"type": "gpu", "model": model}, {"memory": memory})
+                for i, slot in enumerate(slots)]
+        nics = [device(f"nic-{i}", slot | {"rdma": True}) for i, slot in enumerate(slots)]
+        objects += [machine, resource_slice(f"{name}-gpu", GPUS, name, gpus, nodeName=name),
+                    resource_slice(f"{name}-nic", NICS, name, nics, nodeName=name)]
+    large = selectors(f"{MEMORY}.isGreaterThan(quantity('64Gi'))")
+    for name in (f"pending-{i}" for i in range(2 * count // 5)):
+        size, picky = rng.choice([1, 1, 1, 2]), rng.choice([{}, {}, {}, large])
+        requests = [{"name": "gpu", "exactly": {"deviceClassName": "gpu", "count": size, **picky}},
+                    {"name": "nic", "exactly": {"deviceClassName": "rdma", "count": size}}]
+        objects += [claim(name, requests, constraints=[{"matchAttribute": ROOT}]),
+                    pod(name, "train", "4", "32Gi", resourceClaims=[{"name": "devices", "resourceClaimName": name}])]
+    return objects
+
+
 def trace_folder() -> Path:
     if "OPENB_TRACE" not in os.environ:
         sys.exit("set OPENB_TRACE to the folder with the openb trace's CSV files: see README.md beside this script")
@@ -190,7 +212,7 @@ def openb(_count: int, _: random.Random) -> list[Object]:
 
 
 WORKLOADS: dict[str, Callable[[int, random.Random], list[Object]]] = {
-    make.__name__.replace("_", "-"): make for make in (basic, anti_affinity, spread, unique, mixed, preemption, openb)
+    make.__name__.replace("_", "-"): make for make in (basic, anti_affinity, spread, unique, mixed, preemption, openb, devices)
 }
 
 

@@ -61,6 +61,19 @@ void warn_if_waiting(View& view, const Participant& plugin, PodId pod, NodeId no
                                    " counts as placed, but its binding would wait for " + cause);
 }
 
+/// Offline, the pod gets the labels that an API server would copy from the node. Null if there are none.
+Value with_node_labels(View& view, const model::Pod& pod, NodeId node) {
+  const Value before = view.cluster().body(pod.template_id);
+  Value body;
+  for (const Value key : before["labels_from_node"].items()) {
+    const Value label = view.cluster().spec(node).body["metadata"]["labels"][key];
+    if (!label) continue;
+    body = view.environment().with_pool(
+        [&](model::ValuePool& pool) { return pool.with(body ? body : before, {"metadata", "labels", key.text()}, label); });
+  }
+  return body;
+}
+
 bool is_read(const View& view, std::string_view key) {
   return std::any_of(view.instances().begin(), view.instances().end(), [key](const auto& instance) {
     const model::FieldSet* fields = &instance->declarations().interest.pod;
@@ -91,7 +104,7 @@ Value apply_plugins(View& view, const Attempt& attempt, NodeId node, Placement& 
     }
   }
 
-  Value body;
+  Value body = with_node_labels(view, pod, node);
   for (const auto& annotation : placement.annotations) {
     if (!is_read(view, annotation.first)) continue;
     body = view.environment().with_pool([&](model::ValuePool& pool) {

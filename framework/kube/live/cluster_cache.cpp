@@ -146,6 +146,7 @@ class ClusterCache::Table {
   void put(manifest::LiveObject&& object, uint32_t listing) {
     const std::string key = cache_key(object.space.text(), object.name.text());
     const auto old = objects_.find(key);
+    for (const std::string& warning : object.warnings) log_warning(warning);
     if (!object.error.empty() && (old == objects_.end() || old->second.error != object.error)) {
       log_warning("cannot read all of " + kind_.name + " " + key + ": " + object.error);
     }

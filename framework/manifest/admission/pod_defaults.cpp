@@ -7,11 +7,6 @@
 namespace hoist::manifest {
 namespace {
 
-std::string format_quantity(Milli quantity) {
-  if (quantity % 1000 != 0 && quantity <= max_amount) return std::to_string(static_cast<int64_t>(quantity)) + "m";
-  return std::to_string(to_amount("", quantity));
-}
-
 bool some_container_requests(Value spec, std::string_view resource) {
   for (const Value list : {spec["containers"], spec["initContainers"]}) {
     for (const Value container : list.items()) {
@@ -50,6 +45,11 @@ Value merge_into_selector(Editor& editor, Value rule, Value labels) {
 }
 
 }  // namespace
+
+std::string format_quantity(Milli quantity) {
+  if (quantity % 1000 != 0 && quantity <= max_amount) return std::to_string(static_cast<int64_t>(quantity)) + "m";
+  return std::to_string(to_amount("", quantity));
+}
 
 Value default_names_and_ports(Editor& editor, Value body) {
   const bool host_network = body["spec"]["hostNetwork"].is_true();

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <hoist/quantity.hpp>
+#include <string>
+
 #include "manifest/store/editor.hpp"
 #include "manifest/store/object_fields.hpp"
 
@@ -20,5 +23,7 @@ template <class Change>
 Value each_container(Editor& editor, Value body, Change change) {
   return editor.each(editor.each(body, {"spec", "containers"}, change), {"spec", "initContainers"}, change);
 }
+
+std::string format_quantity(Milli quantity);
 
 }  // namespace hoist::manifest

@@ -31,6 +31,8 @@ Input ControlPlane::start(const std::function<bool(const ObjectRecord&)>& wanted
 
   const Pods pods = all_pods(wanted);
   for (PodRecord& pod : store.pods()) {
+    specs.note_rules(pod.spec.body);
+    if (!pod.facts.is_finished || options.keep_finished) maker.add_resource_claims(pod, false);
     if (pod.admitted || (pod.facts.is_finished && !options.keep_finished)) continue;
     pod.spec.body = admission.admit_pod(pod.spec.body, pod.spec.space, pod.subject(), false);
     pod.admitted = true;

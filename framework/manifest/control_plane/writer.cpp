@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "document/document.hpp"
+#include "manifest/controllers/device_claims.hpp"
 #include "manifest/decode/digests.hpp"
 #include "manifest/store/object_fields.hpp"
 #include "manifest/store/timestamp.hpp"
@@ -61,6 +62,10 @@ class Writer {
     record.spec = spec;
     record.spec.body = editor_.set(body, {"metadata", "annotations"},
                                    editor_.fill(spec.body["metadata"]["annotations"], body["metadata"]["annotations"]));
+    for (const Value key : spec.body["labels_from_node"].items()) {
+      const Editor::Path label{"metadata", "labels", key.text()};
+      record.spec.body = editor_.set(record.spec.body, label, Editor::at(spec.body, label));
+    }
     pod(written_.emplace_back(record));
     if (record.is_active()) active_pods_.add(written_.back());
   }
@@ -88,7 +93,10 @@ class Writer {
     std::string_view phase = spec.node && !facts.is_starting ? "Running" : "Pending";
     if (facts.is_finished) phase = record.succeeded ? "Succeeded" : "Failed";
     const Value unready = editor_.object({{"status", editor_.text("False")}, {"type", editor_.text("Ready")}});
-    set({"status"}, editor_.object({{"conditions", spec.node && !facts.is_ready ? editor_.array({unready}) : Value()},
+    const Value claims = fields["status"];
+    set({"status"}, editor_.object({{"extendedResourceClaimStatus", claims["extendedResourceClaimStatus"]},
+                                    {"resourceClaimStatuses", claims["resourceClaimStatuses"]},
+                                    {"conditions", spec.node && !facts.is_ready ? editor_.array({unready}) : Value()},
                                     {"nominatedNodeName", spec.nominated},
                                     {"phase", editor_.text(phase)},
                                     {"startTime", timestamp(spec.started)}}));
@@ -157,7 +165,11 @@ void write_cluster(std::ostream& out, ControlPlane& plane, const model::Snapshot
   for (const PodRecord& pod : plane.store.pods()) {
     if (pod.facts.is_finished && !pod.removed) writer.pod(pod);
   }
-  for (const ObjectRecord& object : plane.store.objects()) writer.object(object);
+  const ClaimRelease release(plane.editor, plane.store, cluster);
+  for (ObjectRecord object : plane.store.objects()) {
+    if (object.builtin() == Builtin::resource_claim) object.fields = release.fields_of(object);
+    writer.object(object);
+  }
   out << "\n]}\n";
 }
 

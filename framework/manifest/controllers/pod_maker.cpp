@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "manifest/controllers/device_claims.hpp"
 #include "manifest/decode/spec_builder.hpp"
 #include "manifest/store/object_fields.hpp"
 
@@ -27,7 +28,26 @@ ReplicaTemplate PodMaker::template_of(const ObjectRecord& workload, const Pods& 
   Value body = workload.pod_body;
   const Value replica_set =
       workload.builtin() == Builtin::deployment ? replica_set_of(workload, existing, body) : Value();
-  return describe(workload, body, replica_set);
+  return describe(workload, with_pod_group(workload, existing, body), replica_set);
+}
+
+/// From Kubernetes 1.37, a Job's controller makes a PodGroup of the Job's `spec.scheduling`.
+Value PodMaker::with_pod_group(const ObjectRecord& job, const Pods& existing, Value body) {
+  const Value spec = job.builtin() == Builtin::cron_job ? job.fields["spec"]["jobTemplate"]["spec"] : job.fields["spec"];
+  Value group = spec["scheduling"];
+  if (!group["schedulingPolicy"] || body["spec"]["schedulingGroup"]) return body;
+  Value name = existing.empty() ? Value() : existing[0]->spec.body["spec"]["schedulingGroup"]["podGroupName"];
+  if (!name) name = job.name;
+  if (const Value gang = group["schedulingPolicy"]["gang"]; gang && !gang["minCount"]) {
+    const int64_t parallelism = spec["parallelism"].integer().value_or(1);
+    const int64_t size = std::min(parallelism, spec["completions"].integer().value_or(parallelism));
+    group = editor_.set(group, {"schedulingPolicy", "gang", "minCount"}, editor_.pool().number(size));
+  }
+  const KindInfo& kind = kinds_.find("scheduling.k8s.io/v1beta1", "PodGroup");
+  if (kind.is_read && store_.find(kind, job.space, name) == nullptr) {
+    store_.put(ObjectRecord{&kind, job.space, name, editor_.object({{"spec", group}}), job.location});
+  }
+  return editor_.set(body, {"spec", "schedulingGroup", "podGroupName"}, name);
 }
 
 ReplicaTemplate PodMaker::template_of_revision(const ObjectRecord& workload, Value revision) {
@@ -206,7 +226,14 @@ const PodRecord& PodMaker::add(const ReplicaTemplate& source, Value name, Value 
   pod.facts.is_new = true;
   pod.facts.is_ready = static_cast<bool>(source.node);
   add_ephemeral_claims(pod);
+  add_resource_claims(pod, true);
   return store_.put(pod);
+}
+
+void PodMaker::add_resource_claims(PodRecord& pod, bool is_new) {
+  if (pod.spec.body["spec"]["resourceClaims"].empty()) return;
+  pod.spec.body =
+      add_device_claims(editor_, kinds_, store_, pod, owners("v1", kinds_.of(Builtin::pod).name, pod.spec.name), is_new);
 }
 
 void PodMaker::add_ephemeral_claims(const PodRecord& pod) {

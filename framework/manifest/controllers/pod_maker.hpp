@@ -45,6 +45,9 @@ class PodMaker {
   const PodRecord& add_daemon(const ReplicaTemplate& source, Value node);
   /// Adds the claims of a pod's generic ephemeral volumes, unless they exist.
   void add_ephemeral_claims(const PodRecord& pod);
+  /// Adds the claims of a pod's ResourceClaimTemplates, and names them in the pod's status. A pod that `is_new` gets
+  /// new claims, whatever its status says.
+  void add_resource_claims(PodRecord& pod, bool is_new);
 
   /// Adds a pod with exactly this name and body.
   const PodRecord& add(const ReplicaTemplate& source, Value name, Value body);
@@ -57,6 +60,7 @@ class PodMaker {
   ReplicaTemplate describe(const ObjectRecord& workload, Value body, Value replica_set);
   Value replica_set_of(const ObjectRecord& deployment, const Pods& existing, Value& body);
   void add_revision(const ObjectRecord& workload, Value name, Value hash);
+  Value with_pod_group(const ObjectRecord& job, const Pods& existing, Value body);
   Value with_daemon_tolerations(Value body);
   Value with_claims(const ReplicaTemplate& source, Value body, Value pod_name);
   void add_claim(Value claim, Value space, Value name, Location location);

@@ -5,6 +5,7 @@
 
 #include "document/stream.hpp"
 #include "manifest/decode/digests.hpp"
+#include "manifest/decode/resizes.hpp"
 #include "manifest/decode/state_fields.hpp"
 #include "manifest/store/object_fields.hpp"
 #include "manifest/store/timestamp.hpp"
@@ -44,11 +45,6 @@ uint32_t flags_of(Value pod) {
   const Value target = find_condition(pod_state.conditions(pod), "DisruptionTarget");
   const bool preempted = target["status"] == "True" && target["reason"] == "PreemptionByScheduler";
   return HOIST_POD_TERMINATING | (preempted ? HOIST_POD_PREEMPTED : 0);
-}
-
-/// Whether `candidate` is a quantity, and above `held`.
-bool exceeds(Value candidate, Value held) {
-  return candidate.text() != held.text() && parse_quantity(candidate.text()) > parse_quantity(held.text());
 }
 
 }  // namespace
@@ -129,7 +125,7 @@ PodRecord Decoder::pod(Value object, const Subject& subject, bool admitted) {
   spec.name = editor_.text(subject.name);
   spec.node = editor_.name(pod_spec.node_name(object).text());
   spec.body = pod_body(object, static_cast<bool>(ephemeral));
-  if (spec.node) spec.body = resized(spec.body, object);
+  if (spec.node) spec.body = with_held_resources(editor_, spec.body, object);
   if (!spec.node) spec.nominated = editor_.name(pod_state.nominated(object).text());
   spec.flags = flags_of(object);
   spec.created = time_of(pod_state.created(object));
@@ -157,34 +153,6 @@ Value Decoder::pod_body(Value pod, bool with_volumes) {
   return editor_.import(pod, with_volumes ? pod_and_volume_fields_ : pod_fields_, key_named(pod["spec"], "nodeName"));
 }
 
-Value Decoder::resized(Value body, Value pod) {
-  if (pod["status"].empty()) return body;
-  const bool infeasible = find_condition(pod_state.conditions(pod), "PodResizePending")["reason"] == "Infeasible";
-  const auto fold = [&](std::string_view list, Value containers, Value statuses) {
-    // A body leaves out the containers' names, but keeps their order.
-    auto given = containers.items().begin();
-    body = editor_.each(body, {"spec", list}, [&](Value container) {
-      while (!*given) ++given;
-      const std::string_view name = (*given++)["name"].text();
-      const Value actual = find_item(statuses, [name](Value candidate) { return candidate["name"] == name; });
-      if (!actual["resources"] || (list == "initContainers" && !is_sidecar(container))) return container;
-      Value requests = infeasible ? Value() : container["resources"]["requests"];
-      for (const Value granted : {actual["resources"]["requests"], actual["allocatedResources"]}) {
-        std::vector<Member> raised;
-        for (const auto [resource, quantity] : granted.members()) {
-          if (!exceeds(quantity, requests[resource.text()])) continue;
-          raised.push_back({editor_.text(resource.text()), editor_.text(quantity.text())});
-        }
-        if (!raised.empty()) requests = editor_.fill(editor_.pool().object(raised), requests);
-      }
-      return editor_.set(container, {"resources", "requests"}, requests);
-    });
-  };
-  fold("containers", pod_spec.containers(pod), pod_state.container_statuses(pod));
-  fold("initContainers", pod_spec.init_containers(pod), pod_state.init_container_statuses(pod));
-  return body;
-}
-
 ObjectRecord Decoder::object(Value object, const KindInfo& kind, const Subject& subject, bool admitted) {
   ObjectRecord record{&kind,
                       editor_.name(subject.space),
@@ -204,6 +172,10 @@ void Decoder::add_revision(ObjectRecord& record, Value object) {
   record.digests = digests_of(editor_, object, record.builtin());
   const Value spec = record.builtin() == Builtin::controller_revision ? object["data"]["spec"] : object["spec"];
   if (spec["template"].is_object()) set_template(record, editor_.import(spec["template"], template_fields_));
+}
+
+Value Decoder::with_unknown_value(Value pod, std::string_view message) {
+  return pod && !message.empty() ? editor_.set(pod, {"unknown_value"}, editor_.text(message)) : pod;
 }
 
 void Decoder::set_template(ObjectRecord& record, Value pod_template) {

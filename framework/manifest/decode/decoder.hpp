@@ -28,10 +28,11 @@ class Decoder {
   /// Sets a workload's `pod_template`, and what follows from that.
   void set_template(ObjectRecord& record, Value pod_template);
   Value pod_body(Value pod, bool with_volumes);
+  /// Gives a pod's body or template the Validator's message about a value that hoist does not know, if there is one.
+  Value with_unknown_value(Value pod, std::string_view message);
 
  private:
   Value allocatable(Value quantities);
-  Value resized(Value body, Value pod);
 
   Editor& editor_;
   const model::FieldSet& node_fields_;

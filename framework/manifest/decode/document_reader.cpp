@@ -159,7 +159,7 @@ void DocumentReader::store(Value object, const KindInfo& kind) {
   Subject subject = identify(object, kind, &files_.back(), default_namespace_);
   const Value metadata = object["metadata"];
   const bool admitted = !metadata["uid"].text().empty();
-  validator_.check(object, kind.builtin, subject, admitted);
+  const std::string unknown = validator_.check(object, kind.builtin, subject, admitted);
 
   std::string generated;
   if (subject.name.empty()) {
@@ -176,11 +176,15 @@ void DocumentReader::store(Value object, const KindInfo& kind) {
       warnings_.add(subject, "status.allocatable", "does not say how many pods the node takes, so it takes none");
     }
   } else if (kind.builtin == Builtin::pod) {
-    store_->put(decoder_.pod(object, subject, admitted));
+    PodRecord pod = decoder_.pod(object, subject, admitted);
+    pod.spec.body = decoder_.with_unknown_value(pod.spec.body, unknown);
+    store_->put(pod);
   } else {
     ObjectRecord record = decoder_.object(object, kind, subject, admitted);
     if (has_revisions(kind.builtin)) decoder_.add_revision(record, object);
     if (is_workload(kind.builtin) && !admitted && !record.pod_body) subject.fail("spec", "is missing");
+    record.pod_body = decoder_.with_unknown_value(record.pod_body, unknown);
+    record.pod_template = decoder_.with_unknown_value(record.pod_template, unknown);
     store_->put(record);
   }
 }

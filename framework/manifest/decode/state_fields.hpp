@@ -56,6 +56,9 @@ struct PodStateFields {
   FieldAccessor started{all, "status.startTime"};
   FieldAccessor nominated{all, "status.nominatedNodeName"};
   FieldAccessor conditions{all, "status.conditions", {"type", "status", "reason"}};
+  FieldAccessor allocated{all, "status.allocatedResources"};
+  FieldAccessor resources{all, "status.resources"};
+  FieldAccessor claimed_resources{all, "status.nodeAllocatableResourceClaimStatuses"};
   FieldAccessor container_statuses = statuses("status.containerStatuses");
   FieldAccessor init_container_statuses = statuses("status.initContainerStatuses");
 

@@ -22,6 +22,10 @@ enum class Builtin : uint8_t {
   controller_revision,
   autoscaler,
   scaled_object,
+  device_class,
+  resource_slice,
+  resource_claim,
+  resource_claim_template,
   custom_workload,  ///< any kind that a file of ReadOptions::workload_files describes
   // Kubernetes' own workloads, from here on.
   deployment,

@@ -42,6 +42,11 @@ constexpr std::array builtins{
     BuiltinInfo{"batch", "CronJob", Scope::name_space, Builtin::cron_job},
     BuiltinInfo{"node.k8s.io", "RuntimeClass", Scope::cluster, Builtin::runtime_class},
     BuiltinInfo{"policy", "PodDisruptionBudget", Scope::name_space, Builtin::budget},
+    BuiltinInfo{"resource.k8s.io", "DeviceClass", Scope::cluster, Builtin::device_class},
+    BuiltinInfo{"resource.k8s.io", "DeviceTaintRule", Scope::cluster},
+    BuiltinInfo{"resource.k8s.io", "ResourceSlice", Scope::cluster, Builtin::resource_slice},
+    BuiltinInfo{"resource.k8s.io", "ResourceClaim", Scope::name_space, Builtin::resource_claim},
+    BuiltinInfo{"resource.k8s.io", "ResourceClaimTemplate", Scope::name_space, Builtin::resource_claim_template},
     BuiltinInfo{"scheduling.k8s.io", "PriorityClass", Scope::cluster, Builtin::priority_class},
     BuiltinInfo{"storage.k8s.io", "StorageClass", Scope::cluster, Builtin::storage_class},
     BuiltinInfo{"storage.k8s.io", "CSIDriver", Scope::cluster},
@@ -81,6 +86,8 @@ std::vector<std::string_view> own_paths(Builtin builtin) {
             "spec.completions",
             "spec.suspend",
             "spec.completionMode",
+            "spec.scheduling",
+            "spec.jobTemplate.spec.scheduling",
             "spec.jobTemplate.spec.parallelism",
             "spec.jobTemplate.spec.completions",
             "spec.jobTemplate.spec.suspend",
@@ -128,6 +135,8 @@ std::vector<std::string_view> own_paths(Builtin builtin) {
               "metadata.annotations[autoscaling.keda.sh/paused-replicas]"};
     case Builtin::limit_range:
       return {"spec.limits"};
+    case Builtin::resource_claim_template:
+      return {"spec"};
     case Builtin::storage_class:
       return {"provisioner",
               "volumeBindingMode",
@@ -152,6 +161,8 @@ std::vector<std::string_view> defaulting_paths(Builtin builtin) {
               "spec.capacity",         "spec.accessModes",
               "spec.storageClassName", "spec.volumeMode",
               "spec.claimRef",         "status.phase"};
+    case Builtin::resource_claim:
+      return {"metadata.ownerReferences", "metadata.annotations[resource.kubernetes.io/pod-claim-name]", "status.reservedFor"};
     case Builtin::budget:
       return {"spec", "status.disruptionsAllowed", "status.expectedPods", "status.currentHealthy"};
     default:

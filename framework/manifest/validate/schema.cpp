@@ -162,6 +162,14 @@ const Type& of(Builtin builtin) {
       return top_level<autoscaler>;
     case Builtin::scaled_object:
       return top_level<scaled_object>;
+    case Builtin::device_class:
+      return top_level<device_class_spec>;
+    case Builtin::resource_slice:
+      return top_level<resource_slice_spec>;
+    case Builtin::resource_claim:
+      return top_level<resource_claim_spec>;
+    case Builtin::resource_claim_template:
+      return top_level<resource_claim_template_spec>;
     case Builtin::controller_revision:
     case Builtin::custom_workload:
     case Builtin::name_space:

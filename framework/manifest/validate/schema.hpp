@@ -17,6 +17,7 @@ enum class Form {
   integer,
   count_or_percent,
   timestamp,
+  quantity,
   quantities,  ///< by resource name
   requests,    ///< quantities that a pod asks for
   map,
@@ -39,6 +40,8 @@ struct Type {
   std::span<const Field> fields = {};
   /// `fields` names every field that there is.
   bool closed = false;
+  /// If not empty, the names of the other fields that Kubernetes has, separated by spaces.
+  std::string_view others = {};
   const Type* element = nullptr;
   /// The allowed texts, separated by spaces. Empty text counts as absent.
   std::string_view choices = {};
@@ -64,6 +67,10 @@ extern const Type priority;
 extern const Type preemption_policy;
 extern const Type taint_effect;
 extern const Type claim;
+extern const Type device_class_spec;
+extern const Type resource_claim_spec;
+extern const Type resource_claim_template_spec;
+extern const Type resource_slice_spec;
 extern const Type pod;
 extern const Type pod_template;
 

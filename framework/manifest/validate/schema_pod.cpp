@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <hoist/quantity.hpp>
+#include <hoist/taints.hpp>
 
 #include "manifest/validate/schema.hpp"
 
@@ -51,6 +52,9 @@ std::string_view check_selection(Value rule) {
 std::string_view check_toleration(Value toleration) {
   const bool exists = toleration["operator"] == "Exists";
   if (exists && !toleration["value"].text().empty()) return "the operator Exists takes no value";
+  if ((toleration["operator"] == "Gt" || toleration["operator"] == "Lt") && !taint_number(toleration["value"].text())) {
+    return "Gt and Lt need a whole number, so it tolerates nothing";
+  }
   return !exists && toleration["key"].text().empty() ? "without a key, the operator must be Exists" : "";
 }
 
@@ -146,7 +150,7 @@ constexpr std::array spread_fields{
 constexpr Type spread{.fields = spread_fields, .closed = true, .warning = check_selection};
 constexpr Type spreads{.form = Form::list, .element = &spread};
 
-constexpr Type toleration_operator{.form = Form::text, .choices = "Equal Exists"};
+constexpr Type toleration_operator{.form = Form::text, .choices = "Equal Exists Gt Lt"};
 constexpr Type seconds{
     .form = Form::integer, .least = std::numeric_limits<int64_t>::min(), .most = std::numeric_limits<int64_t>::max()};
 constexpr std::array toleration_fields{Field{"key", &text}, Field{"operator", &toleration_operator},
@@ -168,7 +172,11 @@ constexpr Type ports{.form = Form::list, .element = &port};
 constexpr Type restart_policy{.form = Form::text, .choices = "Always OnFailure Never"};
 constexpr std::array container_fields{Field{"name", &text}, Field{"image", &text}, Field{"resources", &resources},
                                       Field{"ports", &ports}, Field{"restartPolicy", &restart_policy}};
-constexpr Type container{.fields = container_fields};
+constexpr Type container{
+    .fields = container_fields,
+    .others = "terminationMessagePath terminationMessagePolicy imagePullPolicy volumeMounts env command args "
+              "securityContext livenessProbe readinessProbe startupProbe envFrom lifecycle workingDir volumeDevices "
+              "resizePolicy restartPolicyRules stdin stdinOnce tty"};
 constexpr Type containers{.form = Form::list, .element = &container};
 
 constexpr std::array claim_resources_fields{Field{"requests", &quantities}, Field{"limits", &quantities}};
@@ -194,6 +202,11 @@ constexpr std::array named_fields{Field{"name", &text}};
 constexpr Type named{.fields = named_fields};
 constexpr Type named_list{.form = Form::list, .element = &named};
 
+constexpr std::array claim_entry_fields{Field{"name", &text, Need::always}, Field{"resourceClaimName", &text},
+                                        Field{"resourceClaimTemplateName", &text}};
+constexpr Type claim_entry{.fields = claim_entry_fields, .closed = true};
+constexpr Type claim_entries{.form = Form::list, .element = &claim_entry};
+
 constexpr std::array spec_fields{
     Field{"containers", &containers, Need::until_admitted},
     Field{"nodeName", &text},
@@ -211,10 +224,16 @@ constexpr std::array spec_fields{
     Field{"runtimeClassName", &text},
     Field{"overhead", &requests},
     Field{"resources", &resources},
-    Field{"resourceClaims", &named_list},
+    Field{"resourceClaims", &claim_entries},
     Field{"hostNetwork", &flag},
 };
-constexpr Type spec{.fields = spec_fields};
+/// As of Kubernetes 1.37.
+constexpr Type spec{
+    .fields = spec_fields,
+    .others = "dnsPolicy enableServiceLinks restartPolicy securityContext serviceAccount serviceAccountName "
+              "terminationGracePeriodSeconds activeDeadlineSeconds automountServiceAccountToken dnsConfig "
+              "ephemeralContainers hostAliases hostIPC hostPID hostUsers hostname hostnameOverride imagePullSecrets os "
+              "readinessGates schedulingGroup setHostnameAsFQDN shareProcessNamespace subdomain workloadRef"};
 
 constexpr Type granted{.fields = claim_resources_fields};
 constexpr std::array container_status_fields{Field{"resources", &granted}, Field{"allocatedResources", &quantities}};
@@ -228,6 +247,8 @@ constexpr std::array status_fields{
     Field{"startTime", &timestamp},
     Field{"conditions", &conditions},
     Field{"nominatedNodeName", &text},
+    Field{"resources", &granted},
+    Field{"allocatedResources", &quantities},
     Field{"containerStatuses", &container_statuses},
     Field{"initContainerStatuses", &container_statuses},
 };

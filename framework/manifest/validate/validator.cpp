@@ -68,13 +68,16 @@ std::string proper_path(std::string_view key, Builtin builtin) {
 
 }  // namespace
 
-void Validator::check(Value object, Builtin builtin, const Subject& subject, bool admitted) {
+std::string Validator::check(Value object, Builtin builtin, const Subject& subject, bool admitted) {
   path_.clear();
   subject_ = subject;
   builtin_ = builtin;
   admitted_ = admitted;
   quantities_ = 0;
+  is_pending_pod_ = builtin == Builtin::pod && object["spec"]["nodeName"].text().empty();
+  unknown_value_.clear();
   check(object, schema::of(builtin));
+  return std::move(unknown_value_);
 }
 
 void Validator::check(Value value, const schema::Type& type) {
@@ -90,6 +93,8 @@ void Validator::check(Value value, const schema::Type& type) {
       return expect(is_percentage(value.text(), type.most_percent), value, "a whole number or a percentage");
     case Form::timestamp:
       return expect(parse_timestamp(value.text()).has_value(), value, "a time such as 2026-01-31T12:00:00Z");
+    case Form::quantity:
+      return check_quantity(value, {}, false);
     case Form::object:
       return check_object(value, type);
     case Form::list:
@@ -133,6 +138,11 @@ void Validator::check_text(Value value, const schema::Type& type) {
   }
   expect(value.is_string(), value, "text");
   if (type.choices.empty() || value.text().empty() || is_among(type.choices, value.text())) return;
+  if (admitted_) {
+    const std::string cause = quote(value.text()) + " " + unknown_to_hoist;
+    if (unknown_value_.empty()) unknown_value_ = field() + ": " + cause;
+    return warn(value, cause);
+  }
   std::string choices;
   for (std::string_view rest = type.choices; !rest.empty();) {
     choices.append(choices.empty() ? "" : ", ").append(take_word(rest));
@@ -178,7 +188,7 @@ void Validator::check_object(Value value, const schema::Type& type) {
                                     [name](const schema::Field& field) { return field.name == name; });
     path_.push_back({name});
     if (known == type.fields.end()) {
-      if (!admitted_) check_unknown(key, type);
+      admitted_ ? check_unheard_of(key, type) : check_unknown(key, type);
     } else if (known->type != nullptr) {
       check(member, *known->type);
     }
@@ -216,6 +226,14 @@ void Validator::check_unknown(Value key, const schema::Type& type) {
   const std::string advice = advise(name, type);
   if (is_misspelt.size() < most_remembered) is_misspelt.emplace(name, !advice.empty());
   if (!advice.empty()) warn(key, advice);
+}
+
+void Validator::check_unheard_of(Value key, const schema::Type& type) {
+  constexpr size_t most_remembered = 1000;
+  if (!is_pending_pod_ || path_.size() < 2 || path_[0].key != "spec") return;
+  if (type.others.empty() ? !type.closed : is_among(type.others, key.text())) return;
+  if (unheard_of_.size() == most_remembered || !unheard_of_.emplace(key.text()).second) return;
+  warn(key, unknown_to_hoist + ", which places pods as if they did not have the field");
 }
 
 std::string Validator::advise(std::string_view key, const schema::Type& type) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,13 +13,17 @@ namespace hoist::manifest {
 /// The most objects in one list, and the most quantities in one object. Work on them grows faster than their number.
 inline constexpr size_t max_entries = 10'000;
 
+/// How a message about a field or value of a later Kubernetes ends or goes on.
+inline const std::string unknown_to_hoist = "is unknown to this version of hoist";
+
 /// Checks transient objects against the schema, so that plugins need not.
 class Validator {
  public:
   explicit Validator(Warnings& warnings) : warnings_(warnings) {}
 
-  /// Throws InputError. An object that was admitted is not searched for misspelt fields.
-  void check(Value object, Builtin builtin, const Subject& subject, bool admitted);
+  /// Throws InputError. An object that was admitted is not searched for misspelt fields, and may be of a later
+  /// Kubernetes. So an operator or other value that is unknown gets only a warning there, and the result names the first.
+  std::string check(Value object, Builtin builtin, const Subject& subject, bool admitted);
 
  private:
   /// A key, or else an index.
@@ -35,6 +40,7 @@ class Validator {
   void check_quantity(Value value, std::string_view resource, bool requested);
   void check_object(Value value, const schema::Type& type);
   void check_unknown(Value key, const schema::Type& type);
+  void check_unheard_of(Value key, const schema::Type& type);
   static std::string advise(std::string_view key, const schema::Type& type);
 
   std::string field() const;
@@ -48,7 +54,10 @@ class Validator {
   Subject subject_;
   Builtin builtin_ = Builtin::other;
   bool admitted_ = false;
+  bool is_pending_pod_ = false;
   size_t quantities_ = 0;
+  std::string unknown_value_;
+  std::set<std::string, std::less<>> unheard_of_;  ///< the fields that have had their warning
 };
 
 }  // namespace hoist::manifest

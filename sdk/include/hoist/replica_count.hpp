@@ -32,6 +32,25 @@ inline int64_t count_fitting(const Cluster& cluster, Demands demands, NodeId nod
   return count;
 }
 
+inline bool has_all(Demands demands, NodeId node) {
+  return std::all_of(demands.begin(), demands.end(),
+                     [node](hoist_demand each) { return Resource(each.resource).allocatable(node) > 0; });
+}
+
+/// Like `count_fitting`, for a node that the filters have not ruled out. If such a node has none at all of a resource,
+/// something else provides that resource, as devices do that a DeviceClass backs.
+inline int64_t count_on_candidate(const Cluster& cluster, Demands demands, NodeId node,
+                                  std::span<const PodId> leaving = {}) {
+  if (const int64_t count = count_fitting(cluster, demands, node, leaving); count > 0 || has_all(demands, node)) {
+    return count;
+  }
+  int64_t count = INT32_MAX;
+  for (const hoist_demand& each : demands) {
+    if (has_all({&each, 1}, node)) count = std::min(count, count_fitting(cluster, {&each, 1}, node, leaving));
+  }
+  return count;
+}
+
 /// Measures pods against each other: a pod's size is the sum of its shares of the cluster's resources.
 class PodSizes {
  public:
@@ -84,7 +103,7 @@ inline std::vector<SizeClass> size_classes(const Cluster& cluster, Planner plann
 }
 
 /// The union of `nodes_of(request)` over the requests, asking once for each replica group. Where there are many replica
-/// groups, as when each pod has its own volume, it is cheaper to return all nodes.
+/// groups, as when each pod has its own volume, it is cheaper to add to one group's nodes all that have its resources.
 template <class NodesOf>
 NodeSet nodes_of_any(const Cluster& cluster, Planner planner, std::span<const uint32_t> requests,
                      const NodesOf& nodes_of) {
@@ -93,7 +112,11 @@ NodeSet nodes_of_any(const Cluster& cluster, Planner planner, std::span<const ui
   for (const uint32_t request : requests) {
     const auto same_group = [&](uint32_t first) { return planner.kind(first) == planner.kind(request); };
     if (std::none_of(firsts.begin(), firsts.end(), same_group)) firsts.push_back(request);
-    if (firsts.size() > most_groups) return NodeSet(cluster.nodes());
+    if (firsts.size() <= most_groups) continue;
+    NodeSet nodes(cluster.nodes());
+    nodes.view().keep_if([demands = cluster.demands(planner.pod(request))](NodeId node) { return has_all(demands, node); });
+    nodes.add(nodes_of(request));
+    return nodes;
   }
   NodeSet nodes;
   for (const uint32_t request : firsts) nodes.add(nodes_of(request));

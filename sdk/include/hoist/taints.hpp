@@ -7,6 +7,12 @@
 
 namespace hoist {
 
+/// A taint's value as `Gt` and `Lt` compare it: a decimal integer, without a plus sign or leading zeros.
+inline std::optional<int64_t> taint_number(std::string_view text) {
+  const bool is_padded = text.starts_with("-0") || (text.size() > 1 && text.starts_with('0'));
+  return is_padded ? std::nullopt : parse_number<int64_t>(text);
+}
+
 /// Whether any of a pod's `tolerations` matches a taint.
 inline bool tolerates(Value tolerations, std::string_view key, std::string_view value, std::string_view effect) {
   const auto all = tolerations.items();
@@ -16,7 +22,13 @@ inline bool tolerates(Value tolerations, std::string_view key, std::string_view 
       return text.empty() || text == wanted;
     };
     if (!open_or("effect", effect) || !open_or("key", key)) return false;
-    return toleration["operator"] == "Exists" || (open_or("operator", "Equal") && toleration["value"].text() == value);
+    const Value comparison = toleration["operator"];
+    if (comparison == "Gt" || comparison == "Lt") {
+      const auto own = taint_number(value);
+      const auto bound = taint_number(toleration["value"].text());
+      return own && bound && (comparison == "Gt" ? *own > *bound : *own < *bound);
+    }
+    return comparison == "Exists" || (open_or("operator", "Equal") && toleration["value"].text() == value);
   });
 }
 
@@ -58,7 +70,7 @@ class Taints {
     int32_t count = 0;
     for (const Value taint : taints.items()) {
       const std::string_view effect = taint["effect"].text();
-      const bool counts = hard ? effect == "NoSchedule" || effect == "NoExecute" : effect == "PreferNoSchedule";
+      const bool counts = hard != (effect == "PreferNoSchedule");  // an unknown effect may be a hard rule
       if (counts && !tolerates(tolerations, taint["key"].text(), taint["value"].text(), effect)) ++count;
     }
     return count;

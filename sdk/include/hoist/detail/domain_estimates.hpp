@@ -87,7 +87,7 @@ class DomainEstimates {
     std::vector<PodId> leaving;
     nodes.for_each([&](NodeId node) {
       if (!group.nodes.contains(node)) return;
-      const int64_t now = count_fitting(cluster_, group.size.demands, node);
+      const int64_t now = count_on_candidate(cluster_, group.size.demands, node);
       lacking -= now;
       Estimate cost{INT64_MIN, 0};
       leaving.clear();
@@ -95,7 +95,7 @@ class DomainEstimates {
         leaving.push_back(victim.pod);
         cost = {std::max(cost.first, victim.importance.rank), cost.second + static_cast<double>(sizes_(victim.pod))};
       }
-      const int64_t gain = leaving.empty() ? 0 : count_fitting(cluster_, group.size.demands, node, leaving) - now;
+      const int64_t gain = leaving.empty() ? 0 : count_on_candidate(cluster_, group.size.demands, node, leaving) - now;
       if (gain > 0) offers.emplace_back(Estimate{cost.first, cost.second / static_cast<double>(gain)}, gain);
     });
     std::sort(offers.begin(), offers.end());
