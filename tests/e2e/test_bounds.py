@@ -186,7 +186,8 @@ class Bounds(HoistTest):
                         node("vast", "4000", "60Ti"),
                     ]
                 fit = {"name": "NodeResourcesFit", "args": {"scoringStrategy": strategies[seed % 4]}}
-                _, stats = self.same_either_way("schedule", cluster.objects, *self.profile(fit))
+                balance = {"name": "NodeResourcesBalancedAllocation", "args": {"scoreChange": seed % 5 == 4}}
+                _, stats = self.same_either_way("schedule", cluster.objects, *self.profile(fit, balance))
                 bounded, plain = (each["plugins"]["PodTopologySpread"]["nodes_scored"] for each in stats)
                 self.assertLess(bounded, plain)
 
