@@ -22,6 +22,7 @@ print(json.dumps([result["stats"], len(result["placements"]) + len(result["unsch
 @dataclass
 class Run:
     seconds: float
+    cpu_seconds: float
     peak_mib: float
     load_seconds: float = 0
     microseconds_a_pod: float = 0
@@ -44,15 +45,15 @@ class Bench:
     def workload(self, name: str, scale: int = 1) -> Path:
         return self.make(f"{name}-{scale}.json", WORKLOADS, name, scale)
 
-    def run(self, *command: object) -> Run:
+    def run(self, *command: object, statuses: tuple[int, ...] = (0, 1)) -> Run:
         with (self.folder / "output").open("w") as output:
             start = time.perf_counter()
             with subprocess.Popen(list(map(str, command)), stdout=output) as child:
                 _, status, usage = os.wait4(child.pid, 0)
             seconds = time.perf_counter() - start
-        if os.waitstatus_to_exitcode(status) not in (0, 1):
+        if os.waitstatus_to_exitcode(status) not in statuses:
             sys.exit(f"{command[0]} failed")
-        return Run(seconds, usage.ru_maxrss / 1024)
+        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
     def schedule(self, path: Path, *flags: object) -> Run:
         run = self.run(self.build / "bin/hoist", "schedule", "-f", path, "-o", "json", *flags)

@@ -7,12 +7,13 @@ cliff_inputs.py NAME SCALE      scale 1 is 5,000 nodes
 import json
 import random
 import sys
+from copy import deepcopy
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "reference"))
 from ask_kube_scheduler import dump_list
 from control_plane import Object
-from workloads import HOST, REQUIRED, classes, member, node, outage, pod, resource, term, zone_spread
+from workloads import HOST, REQUIRED, classes, devices, member, node, outage, pod, resource, term, zone_spread
 
 
 def spread(count: int, rng: random.Random) -> list[Object]:
@@ -75,8 +76,24 @@ def sizes(count: int, rng: random.Random) -> list[Object]:
     return [*(node(i, "32", "128Gi") for i in range(100)), *jobs]
 
 
+def claims(count: int, rng: random.Random) -> list[Object]:
+    """`devices` on that many nodes, with claims for twice the GPUs that there are. Every other pod is urgent."""
+    objects = devices(10 * count, rng)
+    pods = [each for each in objects if each["kind"] == "Pod"]
+    wanted = [each for each in objects if each["kind"] == "ResourceClaim"]
+    for copy in range(2):
+        for each in map(deepcopy, wanted + pods):
+            each["metadata"]["name"] += f"-{copy}"
+            for claim in each["spec"].get("resourceClaims", []):
+                claim["resourceClaimName"] += f"-{copy}"
+            objects.append(each)
+    for number, each in enumerate(each for each in objects if each["kind"] == "Pod"):
+        each["spec"]["priorityClassName"] = f"p{100 * (number % 2)}"
+    return classes(0, 100) + objects
+
+
 if __name__ == "__main__":
-    makers = {make.__name__: make for make in (spread, gangs, queues, sizes)}
+    makers = {make.__name__: make for make in (spread, gangs, queues, sizes, claims)}
     if len(sys.argv) != 3 or sys.argv[1] not in makers:
         sys.exit(__doc__)
     print(dump_list(makers[sys.argv[1]](int(5000 * float(sys.argv[2])), random.Random(0))), end="")

@@ -53,7 +53,7 @@ def scale(bench: Bench) -> None:
     for name in ("mixed", "services", "stuck"):
         small, large = bench.fastest((cluster(name, 1),), (cluster(name, 10),), rounds=3)
         bench.report(f"{name} x10: microseconds a pod", large.microseconds_a_pod)
-        bench.report(f"{name} x10: cost of a decision / x1", large.microseconds_a_pod / small.microseconds_a_pod, 10)
+        bench.report(f"{name} x10: cost of a decision / x1", large.microseconds_a_pod / small.microseconds_a_pod, 5)
         bench.report(f"{name} x10: peak MiB", large.peak_mib, MOST_MIB)
 
 

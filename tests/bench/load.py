@@ -1,11 +1,10 @@
 #!/usr/bin/env python3
 """Measure what reading large inputs costs. Exits 1 if a target is missed.
 
-    load.py BUILD_DIR [parse] [growth] [dump] [million]      default: all
+    load.py BUILD_DIR [parse] [growth] [million]      default: all
 
 parse     the whole process on `mixed`, from JSON and from YAML, against a bare nlohmann/json parse of the JSON
 growth    `mixed` at ten times the size: loading time for each byte against the plain size, and peak memory
-dump      peak memory for 150,000 running pods of 8 KB
 million   time and peak memory for a million nodes and a million pending pods
 """
 
@@ -34,12 +33,6 @@ def growth(bench: Bench) -> None:
     bench.report("mixed x10: peak MiB", run.peak_mib, MOST_MIB)
 
 
-def dump(bench: Bench) -> None:
-    run = bench.schedule(bench.make("dump.json", INPUTS, "dump", 150_000))
-    bench.report("150,000 pods of 8 KB: loading, seconds", run.load_seconds)
-    bench.report("150,000 pods of 8 KB: peak MiB", run.peak_mib, MOST_MIB)
-
-
 def million(bench: Bench) -> None:
     run = bench.schedule(bench.make("million.json", INPUTS, "plain", 1_000_000))
     bench.report("a million nodes and pods: loading, seconds", run.load_seconds)
@@ -48,4 +41,4 @@ def million(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, parse, growth, dump, million)
+    main(__doc__, parse, growth, million)

@@ -22,17 +22,21 @@ ENGINE_TARGETS = {
     "spread": 500,
     "mixed": 400,
     "openb": 300,
-    "unique": 100,
+    "unique": 300,
     "preemption": 100,
+    "outage": 150,
+    "backlog": 1000,
+    "tenants": 500,
     "devices": 1000,
 }
+SCALES = {"outage": 0.2, "backlog": 0.2}  # kube-scheduler would take too long over the whole
 LIVE_TARGETS = {"basic": 2.5, "mixed": 10}
 
 
 def race(bench: Bench, mode: str, workload: str) -> dict[str, Any]:
     script = WORKLOADS.with_name("race.py")
     command = [sys.executable, "-B", script, mode, workload, "--hoist", bench.build / "bin/hoist"]
-    return json.loads(subprocess.check_output(command))
+    return json.loads(subprocess.check_output([*command, f"--scale={SCALES.get(workload, 1)}"]))
 
 
 def chart(results: list[dict[str, Any]]) -> str:

@@ -186,6 +186,7 @@ void Validator::check_object(Value value, const schema::Type& type) {
     const std::string_view name = key.text();
     const auto known = std::find_if(type.fields.begin(), type.fields.end(),
                                     [name](const schema::Field& field) { return field.name == name; });
+    if (known == type.fields.end() && admitted_ && !is_pending_pod_) continue;
     path_.emplace_back().key = name;
     if (known == type.fields.end()) {
       admitted_ ? check_unheard_of(key, type) : check_unknown(key, type);
