@@ -5,8 +5,7 @@
 #include <tuple>
 
 /// A kubelet whose topology manager has the policy single-numa-node rejects a Guaranteed pod that no one NUMA zone has
-/// room for. This plugin keeps such a pod off that node. It takes the pod as a whole, as the manager's scope `pod`
-/// does.
+/// room for. This plugin keeps such a pod off that node. Like the scope `pod`, it takes the pod as a whole.
 ///
 /// A node's NodeResourceTopology lags behind the pods that have just been placed. So the plugin notes on each pod the
 /// zone that it expects, and keeps books of its own beside the node's report.

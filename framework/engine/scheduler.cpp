@@ -301,7 +301,12 @@ Explanation Scheduler::explain(PodId pod) {
   }
   if (explanation.winner == no_node) return explanation;
   for (const EnabledPlugin& plugin : parts_->main.profiles().of(pod)->plugins) {
-    add_details(parts_->main.view(), *plugin.instance, pod, explanation.winner, explanation.details);
+    View& view = parts_->main.view();
+    add_details(view, *plugin.instance, pod, explanation.winner, explanation.details);
+    if ((plugin.points & HOIST_SKIP_CHOICE) == 0) continue;
+    if ((view.compiled_shape(*plugin.instance, pod).skips & HOIST_SKIP_CHOICE) != 0) continue;
+    view.log(HOIST_LOG_WARNING, "plugin " + plugin.instance->name() + " may choose another node for pod " +
+                                    name(pod).text() + ", but is not asked for an explanation");
   }
   return explanation;
 }

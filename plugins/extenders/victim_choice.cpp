@@ -42,8 +42,7 @@ void VictimChoice::post_filter(PodState pod, const Shape& shape, Trial trial, Pr
   if (!inquiry->answered) return;
   inquiry->is_used = true;
   if (!inquiry->failure.empty()) {
-    // As in kube-scheduler, the pod counts as unschedulable. No change to the cluster will show that the failure is
-    // over.
+    // As in kube-scheduler, the pod counts as unschedulable. No event will show that the failure is over.
     if (cluster_.role() != Role::offline) cluster_.wake(pod.id(), cluster_.now() + 10 * second);
     return;
   }

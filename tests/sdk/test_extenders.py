@@ -29,6 +29,9 @@ class Extenders(HoistTest):
         result = self.schedule(objects, *profile, "--call-out")
         self.assertEqual((placed(result)["default/gpu"], result["warnings"]), ("c", []))
         self.assertEqual([call[:3] for call in self.mock.calls], [("gpu", "x", "filter")])
+        explained = self.json("explain", "-f", "cluster.json", *profile, "--call-out")
+        self.assertRegex(explained["warnings"][0], "may choose another node for pod default/gpu")
+        self.assertEqual(len(self.mock.calls), 1)
 
     def test_each_pod_gets_its_own_answer_with_any_number_of_workers(self):
         pods = [extended(f"p{i}", "x", "100m", {"prioritize": "abc"[i % 3]}) for i in range(12)]
@@ -50,6 +53,7 @@ class Extenders(HoistTest):
         objects = [*NODES[1:], *full, priority_class("high", 9), urgent]
         result = self.schedule(objects, *self.profile(self.mock.entry("x")), "--call-out")
         self.assertEqual([(row["node"], row["victims"]) for row in result["placements"]], [("c", ["default/on-c"])])
+        self.assertIn("without the consent of plugin Extenders", result["warnings"][0])
         never = [{"plugins": {"postFilter": {"disabled": [{"name": "*"}]}}}]
         self.assertEqual(
             placed(self.schedule(objects, *self.profile(self.mock.entry("x"), profiles=never), "--call-out")), {}

@@ -2,6 +2,7 @@
 
 #include "engine/commit/pre_bind.hpp"
 #include "engine/runtime/jobs.hpp"
+#include "engine/runtime/log.hpp"
 
 namespace hoist::engine {
 namespace {
@@ -105,8 +106,7 @@ bool Committer::accept_assignment(const Proposal& proposal, Assignment& assignme
   return !veto || refuse(step, veto->reason);
 }
 
-/// A Choice plugin runs only in the cycle of a single pod. Placing a member of a batch without it would ignore its
-/// rule.
+/// A Choice plugin runs only in the cycle of a single pod. Placing a batch without it would ignore its rule.
 const Instance* Committer::bypassed_chooser(const Attempt& attempt) {
   return attempt.profile->has_choosers && memberships_.of(attempt.pod) ? chooser_of(attempt) : nullptr;
 }
@@ -210,6 +210,11 @@ void Committer::release(const hoist_step& step, Listener& listener) {
 void Committer::place(const Assignment& assignment, Listener& listener) {
   Placement placement = describe(assignment);
   const NodeId node{assignment.step.node};
+  if (const Instance* chooser = placement.victims.empty() ? nullptr : chooser_of(*assignment.attempt)) {
+    write_log(HOIST_LOG_WARNING, "pod " + placement.pod.text() +
+                                     " takes its victims' node without the consent of plugin " + chooser->name() +
+                                     ", which a live cluster would ask once they had left");
+  }
   record({Change::Action::place, placement.pod.id, node, apply_plugins(view_, *assignment.attempt, node, placement)});
   listener.placed(std::move(placement));
 }

@@ -45,8 +45,7 @@ struct Binding {
   const Instance* caller = nullptr;
 };
 
-/// Offline nothing can release a pod that waits. The pod takes its node as it would on a live cluster, and the user is
-/// told.
+/// Offline nothing can release a pod that waits. The pod takes its node, as on a live cluster, with a warning.
 void warn_if_waiting(View& view, const Participant& plugin, PodId pod, NodeId node) {
   hoist_permit permit{sizeof permit};
   try {

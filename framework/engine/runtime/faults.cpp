@@ -123,13 +123,6 @@ WatchedThread::WatchedThread() {
   if (!std::exchange(watchdog().started, true)) std::thread(run_watchdog).detach();
 }
 
-WatchedThread::~WatchedThread() {
-  const stack_t none{nullptr, SS_DISABLE, 0};
-  if (!signal_stack.empty()) sigaltstack(&none, nullptr);
-  const std::lock_guard lock(watchdog().lock);
-  std::erase(watchdog().threads, this);
-}
-
 const KnownLibrary* library_on_stack() {
   std::array<void*, 64> addresses{};
   for (const void* address : std::span(addresses.data(), backtrace(addresses.data(), addresses.size()))) {
@@ -210,10 +203,16 @@ void on_fatal_signal(int number, siginfo_t* info, void* /*context*/) {
   raise(number);
 }
 
-void report_exit() {
-  if (call_stack.top == nullptr) return;
-  claim_fault(SIGABRT);
-  report("ended the process");
+/// `exit` runs this before any static destructor, so a plugin that calls it is caught while the process is still whole.
+WatchedThread::~WatchedThread() {
+  if (stack.top != nullptr) {
+    claim_fault(SIGABRT);
+    report("ended the process");
+  }
+  const stack_t none{nullptr, SS_DISABLE, 0};
+  if (!signal_stack.empty()) sigaltstack(&none, nullptr);
+  const std::lock_guard lock(watchdog().lock);
+  std::erase(watchdog().threads, this);
 }
 
 [[noreturn]] void end_process(const Fault& /*fault*/) {
@@ -237,7 +236,6 @@ void catch_faults(std::chrono::seconds call_limit) {
   // With these blocked, a second fault inside the handler ends the process.
   for (const int number : fatal_signals) sigaddset(&action.sa_mask, number);
   for (const int number : fatal_signals) sigaction(number, &action, &earlier_actions[number]);
-  std::atexit(report_exit);
 }
 
 void set_fault_handler(FaultHandler handler) { fault_handler = handler; }
