@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "document/document.hpp"
+#include "loader/load_profiles.hpp"
 #include "loader/profile_reader.hpp"
 #include "scratch.hpp"
 
@@ -10,9 +11,10 @@ namespace hoist::loader::test {
 namespace {
 
 struct KubeConfiguration {
-  std::vector<ProfileSpec> read(const std::string& body) {
-    const std::string header = "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n";
-    return ProfileReader(pool).read(scratch.write("kube.yaml", header + body));
+  std::vector<ProfileSpec> read(const std::string& body) { return ProfileReader(pool).read(write(body)); }
+  std::string write(const std::string& body) const {
+    return scratch.write("kube.yaml",
+                         "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n" + body);
   }
   void set_plugins(const std::string& sets) { plugins = read("profiles: [{plugins: " + sets + "}]").at(0).plugins; }
 
@@ -125,7 +127,8 @@ TEST_CASE_METHOD(KubeConfiguration, "a bad configuration is refused with its pla
       {"profiles: [{pluginConfig: [{name: NodePorts}, {name: NodePorts}]}]",
        "profiles[0].pluginConfig[1]: NodePorts is configured twice"},
   }));
-  CHECK_THAT(refusal([&] { read(std::get<0>(row)); }), Contains("kube.yaml: " + std::get<1>(row)));
+  CHECK_THAT(refusal([&] { load_profiles(std::vector{write(std::get<0>(row))}); }),
+             Contains("kube.yaml: " + std::get<1>(row)));
 }
 
 }  // namespace hoist::loader::test
