@@ -12,23 +12,11 @@ namespace {
 
 namespace schema = manifest::schema;
 
-constexpr std::string_view container_fields =
-    "args command env envFrom image imagePullPolicy lifecycle livenessProbe name ports readinessProbe resizePolicy "
-    "resources restartPolicy restartPolicyRules securityContext startupProbe stdin stdinOnce terminationMessagePath "
-    "terminationMessagePolicy tty volumeDevices volumeMounts workingDir";
-
 /// All fields of the objects that the schema describes only in part. The schema's own count too.
 const std::map<std::string_view, std::string_view> all_fields{
     {"metadata",
      "annotations creationTimestamp deletionGracePeriodSeconds deletionTimestamp finalizers generateName generation "
      "labels managedFields name namespace ownerReferences resourceVersion selfLink uid"},
-    {"Pod.spec",
-     "activeDeadlineSeconds automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks ephemeralContainers "
-     "hostAliases hostIPC hostPID hostUsers hostname hostnameOverride imagePullSecrets os readinessGates restartPolicy "
-     "schedulingGroup securityContext serviceAccount serviceAccountName setHostnameAsFQDN shareProcessNamespace "
-     "subdomain terminationGracePeriodSeconds workloadRef"},
-    {"Pod.spec.containers", container_fields},
-    {"Pod.spec.initContainers", container_fields},
     {"Pod.status",
      "allocatedResources ephemeralContainerStatuses extendedResourceClaimStatus hostIP hostIPs message "
      "observedGeneration podIP podIPs qosClass reason resize resourceClaimStatuses resources"},
@@ -53,8 +41,9 @@ std::string fault_of(const std::string& path, const schema::Type* type, std::str
       type = field->type;
     } else {
       const auto rest = all_fields.find(type == &schema::metadata ? "metadata" : std::string_view(place));
-      if (!type->closed && rest == all_fields.end()) break;
-      std::istringstream words(std::string(rest != all_fields.end() ? rest->second : ""));
+      const std::string_view others = rest != all_fields.end() ? rest->second : type->others;
+      if (!type->closed && others.empty()) break;
+      std::istringstream words{std::string(others)};
       std::vector<std::string> known(std::istream_iterator<std::string>(words), {});
       if (std::ranges::count(known, key) > 0) break;
       for (const schema::Field& each : type->fields) known.emplace_back(each.name);
@@ -71,17 +60,19 @@ std::vector<std::string> impossible_paths(const model::Interest& interest) {
   model::ValuePool pool;
   const manifest::Kinds kinds(pool, {});
   std::vector<std::string> warnings;
-  const auto check = [&](const model::Kind& kind, const model::FieldSet& fields, std::string_view added_by_host) {
+  const auto check = [&](const model::Kind& kind, const model::FieldSet& fields,
+                         std::initializer_list<std::string_view> added_by_host) {
     const schema::Type& type = schema::of(kinds.find(kind.api_version, kind.name).builtin);
     for (const std::string& path : fields.paths()) {
-      const std::string fault =
-          model::split_path(path).front() != added_by_host ? fault_of(path, &type, kind.name) : "";
+      const std::string fault = std::ranges::count(added_by_host, model::split_path(path).front()) == 0
+                                    ? fault_of(path, &type, kind.name)
+                                    : "";
       if (!fault.empty()) warnings.push_back("declares " + path + ", which no " + kind.name + " has: " + fault);
     }
   };
-  check({"v1", "Pod"}, interest.pod, "requests");
-  check({"v1", "Node"}, interest.node, "allocatable");
-  for (const auto& [kind, fields] : interest.objects) check(kind, fields, "");
+  check({"v1", "Pod"}, interest.pod, {"requests", "extended_requests", "unknown_value"});
+  check({"v1", "Node"}, interest.node, {"allocatable"});
+  for (const auto& [kind, fields] : interest.objects) check(kind, fields, {});
   return warnings;
 }
 

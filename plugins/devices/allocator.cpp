@@ -108,7 +108,8 @@ bool Allocator::prepare_claim(size_t claim, std::span<const Pool::Run* const> ru
 
 bool Allocator::has_all_pools(size_t claim, const Alternative& alternative,
                               std::span<const Pool::Run* const> runs) const {
-  const auto faulty = std::find_if(runs.begin(), runs.end(), [](const Pool::Run* run) { return is_faulty(*run->pool); });
+  const auto faulty =
+      std::find_if(runs.begin(), runs.end(), [](const Pool::Run* run) { return is_faulty(*run->pool); });
   if (faulty == runs.end() || skip_faulty_pools_) return faulty == runs.end();
   const std::string_view name = alternative.name.text();
   raise(title_of(claim) + ", request " + std::string(name.substr(name.find('/') + 1)) +
@@ -139,8 +140,8 @@ void Allocator::add_option(size_t claim, const Alternative& alternative) {
     candidates_.push_back({number, false});
     devices_[number].options |= uint64_t{1} << options_.size() % 64;
   }
-  options_.push_back(
-      {&alternative, first, candidates_.size(), alternative.wants_all ? selected : static_cast<size_t>(alternative.count)});
+  options_.push_back({&alternative, first, candidates_.size(),
+                      alternative.wants_all ? selected : static_cast<size_t>(alternative.count)});
 }
 
 std::string Allocator::title_of(size_t claim) const {
@@ -163,7 +164,8 @@ void Allocator::fail(size_t claim, const Alternative& alternative, const Device&
 bool Allocator::serve(size_t task) {
   if (task == tasks_.size()) return true;
   const size_t claim = tasks_[task].claim;
-  const size_t granted = std::count_if(picks_.begin(), picks_.end(), [&](const Pick& pick) { return pick.claim == claim; });
+  const size_t granted =
+      std::count_if(picks_.begin(), picks_.end(), [&](const Pick& pick) { return pick.claim == claim; });
   for (size_t number = tasks_[task].first; number < tasks_[task].end; ++number) {
     const Option& option = options_[number];
     if (option.needed == 0 || granted + option.needed > most_devices) continue;
@@ -221,7 +223,8 @@ bool Allocator::meets_constraints(const Device& device, size_t claim, const Alte
 bool Allocator::take(Device& device, size_t claim, const Alternative& alternative) {
   if (!has_counters_for(device) || !meets_constraints(device, claim, alternative)) return false;
   if (!alternative.fits_capacity(device, shares_)) return false;
-  picks_.push_back({claim, &alternative, {&device, alternative.name, alternative.is_admin, device.is_shareable(), shares_}});
+  picks_.push_back(
+      {claim, &alternative, {&device, alternative.name, alternative.is_admin, device.is_shareable(), shares_}});
   picks_.back().grant.book(1);
   return true;
 }

@@ -14,8 +14,8 @@ struct Wanted {
 };
 
 /// Finds devices for several claims together. The solution is the first in kube-scheduler's order: depth first, by
-/// claim, request, alternative and device. Unlike kube-scheduler it tries each set of devices once, and after one device
-/// has led nowhere it skips those that no request can tell from that one.
+/// claim, request, alternative and device. Unlike kube-scheduler it tries each set of devices once, and after one
+/// device has led nowhere it skips those that no request can tell from that one.
 class Allocator {
  public:
   enum class Outcome : uint8_t { found, impossible, gave_up };

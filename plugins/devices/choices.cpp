@@ -25,7 +25,8 @@ std::optional<Grant> parse_grant(std::string_view text, Cluster cluster, Invento
     grant.is_admin = grant.is_admin || part == "admin";
     grant.is_share = grant.is_share || part == "share";
     const std::string_view capacity = take_until(part, ':');
-    if (const auto amount = parse_quantity(part); amount >= 0) grant.shares.push_back({cluster.string(capacity), *amount});
+    if (const auto amount = parse_quantity(part); amount >= 0)
+      grant.shares.push_back({cluster.string(capacity), *amount});
   }
   return grant;
 }
@@ -46,7 +47,11 @@ std::string format_choices(std::span<const Choice> choices) {
     for (const Grant& grant : *choice.allocation) {
       const Pool& pool = *grant.device->pool;
       text.append(&grant == choice.allocation->data() ? "" : ",").append(grant.request.text()).append(":");
-      text.append(pool.driver.text()).append("/").append(pool.name.text()).append("/").append(grant.device->name.text());
+      text.append(pool.driver.text())
+          .append("/")
+          .append(pool.name.text())
+          .append("/")
+          .append(grant.device->name.text());
       text.append(grant.is_admin ? "|admin" : "").append(grant.is_share ? "|share" : "");
       for (const auto& [capacity, amount] : grant.shares) {
         text.append("|").append(capacity.text()).append(":").append(format_quantity(amount));

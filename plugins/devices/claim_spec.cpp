@@ -87,9 +87,9 @@ void ClaimSpecs::set_class(Value name, Value fields) {
 }
 
 Alternative ClaimSpecs::read_alternative(Value name, Value fields, std::string& fault) {
-  note_unknown(fault, fields,
-               {"name", "deviceClassName", "selectors", "allocationMode", "count", "adminAccess", "tolerations",
-                "capacity"});
+  note_unknown(
+      fault, fields,
+      {"name", "deviceClassName", "selectors", "allocationMode", "count", "adminAccess", "tolerations", "capacity"});
   note_unknown(fault, fields["capacity"], {"requests"});
   for (const Value selector : fields["selectors"].items()) note_unknown(fault, selector, {"cel"});
   const std::string_view mode = fields["allocationMode"].text();
@@ -121,7 +121,8 @@ const ClaimSpec& ClaimSpecs::of(Value devices) {
       const Value name = cluster_.string(std::string(request.name.text()).append("/").append(each["name"].text()));
       request.alternatives.push_back(read_alternative(name, each, spec.fault));
     }
-    if (request.is_prioritized || given["exactly"]) note_unknown(spec.fault, given, {"name", "exactly", "firstAvailable"});
+    if (request.is_prioritized || given["exactly"])
+      note_unknown(spec.fault, given, {"name", "exactly", "firstAvailable"});
     // In v1beta1 a request has the members of `exactly` itself.
     if (!request.is_prioritized) {
       request.alternatives.push_back(

@@ -27,13 +27,17 @@ class Json {
 };
 
 Write write_to(const Claim& claim, Write::Verb verb, std::string_view body, std::string_view subresource = {}) {
-  return {verb, {resource_api, "ResourceClaim", claim.space.text(), claim.name.text()}, body, subresource,
+  return {verb,
+          {resource_api, "ResourceClaim", claim.space.text(), claim.name.text()},
+          body,
+          subresource,
           claim.fields["metadata"]["uid"].text()};
 }
 
 /// Two pods that share a claim must write the same allocation, so the UUID follows from the claim and the result.
 std::string share_id(const Claim& claim, size_t position) {
-  const std::string seed = claim.title() + std::string(claim.fields["metadata"]["uid"].text()) + std::to_string(position);
+  const std::string seed =
+      claim.title() + std::string(claim.fields["metadata"]["uid"].text()) + std::to_string(position);
   std::string id = "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx";
   for (size_t at = 0; at < id.size(); ++at) {
     if (id[at] == 'x') id[at] = "0123456789abcdef"[std::hash<std::string>()(seed + "/" + std::to_string(at)) % 16];
@@ -50,7 +54,8 @@ std::string results_of(const Choice& choice) {
     result.set("device", device.name);
     if (grant.is_admin) result.set("adminAccess", "true");
     if (const Alternative* asked = choice.spec->find(grant.request)) result.set("tolerations", asked->tolerations);
-    for (const std::string_view key : {"bindingConditions", "bindingFailureConditions"}) result.set(key, device.fields[key]);
+    for (const std::string_view key : {"bindingConditions", "bindingFailureConditions"})
+      result.set(key, device.fields[key]);
     if (grant.is_share) {
       Json consumed;
       for (const auto& [name, amount] : grant.shares) consumed.set(name.text(), json_string(format_quantity(amount)));
@@ -82,7 +87,8 @@ std::string config_of(const Choice& choice) {
     for (const Alternative* asked : chosen) {
       if (asked->device_class == device_class) requests.add(to_json(asked->name));
     }
-    for (const Value entry : device_class->config.items()) add(entry, "FromClass", Json().set("requests", requests.list()));
+    for (const Value entry : device_class->config.items())
+      add(entry, "FromClass", Json().set("requests", requests.list()));
   }
   const auto is_in_use = [&](Value name) {
     return name.text().find('/') == std::string_view::npos || std::ranges::count(chosen, name, &Alternative::name) > 0;
@@ -100,7 +106,8 @@ std::string node_selector_of(const Grants& grants, Value node) {
     return !grant.device->fields || grant.device->reach.node || grant.device->fields["bindsToNode"].is_true();
   };
   if (std::any_of(grants.begin(), grants.end(), is_local)) {
-    return with_term(Json().set("matchFields", R"([{"key":"metadata.name","operator":"In","values":[)" + to_json(node) + "]}]"));
+    return with_term(
+        Json().set("matchFields", R"([{"key":"metadata.name","operator":"In","values":[)" + to_json(node) + "]}]"));
   }
   Json term;
   for (const std::string_view key : {"matchExpressions", "matchFields"}) {
@@ -127,7 +134,9 @@ std::string allocation_of(const Choice& choice, Value node) {
   return allocation.object();
 }
 
-std::string removal_of(std::string_view uid) { return Json().set("$patch", R"("delete")").set("uid", json_string(uid)).object(); }
+std::string removal_of(std::string_view uid) {
+  return Json().set("$patch", R"("delete")").set("uid", json_string(uid)).object();
+}
 
 std::string clearing(const Json& removals) {
   return R"({"status":{"allocation":null,"devices":null,"reservedFor":)" + removals.list() + "}}";
@@ -138,8 +147,11 @@ std::string clearing(const Json& removals) {
 void ClaimWrites::reserve(PodState pod, const Needs& needs, std::span<const Choice> choices, NodeId node,
                           Binding binding) const {
   clear_vacated(choices, binding);
-  const std::string consumer =
-      Json().set("resource", R"("pods")").set("name", pod.name()).set("uid", json_string(cluster_.uid(pod.id()))).object();
+  const std::string consumer = Json()
+                                   .set("resource", R"("pods")")
+                                   .set("name", pod.name())
+                                   .set("uid", json_string(cluster_.uid(pod.id())))
+                                   .object();
   for (const Choice& choice : choices) {
     if (choice.is_extended) {
       create_extended(pod, needs, *choice.claim, node, binding);
@@ -147,9 +159,12 @@ void ClaimWrites::reserve(PodState pod, const Needs& needs, std::span<const Choi
       binding.write(write_to(*choice.claim, Write::Verb::strategic_patch,
                              R"({"metadata":{"finalizers":)" + std::string(finalizers) + "}}"));
     }
-    const std::string status =
-        Json().set("allocation", allocation_of(choice, cluster_.name(node))).set("reservedFor", "[" + consumer + "]").object();
-    binding.write(write_to(*choice.claim, Write::Verb::strategic_patch, Json().set("status", status).object(), "status"));
+    const std::string status = Json()
+                                   .set("allocation", allocation_of(choice, cluster_.name(node)))
+                                   .set("reservedFor", "[" + consumer + "]")
+                                   .object();
+    binding.write(
+        write_to(*choice.claim, Write::Verb::strategic_patch, Json().set("status", status).object(), "status"));
   }
 }
 
@@ -158,8 +173,8 @@ void ClaimWrites::clear_vacated(std::span<const Choice> choices, Binding binding
   for (const Claim* claim : claims_.vacated()) {
     const auto is_in_the_way = [claim](const Choice& choice) {
       const auto pool_of = [](const Grant& grant) { return grant.device->pool; };
-      return choice.claim == claim ||
-             std::ranges::find_first_of(*choice.allocation, *claim->written, {}, pool_of, pool_of) != choice.allocation->end();
+      return choice.claim == claim || std::ranges::find_first_of(*choice.allocation, *claim->written, {}, pool_of,
+                                                                 pool_of) != choice.allocation->end();
     };
     if (std::none_of(choices.begin(), choices.end(), is_in_the_way)) continue;
     Json removals;
@@ -171,7 +186,8 @@ void ClaimWrites::clear_vacated(std::span<const Choice> choices, Binding binding
   }
 }
 
-void ClaimWrites::create_extended(PodState pod, const Needs& needs, const Claim& claim, NodeId node, Binding binding) const {
+void ClaimWrites::create_extended(PodState pod, const Needs& needs, const Claim& claim, NodeId node,
+                                  Binding binding) const {
   const std::string uid = cluster_.uid(pod.id());
   const std::vector<Value> rows = matcher_.backed_rows(needs, node);
   Json owner;
@@ -180,16 +196,24 @@ void ClaimWrites::create_extended(PodState pod, const Needs& needs, const Claim&
   metadata.set("annotations", Json().set(extended_claim_key, R"("true")").object()).set("finalizers", finalizers);
   metadata.set("ownerReferences", Json().add(owner.object()).list());
   const std::string spec = Json().set("devices", matcher_.requests_for(rows)).object();
-  binding.write(write_to(claim, Write::Verb::create, Json().set("metadata", metadata.object()).set("spec", spec).object()));
+  binding.write(
+      write_to(claim, Write::Verb::create, Json().set("metadata", metadata.object()).set("spec", spec).object()));
 
   Json mappings;
   for (const Value row : rows) {
-    mappings.add(
-        Json().set("containerName", row["container"]).set("resourceName", row["resource"]).set("requestName", row["request"]).object());
+    mappings.add(Json()
+                     .set("containerName", row["container"])
+                     .set("resourceName", row["resource"])
+                     .set("requestName", row["request"])
+                     .object());
   }
-  const std::string status = Json().set("resourceClaimName", claim.name).set("requestMappings", mappings.list()).object();
-  binding.write({Write::Verb::merge_patch, {"v1", "Pod", pod.name_space().text(), pod.name().text()},
-                 R"({"status":{"extendedResourceClaimStatus":)" + status + "}}", "status", uid});
+  const std::string status =
+      Json().set("resourceClaimName", claim.name).set("requestMappings", mappings.list()).object();
+  binding.write({Write::Verb::merge_patch,
+                 {"v1", "Pod", pod.name_space().text(), pod.name().text()},
+                 R"({"status":{"extendedResourceClaimStatus":)" + status + "}}",
+                 "status",
+                 uid});
 }
 
 void ClaimWrites::unreserve(PodState pod, const Claim& claim) const {
@@ -201,8 +225,9 @@ void ClaimWrites::deallocate(PodState pod, const Claim& claim) const {
   const std::string body = clearing(Json().add(removal_of(cluster_.uid(pod.id()))));
   writes_.send(write_to(claim, Write::Verb::strategic_patch, body, "status"));
   // The tests leave the finalizer on a claim that has been allocated again, or that has other finalizers too.
-  const std::string release = R"([{"op":"test","path":"/status","value":{}},{"op":"test","path":"/metadata/finalizers","value":)" +
-                              std::string(finalizers) + R"(},{"op":"remove","path":"/metadata/finalizers"}])";
+  const std::string release =
+      R"([{"op":"test","path":"/status","value":{}},{"op":"test","path":"/metadata/finalizers","value":)" +
+      std::string(finalizers) + R"(},{"op":"remove","path":"/metadata/finalizers"}])";
   writes_.send(write_to(claim, Write::Verb::json_patch, release));
 }
 

@@ -80,9 +80,11 @@ Allocation Claims::read_allocation(Value allocation) {
   if (!allocation) return nullptr;
   Grants grants;
   for (const Value result : allocation["devices"]["results"].items()) {
-    Grant& grant = grants.emplace_back(Grant{&inventory_.device(result["driver"], result["pool"], result["device"]),
-                                             result["request"], result["adminAccess"].is_true(), bool(result["shareID"])});
-    for (const auto [name, amount] : result["consumedCapacity"].members()) grant.shares.push_back({name, amount_of(amount)});
+    Grant& grant =
+        grants.emplace_back(Grant{&inventory_.device(result["driver"], result["pool"], result["device"]),
+                                  result["request"], result["adminAccess"].is_true(), bool(result["shareID"])});
+    for (const auto [name, amount] : result["consumedCapacity"].members())
+      grant.shares.push_back({name, amount_of(amount)});
   }
   return std::make_shared<const Grants>(std::move(grants));
 }
@@ -100,7 +102,7 @@ void Claims::on_object(const ObjectEvent& object) {
   if (is_reallocated) {
     claim.written = read_allocation(claim.allocation_fields());
     claim.departed.clear();
-    for (Claim::User& user : claim.users) user.is_confirmed = user.is_confirmed || same(user.own, claim.written);
+    for (Claim::User& user : claim.users) user.is_confirmed = same(user.own, claim.written);
   }
   // An allocation cannot be overwritten, so any that shows settles the doubt.
   if (!claim.fields || (is_reallocated && claim.written)) claim.in_doubt = nullptr;
@@ -180,7 +182,8 @@ void Claims::refresh(Claim& claim, NodeId node, bool is_lasting) {
   }
 
   bool has_changed = !same(before, claim.current);
-  const auto book_others = [&](const std::vector<Allocation>& list, const std::vector<Allocation>& known, int32_t sign) {
+  const auto book_others = [&](const std::vector<Allocation>& list, const std::vector<Allocation>& known,
+                               int32_t sign) {
     for (const Allocation& allocation : list) {
       if (std::find(known.begin(), known.end(), allocation) != known.end()) continue;
       book(allocation, sign);

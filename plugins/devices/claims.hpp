@@ -14,8 +14,8 @@ struct Claim {
     PodId pod;
     Value name;
     NodeId node;
-    Allocation own;  ///< what the pod was given when it was placed; null if only the claim's status says
-    bool is_confirmed = false;  ///< the claim's status has shown `own`
+    Allocation own;             ///< what the pod was given when it was placed; null if only the claim's status says
+    bool is_confirmed = false;  ///< the claim's status shows `own`
   };
 
   std::string title() const { return std::string(space.text()).append("/").append(name.text()); }
@@ -42,16 +42,17 @@ struct Claim {
   bool is_deallocating = false;
 
   // These follow from the above.
-  Allocation current;           ///< what a further pod would share; null if that pod would allocate the claim
-  NodeId origin = no_node;      ///< the node for which `current` was chosen, unless `current` is `written`
+  Allocation current;            ///< what a further pod would share; null if that pod would allocate the claim
+  NodeId origin = no_node;       ///< the node for which `current` was chosen, unless `current` is `written`
   std::vector<Allocation> held;  ///< in the books of the devices
 
-  std::unordered_set<PodId> askers;         ///< the pods that have been tried with the claim
+  std::unordered_set<PodId> askers;          ///< the pods that have been tried with the claim
   std::unordered_set<const void*> watchers;  ///< the shapes whose cached results depend on the claim
 };
 
 /// Says which devices each claim holds: by its status, and by the pods that were placed with it and whose writes are
-/// yet to show. Offline it also stands in for the claim controller, which frees a claim when its last consumer has left.
+/// yet to show. Offline it also stands in for the claim controller, which frees a claim when its last consumer has
+/// left.
 class Claims {
  public:
   Claims(Setup& setup, Inventory& inventory, ClaimSpecs& specs, bool eviction_frees);

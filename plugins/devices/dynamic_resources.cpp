@@ -20,14 +20,17 @@ class DynamicResources {
         is_live_(cluster_.role() != Role::offline),
         eviction_frees_(
             setup.argument("preemption", "Whether evicting a pod frees its devices; false by default.").boolean(false)),
-        scores_(setup.argument("scoreAlternatives", "Whether to prefer nodes that meet earlier alternatives; false by default.")
+        scores_(setup
+                    .argument("scoreAlternatives",
+                              "Whether to prefer nodes that meet earlier alternatives; false by default.")
                     .boolean(false)),
         binding_timeout_(setup.argument("bindingTimeout", "How long to wait for binding conditions; 10m by default.")
                              .duration(600 * second)),
         claims_(setup, inventory_, specs_, eviction_frees_),
-        matcher_(setup, inventory_, specs_, claims_,
-                 setup.argument("skipFaultyPools", "Whether to pass over incomplete and invalid pools; false by default.")
-                     .boolean(false)) {
+        matcher_(
+            setup, inventory_, specs_, claims_,
+            setup.argument("skipFaultyPools", "Whether to pass over incomplete and invalid pools; false by default.")
+                .boolean(false)) {
     setup.declare_pod_fields({"metadata.namespace", claim_entries_path, claim_statuses_path, "extended_requests",
                               "status.extendedResourceClaimStatus.resourceClaimName",
                               "metadata.annotations[" + std::string(choices_key) + "]"});
@@ -87,7 +90,8 @@ class DynamicResources {
       if (std::string why = why_refused(pod, *entry.claim); !why.empty()) return Admission::refuse(std::move(why));
     }
     if (const Claim* left = needs.extended ? discard_leftovers(pod) : nullptr) {
-      return Admission::hold("waiting for the deletion of ResourceClaim " + left->title() + ", from an earlier attempt");
+      return Admission::hold("waiting for the deletion of ResourceClaim " + left->title() +
+                             ", from an earlier attempt");
     }
     if (needs.entries.empty()) return Admission::go_on(skip_if(!matcher_.has_backed(needs), Skip::filter));
     if (Needs* shared = shared_shape(needs)) return Admission::like(shared);
@@ -107,7 +111,8 @@ class DynamicResources {
       const Matcher::Fit fit = matcher_.judge(needs, node);
       if (fit == Matcher::Fit::elsewhere) return groups[{not_available, Eviction::cannot_help}].add(node);
       const bool may_help = eviction_frees_ && inventory_.has_held_devices(node);
-      const char* reason = fit == Matcher::Fit::gave_up ? "timed out trying to allocate devices" : "cannot allocate all claims";
+      const char* reason =
+          fit == Matcher::Fit::gave_up ? "timed out trying to allocate devices" : "cannot allocate all claims";
       groups[{reason, may_help ? Eviction::may_help : Eviction::cannot_help}].add(node);
     });
     for (const auto& [why, failed] : groups) reasons.add(why.first, failed, why.second);
@@ -119,18 +124,27 @@ class DynamicResources {
 
   /// Clears a claim that ties the pod to nodes where it does not fit, so that the next attempt allocates it afresh.
   void post_filter(PodState pod, const Needs& needs, Trial trial, Proposal& proposal) {
-    proposal.note = "still not schedulable,";
-    for (const Needs::Entry& entry : needs.entries) {
-      if (entry.claim == nullptr || !is_in_the_way(pod, *entry.claim, trial)) continue;
-      Claim& claim = *entry.claim;
-      if (!proposal.wants_note && !claim.is_deallocating) {
-        writes_.deallocate(pod, claim);
-        claims_.begin_deallocation(claim);
-        if (!is_live_) cluster_.wake(pod.id());
-      }
-      proposal.note = claim.is_deallocating ? "deallocation of ResourceClaim completed,"
-                                            : "deallocation of ResourceClaim " + claim.title() + " may help,";
-      return;
+    const auto fails_for_it = [trial](NodeId node) {
+      return std::ranges::count(trial.why_not(node), not_available) > 0;
+    };
+    Claim* claim = idle_claim(pod, needs, fails_for_it);
+    if (claim != nullptr && !proposal.wants_note) deallocate(pod, *claim);
+    if (claim == nullptr) {
+      proposal.note = "still not schedulable,";
+    } else {
+      proposal.note =
+          "deallocation of ResourceClaim " + (claim->is_deallocating ? "completed," : claim->title() + " may help,");
+    }
+  }
+
+  /// A gang that cannot start keeps no devices that tie its members to nodes.
+  void post_filter_batch(PodState /*pod*/, const Needs& /*needs*/, Planner planner, Trial /*trial*/,
+                         Proposal& proposal) {
+    for (uint32_t request = 0; request < planner.size() && !proposal.wants_note; ++request) {
+      const PodState member = cluster_.pod(planner.pod(request));
+      const auto* needs = cluster_.shape<Needs>(member.id());
+      Claim* claim = needs != nullptr ? idle_claim(member, *needs, [](NodeId) { return true; }) : nullptr;
+      if (claim != nullptr) deallocate(member, *claim);
     }
   }
 
@@ -167,9 +181,9 @@ class DynamicResources {
         return Permit::deny("a device of ResourceClaim " + claim.title() + " reports " + std::string(failure.text()));
       }
       if (const Value unmet = unmet_condition(choice, is_written)) {
-        permit = Permit::wait("waiting for the devices of ResourceClaim " + claim.title() + " to report " +
-                                  std::string(unmet.text()),
-                              binding_timeout_);
+        permit = Permit::wait(
+            "waiting for the devices of ResourceClaim " + claim.title() + " to report " + std::string(unmet.text()),
+            binding_timeout_);
       }
     }
     return permit;
@@ -214,7 +228,9 @@ class DynamicResources {
   }
 
   static std::string why_refused(PodState pod, const Claim& claim) {
-    if (claim.current) return claim.has_room_for(pod.name()) ? "" : "ResourceClaim " + claim.title() + " is at its limit of 256 consumers";
+    if (claim.current)
+      return claim.has_room_for(pod.name()) ? ""
+                                            : "ResourceClaim " + claim.title() + " is at its limit of 256 consumers";
     if (!claim.spec->fault.empty()) return "ResourceClaim " + claim.title() + ": " + claim.spec->fault;
     for (const ClaimSpec::Request& request : claim.spec->requests) {
       for (const Alternative& each : request.alternatives) {
@@ -250,13 +266,25 @@ class DynamicResources {
     return &entry->second;
   }
 
-  bool is_in_the_way(PodState pod, const Claim& claim, Trial trial) {
-    if (!claim.current || !claim.users.empty() || !has_no_other_consumer(pod, claim)) return false;
-    bool found = false;
-    cluster_.nodes().for_each([&](NodeId node) {
-      if (!found && !claims_.is_available(claim, node)) found = std::ranges::count(trial.why_not(node), not_available) > 0;
-    });
-    return found;
+  /// An allocated claim that no other pod uses, and that keeps the pod off some node which `matters`. Null if none.
+  template <class Matters>
+  Claim* idle_claim(PodState pod, const Needs& needs, const Matters& matters) {
+    for (const Needs::Entry& entry : needs.entries) {
+      Claim* claim = entry.claim;
+      if (claim == nullptr || !claim->current || !claim->users.empty() || !has_no_other_consumer(pod, *claim)) continue;
+      bool found = false;
+      cluster_.nodes().for_each(
+          [&](NodeId node) { found = found || (!claims_.is_available(*claim, node) && matters(node)); });
+      if (found) return claim;
+    }
+    return nullptr;
+  }
+
+  /// Live, the claim's change wakes the pod.
+  void deallocate(PodState pod, Claim& claim) {
+    writes_.deallocate(pod, claim);
+    claims_.begin_deallocation(claim);
+    if (!is_live_) cluster_.wake(pod.id());
   }
 
   static Value unmet_condition(const Choice& choice, bool is_written) {

@@ -106,7 +106,8 @@ void Inventory::rebuild(Pool& pool) {
   pool.runs.clear();
   pool.repeated_name = {};
   pool.has_binding_conditions = false;
-  pool.is_complete = slices.empty() || slices[0]["pool"]["resourceSliceCount"].integer().value_or(1) == std::ssize(slices);
+  pool.is_complete =
+      slices.empty() || slices[0]["pool"]["resourceSliceCount"].integer().value_or(1) == std::ssize(slices);
   for (const Value slice : slices) {
     warn_of(unknown_key(slice, {"driver", "pool", "nodeName", "nodeSelector", "allNodes", "perDeviceNodeSelection",
                                 "devices", "sharedCounters"}),
@@ -157,7 +158,8 @@ void Inventory::add_counters(Pool& pool, std::span<const Value> slices) {
   for (const Value slice : slices) {
     for (const Value set : slice["sharedCounters"].items()) {
       for (const auto [name, counter] : set["counters"].members()) {
-        for (const Value scope : {slice, Value()}) numbers.try_emplace({scope, set["name"], name}, pool.counters.size());
+        for (const Value scope : {slice, Value()})
+          numbers.try_emplace({scope, set["name"], name}, pool.counters.size());
         pool.counters.push_back({amount_of(counter["value"])});
       }
     }
@@ -238,7 +240,8 @@ std::span<const Pool::Run* const> Inventory::runs_on(NodeId node) {
 
 bool Inventory::has_held_devices(NodeId node) {
   const auto is_held = [](const Device* device) { return device->holders > 0; };
-  return std::ranges::any_of(runs_on(node), [&](const Pool::Run* run) { return std::ranges::any_of(run->devices, is_held); });
+  return std::ranges::any_of(runs_on(node),
+                             [&](const Pool::Run* run) { return std::ranges::any_of(run->devices, is_held); });
 }
 
 void Inventory::on_booked(const Grants& grants, NodeId except) {

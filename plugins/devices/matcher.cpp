@@ -79,7 +79,8 @@ Matcher::Fit Matcher::judge(const Needs& needs, NodeId node) {
     const auto runs = inventory_.runs_on(node);
     const OwnDevicesFreed freed(needs);
     const Allocator::Outcome outcome = allocator_.search(wanted_, runs);
-    if (outcome != Allocator::Outcome::found) return outcome == Allocator::Outcome::gave_up ? Fit::gave_up : Fit::too_few;
+    if (outcome != Allocator::Outcome::found)
+      return outcome == Allocator::Outcome::gave_up ? Fit::gave_up : Fit::too_few;
   }
   const auto is_elsewhere = [&](const Needs::Entry& entry) {
     return entry.claim != nullptr && entry.claim->current && !claims_.is_available(*entry.claim, node);

@@ -30,7 +30,8 @@ std::optional<std::vector<Choice>> Users::choose(PodState pod, const Needs& need
   std::vector<Allocation> promised;
   for (const PodId id : cluster_.reservations_on(node)) {
     const PodState other = cluster_.pod(id);
-    const auto* theirs = other.priority() > pod.priority() && other.node() == no_node ? cluster_.shape<Needs>(id) : nullptr;
+    const auto* theirs =
+        other.priority() > pod.priority() && other.node() == no_node ? cluster_.shape<Needs>(id) : nullptr;
     if (theirs == nullptr || theirs->empty()) continue;
     const size_t before = promised.size();
     if (const auto choices = matcher_.choose(*theirs, node, name)) {

@@ -89,7 +89,8 @@ class RoomByDomain {
 
     std::vector<std::pair<NodeId, int64_t>> counts;
     counts.reserve(nodes.view().count());
-    nodes.view().for_each([&](NodeId node) { counts.emplace_back(node, count_on_candidate(cluster_, size.demands, node)); });
+    nodes.view().for_each(
+        [&](NodeId node) { counts.emplace_back(node, count_on_candidate(cluster_, size.demands, node)); });
     const int64_t most_on_a_node = can_share_a_node(size, counts) ? INT32_MAX : 1;
 
     Tally result{std::ssize(size.requests)};

@@ -17,7 +17,8 @@ class DeviceCounts {
     setup.declare_object_fields(resource_api, "ResourceClaim", {"spec.devices.requests"});
   }
 
-  /// Returns whether the requests of a pod that counts toward a quota may have changed. A claim that is deleted counts as before.
+  /// Returns whether the requests of a pod that counts toward a quota may have changed. A claim that is deleted counts
+  /// as before.
   bool on_object(const ObjectEvent& object) {
     if (backed_.on_object(object)) {
       ++classes_version_;
@@ -32,7 +33,9 @@ class DeviceCounts {
   }
 
   /// The shape's requests are those that `count` would give now.
-  bool is_current(const Shape& shape) const { return !shape.may_need_devices || shape.devices_version == version_of(shape); }
+  bool is_current(const Shape& shape) const {
+    return !shape.may_need_devices || shape.devices_version == version_of(shape);
+  }
 
   void find_claims(Shape& shape) {
     const Value pod = shape.fields;
@@ -54,7 +57,8 @@ class DeviceCounts {
     for (const auto [name, amount] : shape.fields["requests"].members()) {
       const Value device_class = backed_.class_of(name);
       if (device_class) add_devices(shape.requests, device_class, amount.integer().value_or(0));
-      if (!device_class || name != backed_.resource_of(device_class)) add(shape.requests, name, amount.integer().value_or(0));
+      if (!device_class || name != backed_.resource_of(device_class))
+        add(shape.requests, name, amount.integer().value_or(0));
     }
     for (auto& [claim, amounts] : shape.claims) {
       amounts = amounts_of(claim->requests);

@@ -23,7 +23,8 @@ class ImageLocality {
 
   explicit ImageLocality(Setup& setup) : cluster_(setup.cluster()) {
     setup.declare_pod_fields({"spec.containers.image", "spec.initContainers.image"});
-    if (setup.argument("imageVolumes", "Whether image volumes count, as from Kubernetes 1.36; false by default.").boolean(false)) {
+    if (setup.argument("imageVolumes", "Whether image volumes count, as from Kubernetes 1.36; false by default.")
+            .boolean(false)) {
       setup.declare_pod_fields({"spec.volumes.image.reference"});
     }
     setup.declare_node_fields({"status.images"});

@@ -64,10 +64,11 @@ class NodeDeclaredFeatures {
   }
 
  private:
-  static constexpr std::array<std::string_view, 3> features{"RestartAllContainersOnContainerExits",
-                                                            "UserNamespacesHostNetworkSupport", "VolumeBindMountOptions"};
+  static constexpr std::array<std::string_view, 3> features{
+      "RestartAllContainersOnContainerExits", "UserNamespacesHostNetworkSupport", "VolumeBindMountOptions"};
   static constexpr Features declares_any = 1U << features.size();
-  static constexpr std::array<std::string_view, 3> container_lists{"containers", "initContainers", "ephemeralContainers"};
+  static constexpr std::array<std::string_view, 3> container_lists{"containers", "initContainers",
+                                                                   "ephemeralContainers"};
 
   Cluster cluster_;
   std::vector<Features> by_node_;

@@ -19,8 +19,10 @@ class NodeResourcesBalancedAllocation {
   explicit NodeResourcesBalancedAllocation(Setup& setup)
       : usages_(scored_resources(setup.cluster(),
                                  setup.argument("resources", "Lists {name} to balance; cpu and memory by default."))),
-        scores_change_(setup.argument("scoreChange", "Whether to score by how the pod changes the balance, as from "
-                                                     "Kubernetes 1.36; false by default.")
+        scores_change_(setup
+                           .argument("scoreChange",
+                                     "Whether to score by how the pod changes the balance, as from "
+                                     "Kubernetes 1.36; false by default.")
                            .boolean(false)) {
     for (const Usage& usage : usages_) setup.declare_pod_fields({"requests[" + std::string(usage.name().text()) + "]"});
   }
@@ -67,7 +69,8 @@ class NodeResourcesBalancedAllocation {
   static void score_change(const Asks& asks, Nodes nodes, int32_t* scores) {
     Asks nothing = asks;
     for (Ask& ask : nothing) ask.amount = 0;
-    nodes.for_each([&](NodeId node) { scores[index(node)] = 50 + (50 + balance(asks, node) - balance(nothing, node)) / 2; });
+    nodes.for_each(
+        [&](NodeId node) { scores[index(node)] = 50 + (50 + balance(asks, node) - balance(nothing, node)) / 2; });
   }
 
   std::vector<Usage> usages_;

@@ -109,7 +109,8 @@ class NodeResourcesFit {
       const bool counts_pods = need.name == "pods";
       const std::string reason = counts_pods ? "Too many pods" : "Insufficient " + std::string(need.name.text());
       failed.assign(nodes);
-      if (backed_.class_of(need.name)) failed.view().keep_if([&](NodeId node) { return !leaves_to_devices(need, node); });
+      if (backed_.class_of(need.name))
+        failed.view().keep_if([&](NodeId node) { return !leaves_to_devices(need, node); });
       if (!counts_pods) {
         reasons.blame(reason, failed, Eviction::cannot_help, [&](Nodes rest) {
           rest.keep_where([amount = need.amount, totals = need.capacity->resource().allocatable()](size_t n) {
@@ -155,7 +156,9 @@ class NodeResourcesFit {
   }
 
   /// For a resource that a DeviceClass backs: DynamicResources meets the need on a node that has none of it.
-  static bool leaves_to_devices(const Need& need, NodeId node) { return need.capacity->resource().allocatable(node) == 0; }
+  static bool leaves_to_devices(const Need& need, NodeId node) {
+    return need.capacity->resource().allocatable(node) == 0;
+  }
 
   bool is_checked(std::string_view name) const {
     const size_t slash = name.find('/');

@@ -15,7 +15,8 @@ class Strategy {
 
   explicit Strategy(const Argument& argument)
       : type_(Type(argument["type"].choice({"LeastAllocated", "MostAllocated", "RequestedToCapacityRatio"}))) {
-    if (type_ == Type::by_shape) by_percent_ = read_score_shape(argument["requestedToCapacityRatio"].only({"shape"})["shape"]);
+    if (type_ == Type::by_shape)
+      by_percent_ = read_score_shape(argument["requestedToCapacityRatio"].only({"shape"})["shape"]);
   }
 
   Type type() const { return type_; }

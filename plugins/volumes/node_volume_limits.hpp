@@ -125,7 +125,8 @@ class NodeVolumeLimits {
     wanted_.clear();
     collect(shape, wanted_);
     for (const Attachable& each : wanted_) {
-      if (required_.contains(each.driver) && std::ranges::count(drivers, each.driver) == 0) drivers.push_back(each.driver);
+      if (required_.contains(each.driver) && std::ranges::count(drivers, each.driver) == 0)
+        drivers.push_back(each.driver);
     }
     return drivers;
   }

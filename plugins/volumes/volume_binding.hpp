@@ -24,7 +24,8 @@ class VolumeBinding {
     setup.declare_pod_fields(
         {"metadata.namespace", claim_path, ephemeral_path, "metadata.annotations[" + std::string(choices_key) + "]"});
     const Argument shape = setup.argument(
-        "shape", "Lists {utilization, score}, to score nodes by how much of their storage a pod takes. None by default.");
+        "shape",
+        "Lists {utilization, score}, to score nodes by how much of their storage a pod takes. None by default.");
     if (!shape.value().empty()) by_percent_ = read_score_shape(shape);
   }
 

@@ -101,8 +101,8 @@ class Plane(ControlPlane):
 
 
 @functools.cache
-def shared_plane():
-    plane = Plane().__enter__()
+def shared_plane(*gates):
+    plane = Plane(*gates).__enter__()
     atexit.register(plane.__exit__)
     plane.kubectl("apply", "-f", ROOT / "configs/deploy")
     plane.token = plane.kubectl("create", "token", "hoist", "--namespace=kube-system").strip()
@@ -178,9 +178,11 @@ class Replica:
 class LiveTest(HoistTest):
     """Each test starts with an empty cluster."""
 
+    gates = ()  # or one text of feature gates, for a control plane of its own
+
     def setUp(self):
         super().setUp()
-        self.plane = shared_plane()
+        self.plane = shared_plane(*self.gates)
         self.plane.reconnect()  # the server closes a connection that has been idle for long
         self.replicas = []
         self.addCleanup(self._clear_cluster)

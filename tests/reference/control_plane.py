@@ -271,7 +271,8 @@ class ControlPlane:
             )
         )
         return self.spawn(
-            "scheduler", [program("kube-scheduler"), f"--config={path}", "--bind-address=127.0.0.1", *self._gates, *flags]
+            "scheduler",
+            [program("kube-scheduler"), f"--config={path}", "--bind-address=127.0.0.1", *self._gates, *flags],
         )
 
 

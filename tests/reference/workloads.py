@@ -157,18 +157,27 @@ def devices(count: int, rng: random.Random) -> list[Object]:
     for machine in (node(i, "96", "1Ti") for i in range(count // 10)):
         name, (model, _, memory) = machine["metadata"]["name"], rng.choice(MODELS)
         slots = [{"index": i, ROOT: f"pci0000:{i // 2}0"} for i in range(8)]
-        gpus = [device(f"gpu-{i}", slot | {"type": "gpu", "model": model}, {"memory": memory})
-                for i, slot in enumerate(slots)]
+        gpus = [
+            device(f"gpu-{i}", slot | {"type": "gpu", "model": model}, {"memory": memory})
+            for i, slot in enumerate(slots)
+        ]
         nics = [device(f"nic-{i}", slot | {"rdma": True}) for i, slot in enumerate(slots)]
-        objects += [machine, resource_slice(f"{name}-gpu", GPUS, name, gpus, nodeName=name),
-                    resource_slice(f"{name}-nic", NICS, name, nics, nodeName=name)]
+        objects += [
+            machine,
+            resource_slice(f"{name}-gpu", GPUS, name, gpus, nodeName=name),
+            resource_slice(f"{name}-nic", NICS, name, nics, nodeName=name),
+        ]
     large = selectors(f"{MEMORY}.isGreaterThan(quantity('64Gi'))")
     for name in (f"pending-{i}" for i in range(2 * count // 5)):
         size, picky = rng.choice([1, 1, 1, 2]), rng.choice([{}, {}, {}, large])
-        requests = [{"name": "gpu", "exactly": {"deviceClassName": "gpu", "count": size, **picky}},
-                    {"name": "nic", "exactly": {"deviceClassName": "rdma", "count": size}}]
-        objects += [claim(name, requests, constraints=[{"matchAttribute": ROOT}]),
-                    pod(name, "train", "4", "32Gi", resourceClaims=[{"name": "devices", "resourceClaimName": name}])]
+        requests = [
+            {"name": "gpu", "exactly": {"deviceClassName": "gpu", "count": size, **picky}},
+            {"name": "nic", "exactly": {"deviceClassName": "rdma", "count": size}},
+        ]
+        objects += [
+            claim(name, requests, constraints=[{"matchAttribute": ROOT}]),
+            pod(name, "train", "4", "32Gi", resourceClaims=[{"name": "devices", "resourceClaimName": name}]),
+        ]
     return objects
 
 
@@ -212,7 +221,8 @@ def openb(_count: int, _: random.Random) -> list[Object]:
 
 
 WORKLOADS: dict[str, Callable[[int, random.Random], list[Object]]] = {
-    make.__name__.replace("_", "-"): make for make in (basic, anti_affinity, spread, unique, mixed, preemption, openb, devices)
+    make.__name__.replace("_", "-"): make
+    for make in (basic, anti_affinity, spread, unique, mixed, preemption, openb, devices)
 }
 
 

@@ -37,9 +37,9 @@ constexpr std::array macros{
     Macro{"optFlatMap", 1, 1, Form::map_option},
 };
 
-constexpr std::array named_types{Type::null,   Type::boolean, Type::integer, Type::unsigned_integer,
-                                 Type::real,   Type::string,  Type::bytes,   Type::list,
-                                 Type::map,    Type::type,    Type::optional};
+constexpr std::array named_types{Type::null, Type::boolean, Type::integer, Type::unsigned_integer,
+                                 Type::real, Type::string,  Type::bytes,   Type::list,
+                                 Type::map,  Type::type,    Type::optional};
 
 class Resolver {
  public:
@@ -77,16 +77,15 @@ class Resolver {
       parts.erase(parts.begin());
     }
     if (expand_macro(expression)) return;
-    for (Expression& part : parts) visit(part);
+    expression.overloads = find_functions(expression.name, expression.is_method, parts.size());
     if (expression.is_method && parts.size() == 2 && (expression.name == "or" || expression.name == "orValue")) {
       expression.form = Form::or_else;
-      return;
+    } else if (expression.overloads.empty()) {
+      const size_t count = parts.size() - (expression.is_method ? 1 : 0);
+      refuse_at(expression.column, (expression.is_method ? "the method " : "the function ") + expression.name +
+                                       " with " + std::to_string(count) + " argument(s) is not implemented");
     }
-    expression.overloads = find_functions(expression.name, expression.is_method, parts.size());
-    if (!expression.overloads.empty()) return;
-    const size_t count = parts.size() - (expression.is_method ? 1 : 0);
-    refuse_at(expression.column, (expression.is_method ? "the method " : "the function ") + expression.name + " with " +
-                                     std::to_string(count) + " argument(s) is not implemented");
+    for (Expression& part : parts) visit(part);
   }
 
   bool expand_macro(Expression& expression) {

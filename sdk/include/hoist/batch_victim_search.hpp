@@ -289,7 +289,8 @@ class BatchVictimSearch {
     effort_ += std::ssize(requests_) + static_cast<int64_t>(cluster_.node_count() / 16);
     for (const RequestGroup& group : groups_) {
       int64_t count = 0;
-      group.nodes.view().for_each([&](NodeId node) { count += count_on_candidate(cluster_, group.size.demands, node); });
+      group.nodes.view().for_each(
+          [&](NodeId node) { count += count_on_candidate(cluster_, group.size.demands, node); });
       if (count < std::ssize(group.size.requests)) return false;
     }
     const bool complete = planner_.delegate(requests_, planner_.size(), cluster_.nodes()) == planner_.size();

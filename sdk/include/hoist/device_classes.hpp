@@ -32,7 +32,8 @@ inline Value claim_name_of(Value pod, Value entry) {
 class BackedResources {
  public:
   explicit BackedResources(Setup& setup) : cluster_(setup.cluster()) {
-    setup.declare_object_fields(resource_api, "DeviceClass", {"spec.extendedResourceName", "metadata.creationTimestamp"});
+    setup.declare_object_fields(resource_api, "DeviceClass",
+                                {"spec.extendedResourceName", "metadata.creationTimestamp"});
   }
 
   /// Returns whether the object was a DeviceClass.

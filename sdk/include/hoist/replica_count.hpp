@@ -114,7 +114,8 @@ NodeSet nodes_of_any(const Cluster& cluster, Planner planner, std::span<const ui
     if (std::none_of(firsts.begin(), firsts.end(), same_group)) firsts.push_back(request);
     if (firsts.size() <= most_groups) continue;
     NodeSet nodes(cluster.nodes());
-    nodes.view().keep_if([demands = cluster.demands(planner.pod(request))](NodeId node) { return has_all(demands, node); });
+    nodes.view().keep_if(
+        [demands = cluster.demands(planner.pod(request))](NodeId node) { return has_all(demands, node); });
     nodes.add(nodes_of(request));
     return nodes;
   }

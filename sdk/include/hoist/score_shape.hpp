@@ -8,7 +8,8 @@ namespace hoist {
 /// A score from 0 to 100 for each percentage of fullness.
 using ScoreShape = std::array<int64_t, 101>;
 
-/// From kube-scheduler's list of {utilization, score}. Joins the points with straight lines, and is flat beyond the ends.
+/// From kube-scheduler's list of {utilization, score}. Joins the points with straight lines, and is flat beyond the
+/// ends.
 inline ScoreShape read_score_shape(const Argument& shape) {
   if (shape.value().empty()) shape.fail("needs at least one point, such as {\"utilization\": 100, \"score\": 10}");
   ScoreShape by_percent{};

@@ -1,0 +1,2 @@
+hoist_unit_tests(hoist_cel)
+hoist_python_tests()
