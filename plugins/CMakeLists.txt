@@ -22,3 +22,6 @@ target_link_libraries(gang PRIVATE PkgConfig::re2)
 # For YuniKorn's user filters, and its queues.yaml.gz in base64. A benchmark builds Headroom's sources too.
 pkg_check_modules(headroom_libraries REQUIRED IMPORTED_TARGET GLOBAL re2 zlib libcrypto)
 target_link_libraries(headroom PRIVATE PkgConfig::headroom_libraries)
+
+# Every vector width must give the same scores, so no multiplication may be fused with an addition.
+target_compile_options(packing PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)

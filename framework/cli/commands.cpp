@@ -8,6 +8,7 @@ Maker explain_command;
 Maker place_command;
 Maker capacity_command;
 Maker drain_command;
+Maker plan_command;
 Maker compare_command;
 Maker replay_command;
 Maker serve_command;
@@ -24,6 +25,8 @@ std::span<const CommandEntry> commands() {
       {"place", "Place one application by a specification in YARN's language of constraints", place_command, true},
       {"capacity", "Count how many more of a pod or workload fit, and say what runs out", capacity_command, true},
       {"drain", "Take nodes away, and show where their pods go and which budgets stand in the way", drain_command,
+       true},
+      {"plan", "Find the cheapest nodes to add, the dearest to turn off, or the fewest pods to move", plan_command,
        true},
       {"compare", "Schedule the same input under several profiles, side by side", compare_command, true},
       {"replay", "Have pods arrive and finish on a virtual clock, and measure waits and use", replay_command, true},

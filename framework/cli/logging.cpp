@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <set>
 
 #include "report/progress.hpp"
 #include "report/text.hpp"
@@ -48,6 +49,20 @@ class WarningRecorder final : public spdlog::sinks::base_sink<std::mutex> {
   std::vector<std::string> warnings_;
 };
 
+class WithoutRepeats final : public spdlog::sinks::base_sink<std::mutex> {
+ public:
+  explicit WithoutRepeats(spdlog::sink_ptr next) : next_(std::move(next)) { set_level(next_->level()); }
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    if (seen_.emplace(message.payload.data(), message.payload.size()).second) next_->log(message);
+  }
+  void flush_() override { next_->flush(); }
+
+  spdlog::sink_ptr next_;
+  std::set<std::string> seen_;
+};
+
 const std::shared_ptr<WarningRecorder>& recorder() {
   static const auto instance = std::make_shared<WarningRecorder>();
   return instance;
@@ -86,6 +101,11 @@ void record_warning(std::string_view message) {
 }
 
 std::vector<std::string> recorded_warnings() { return recorder()->warnings(); }
+
+void log_each_message_once() {
+  spdlog::sink_ptr& terminal = spdlog::default_logger_raw()->sinks().front();
+  terminal = std::make_shared<WithoutRepeats>(terminal);
+}
 
 void log_with_timestamps() { set_prefix("%Y-%m-%dT%H:%M:%S.%eZ "); }
 

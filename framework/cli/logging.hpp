@@ -20,6 +20,9 @@ void record_warnings();
 void record_warning(std::string_view message);
 std::vector<std::string> recorded_warnings();
 
+/// From now on, prints no message twice. For a command that runs the same plugins on the same input many times.
+void log_each_message_once();
+
 /// These spare a command spdlog's headers.
 void log_info(std::string_view message);
 void log_warning(std::string_view message);

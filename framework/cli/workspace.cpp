@@ -6,6 +6,7 @@
 #include "cli/notices.hpp"
 #include "loader/installation.hpp"
 #include "offline/drain.hpp"
+#include "offline/plan/interest.hpp"
 #include "offline/replay.hpp"
 #include "offline/stopwatch.hpp"
 #include "report/text.hpp"
@@ -28,7 +29,9 @@ void log_notes(const manifest::Input& input) {
 }  // namespace
 
 Workspace::Workspace(const ProfileFlags& profiles, engine::Options options)
-    : profiles_(profiles.load()), scheduler_(pool_, profiles_, with_inputs(std::move(options), profiles, pool_)) {
+    : profiles_(profiles.load()),
+      options_(with_inputs(std::move(options), profiles, pool_)),
+      scheduler_(pool_, profiles_, options_) {
   for (const loader::Profile& profile : profiles_) profile_names_.push_back(profile.name);
   if (!profiles.queues.empty()) input_names_.push_back("--queues " + profiles.queues);
 }
@@ -94,6 +97,7 @@ void Workspace::print_json(const std::function<void(report::JsonWriter&)>& write
 model::Interest bundled_interest() {
   model::Interest interest = offline::drain_interest();
   interest.merge(offline::replay_interest());
+  interest.merge(offline::planning::saved_interest());
   for (const std::string& name : loader::bundled_profile_names()) {
     interest.merge(Workspace({.profiles = {name}}, {}).scheduler().interest());
   }

@@ -32,6 +32,8 @@ class Workspace {
 
   model::ValuePool& pool() { return pool_; }
   const std::vector<loader::Profile>& profiles() const { return profiles_; }
+  /// With which to make further schedulers like this one.
+  const engine::Options& options() const { return options_; }
   engine::Scheduler& scheduler() { return scheduler_; }
   manifest::Reader& reader() { return reader_.value(); }
   manifest::Input& input() { return input_; }
@@ -48,6 +50,7 @@ class Workspace {
  private:
   model::ValuePool pool_;
   std::vector<loader::Profile> profiles_;
+  engine::Options options_;
   engine::Scheduler scheduler_;
   std::optional<report::Progress> reading_;
   std::optional<manifest::Reader> reader_;

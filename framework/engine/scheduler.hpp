@@ -13,6 +13,9 @@
 #include "model/field_set.hpp"
 #include "model/snapshot.hpp"
 
+namespace hoist {
+class NodeSet;
+}
 namespace hoist::model {
 class Cluster;
 }
@@ -86,6 +89,11 @@ class Scheduler {
   std::string account(PodId pod);
   /// Whether a plugin says that the pod is a member of a job, such as a gang.
   bool is_in_job(PodId pod);
+  /// The name of that job, or null.
+  Value job_name(PodId pod);
+  /// The nodes that each pod could use if no other pod were in the way: those that pass the Filters which depend on the
+  /// node alone. Appends the distinct answers to `sets`, and returns the index of each pod's answer.
+  std::vector<uint32_t> open_nodes(std::span<const PodId> pods, std::vector<NodeSet>& sets);
   Stats stats() const;
   /// The patches that plugins have asked for since the last call.
   Patches take_patches();

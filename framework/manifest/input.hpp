@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,14 @@ struct Replica {
   std::vector<model::ObjectSpec> objects;
   /// If not empty, why a ResourceQuota or LimitRange keeps the API server from creating the pod.
   std::string refusal;
+};
+
+/// A pod that a new node gets as soon as it joins.
+struct Daemon {
+  Replica replica;  ///< pending, and tied to the node
+  /// The index in Input::snapshot.pods before which a Reader would put the pod, if the node followed the input. None if
+  /// a Reader would not make the pod: the input shows only the pods of its DaemonSet, or it is a static pod.
+  std::optional<size_t> position;
 };
 
 /// All that a Reader read.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "manifest/control_plane/applier.hpp"
+#include "manifest/control_plane/node_daemons.hpp"
 #include "manifest/control_plane/templates.hpp"
 #include "manifest/control_plane/writer.hpp"
 
@@ -15,6 +16,7 @@ struct Reader::Parts {
   ControlPlane plane;
   TemplateCopier copier{plane};
   Applier applier{plane};
+  std::optional<NodeDaemons> daemons;
 };
 
 Reader::Reader(model::ValuePool& pool, const model::Interest& interest, ReadOptions options)
@@ -46,6 +48,11 @@ void Reader::take_back(size_t index, const model::PodSpec& pod) {
 Apply Reader::apply() { return parts_->applier.apply(); }
 Replica Reader::make_pod(const PodOrder& order) { return parts_->applier.make_pod(order); }
 void Reader::remove_pod(const model::PodSpec& pod) { parts_->plane.remove_pod(pod.space, pod.name); }
+
+std::vector<Daemon> Reader::daemons_of(const model::NodeSpec& node, std::span<const Value> siblings) {
+  if (!parts_->daemons) parts_->daemons.emplace(parts_->plane);
+  return parts_->daemons->make(node, siblings);
+}
 
 std::vector<std::string> Reader::take_warnings() { return parts_->plane.warnings.take(); }
 

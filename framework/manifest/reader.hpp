@@ -47,6 +47,10 @@ class Reader {
   /// Says that a pod is gone, which frees its name and its share of the quotas.
   void remove_pod(const model::PodSpec& pod);
 
+  /// After `finish`: the pods that a further node would get. `siblings` name the input's nodes of the same pool, if
+  /// there are any. Call it once for each node.
+  std::vector<Daemon> daemons_of(const model::NodeSpec& node, std::span<const Value> siblings);
+
   /// The warnings that came up since any were last returned.
   std::vector<std::string> take_warnings();
   /// Writes the cluster so that a Reader can read it again: see write_cluster.

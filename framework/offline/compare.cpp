@@ -35,9 +35,22 @@ std::vector<Demand> demands_for(std::string_view resource, const model::Cluster&
   return demands;
 }
 
-int64_t stranded(std::string_view resource, const model::Cluster& cluster, const manifest::Input& input) {
+/// The smallest request for `resource` among the pods that stay pending, or 0 if none asks for it.
+int64_t least_awaited(std::string_view resource, const engine::Scheduler& scheduler, const manifest::Input& input) {
+  int64_t least = 0;
+  for (const PodId pod : scheduler.pending()) {
+    if (index(pod) < input.facts.size() && is_node_bound(input.facts[index(pod)])) continue;
+    const int64_t asked = scheduler.cluster().spec(pod).body["requests"][resource].integer().value_or(0);
+    if (asked > 0 && (least == 0 || asked < least)) least = asked;
+  }
+  return least;
+}
+
+int64_t stranded(std::string_view resource, const engine::Scheduler& scheduler, const manifest::Input& input) {
+  const model::Cluster& cluster = scheduler.cluster();
   const std::vector<Demand> demands = demands_for(resource, cluster, input);
   if (demands.empty()) return 0;
+  const int64_t awaited = least_awaited(resource, scheduler, input);
   const auto is_it = [resource](const auto& entry) { return entry.first == resource; };
   const model::ResourceColumn& column = std::ranges::find_if(cluster.resources(), is_it)->second;
   int64_t sum = 0;
@@ -46,7 +59,8 @@ int64_t stranded(std::string_view resource, const model::Cluster& cluster, const
       return std::ranges::all_of(demand,
                                  [node](const auto& need) { return need.second <= free_on(*need.first, node); });
     };
-    if (std::ranges::none_of(demands, fits)) sum = saturating_add(sum, free_on(column, node));
+    const int64_t free = free_on(column, node);
+    if (free < awaited || std::ranges::none_of(demands, fits)) sum = saturating_add(sum, free);
   });
   return sum;
 }
@@ -65,7 +79,7 @@ Showing try_profile(std::string profile, engine::Scheduler& scheduler, const man
     showing.nodes_used += std::ranges::any_of(cluster.pods_on(node), is_work) ? 1 : 0;
   });
   for (const engine::ResourceUse& use : showing.result.resources) {
-    showing.stranded.push_back(stranded(use.resource, cluster, input));
+    showing.stranded.push_back(stranded(use.resource, scheduler, input));
   }
   showing.occupancy = occupancy(scheduler, input.snapshot.nodes, showing.result.placements);
   return showing;

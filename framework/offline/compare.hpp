@@ -17,7 +17,7 @@ struct Showing {
   /// Nodes with a pod that is neither a DaemonSet's nor static: those that could not simply be turned off.
   size_t nodes_used = 0;
   /// For each of `result.resources`: how much is free on nodes which, by requests alone, have room for none of the
-  /// input's pending pods that ask for it.
+  /// input's pending pods that ask for it, or have less of it than any pod that still waits for it asks.
   std::vector<int64_t> stranded;
   Occupancy occupancy;
 };

@@ -15,16 +15,6 @@ namespace {
 constexpr std::string_view budget_kind = "PodDisruptionBudget";
 constexpr std::string_view unreachable_taint = "node.kubernetes.io/unreachable";
 
-/// As the eviction API has it: a pod that has not started goes freely, and so does one that is not ready, unless its
-/// application is already short.
-bool needs_allowance(Value budget, const manifest::PodFacts& facts) {
-  if (facts.is_starting) return false;
-  if (facts.is_ready) return true;
-  if (budget["spec"]["unhealthyPodEvictionPolicy"] == "AlwaysAllow") return false;
-  const int64_t desired = budget["status"]["desiredHealthy"].integer().value_or(0);
-  return desired == 0 || budget["status"]["currentHealthy"].integer().value_or(0) < desired;
-}
-
 std::vector<Budget> charge_budgets(Simulation& simulation, std::span<const model::ObjectSpec> objects,
                                    std::span<const PodHandle> displaced) {
   std::unordered_map<Value, std::vector<PodHandle>> by_namespace;
@@ -70,16 +60,6 @@ void keep_budgets_in_the_way(Drain& drain) {
   std::ranges::stable_sort(drain.budgets, std::greater{}, &Budget::effect);
 }
 
-/// The first toleration that matches the taint says how long a pod stays.
-bool stays_when_unreachable(Value pod) {
-  for (const Value toleration : pod["spec"]["tolerations"].items()) {
-    const bool has_key = toleration["key"].text().empty() || toleration["key"] == unreachable_taint;
-    const bool has_effect = toleration["effect"].text().empty() || toleration["effect"] == "NoExecute";
-    if (has_key && has_effect && toleration["value"].text().empty()) return !toleration["tolerationSeconds"];
-  }
-  return false;
-}
-
 model::NodeSpec closed(model::ValuePool& pool, model::NodeSpec node, Loss loss) {
   const auto given = node.body["spec"]["taints"].items();
   std::vector<Value> taints(given.begin(), given.end());
@@ -121,26 +101,27 @@ std::vector<PodHandle> clear_nodes(Simulation& simulation, Drain& drain) {
   return displaced;
 }
 
-Drain lose_nodes(Simulation& simulation, std::span<const model::ObjectSpec> objects, std::vector<Value> nodes,
-                 Loss loss, const OnProgress& progress) {
-  Drain drain{loss, std::move(nodes)};
-  const std::vector<PodHandle> displaced = clear_nodes(simulation, drain);
-  drain.displaced = displaced.size();
-  if (loss != Loss::outage) drain.budgets = charge_budgets(simulation, objects, displaced);
-  simulation.recreate(displaced);
-  const model::Cluster& cluster = simulation.scheduler().cluster();
-  for (const Value node : drain.nodes) {
-    if (loss == Loss::removed) {
-      simulation.remove_node(node);
-    } else {
-      simulation.set_node(closed(simulation.pool(), cluster.spec(cluster.find_node(node)), loss));
-    }
-  }
-  simulation.settle(progress);
-  return drain;
+}  // namespace
+
+/// As the eviction API has it: a pod that has not started goes freely, and so does one that is not ready, unless its
+/// application is already short.
+bool needs_allowance(Value budget, const manifest::PodFacts& facts) {
+  if (facts.is_starting) return false;
+  if (facts.is_ready) return true;
+  if (budget["spec"]["unhealthyPodEvictionPolicy"] == "AlwaysAllow") return false;
+  const int64_t desired = budget["status"]["desiredHealthy"].integer().value_or(0);
+  return desired == 0 || budget["status"]["currentHealthy"].integer().value_or(0) < desired;
 }
 
-}  // namespace
+/// The first toleration that matches the taint says how long a pod stays.
+bool stays_when_unreachable(Value pod) {
+  for (const Value toleration : pod["spec"]["tolerations"].items()) {
+    const bool has_key = toleration["key"].text().empty() || toleration["key"] == unreachable_taint;
+    const bool has_effect = toleration["effect"].text().empty() || toleration["effect"] == "NoExecute";
+    if (has_key && has_effect && toleration["value"].text().empty()) return !toleration["tolerationSeconds"];
+  }
+  return false;
+}
 
 model::Interest drain_interest() {
   model::Interest interest;
@@ -169,6 +150,25 @@ std::vector<manifest::Replica> take_pending(manifest::Input& input) {
   pods.resize(kept);
   input.facts.resize(kept);
   return pending;
+}
+
+Drain lose_nodes(Simulation& simulation, std::span<const model::ObjectSpec> objects, std::vector<Value> nodes,
+                 Loss loss, const OnProgress& progress) {
+  Drain drain{loss, std::move(nodes)};
+  const std::vector<PodHandle> displaced = clear_nodes(simulation, drain);
+  drain.displaced = displaced.size();
+  if (loss != Loss::outage) drain.budgets = charge_budgets(simulation, objects, displaced);
+  simulation.recreate(displaced);
+  const model::Cluster& cluster = simulation.scheduler().cluster();
+  for (const Value node : drain.nodes) {
+    if (loss == Loss::removed) {
+      simulation.remove_node(node);
+    } else {
+      simulation.set_node(closed(simulation.pool(), cluster.spec(cluster.find_node(node)), loss));
+    }
+  }
+  simulation.settle(progress);
+  return drain;
 }
 
 Drain drain_nodes(Simulation& simulation, std::span<const model::ObjectSpec> objects, std::vector<Value> nodes,

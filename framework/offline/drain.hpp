@@ -53,6 +53,11 @@ struct Scenario {
   Drain drain;
 };
 
+/// Whether a budget that covers the pod must allow its eviction.
+bool needs_allowance(Value budget, const manifest::PodFacts& facts);
+/// Whether the pod stays for ever on a node that has failed.
+bool stays_when_unreachable(Value pod);
+
 /// What a drain reads of the input.
 model::Interest drain_interest();
 
@@ -63,6 +68,10 @@ std::vector<manifest::Replica> take_pending(manifest::Input& input);
 /// preemption then sees.
 Drain drain_nodes(Simulation& simulation, std::span<const model::ObjectSpec> objects, std::vector<Value> nodes,
                   Loss loss, const OnProgress& progress = {});
+
+/// As `drain_nodes`, but the result stays in the simulation for the caller to take.
+Drain lose_nodes(Simulation& simulation, std::span<const model::ObjectSpec> objects, std::vector<Value> nodes,
+                 Loss loss, const OnProgress& progress);
 
 /// Tries the outage of each group of nodes alone, from the simulation's mark. The worst come first.
 std::vector<Scenario> try_outages(Simulation& simulation, const std::map<std::string_view, std::vector<Value>>& groups,

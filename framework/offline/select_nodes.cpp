@@ -129,7 +129,8 @@ std::vector<Value> nodes_matching(model::ValuePool& pool, std::span<const model:
 }
 
 std::map<std::string_view, std::vector<Value>> nodes_by_label(std::span<const model::NodeSpec> nodes,
-                                                              std::span<const Value> selected, std::string_view label) {
+                                                              std::span<const Value> selected, std::string_view label,
+                                                              std::string_view flag) {
   Names keys;
   for (const model::NodeSpec& node : nodes) {
     for (const auto [key, value] : node.body["metadata"]["labels"].members()) keys.insert(key.text());
@@ -144,7 +145,8 @@ std::map<std::string_view, std::vector<Value>> nodes_by_label(std::span<const mo
     if (value && wanted.contains(node.name)) groups[value.text()].push_back(node.name);
   }
   if (groups.empty())
-    throw model::InputError("--each: no node has the label " + document::quote(label) + suggest(label, keys));
+    throw model::InputError(std::string(flag) + ": no node has the label " + document::quote(label) +
+                            suggest(label, keys));
   return groups;
 }
 

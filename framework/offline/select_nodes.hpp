@@ -19,8 +19,9 @@ std::vector<Value> nodes_matching(model::ValuePool& pool, std::span<const model:
                                   std::string_view selector);
 
 /// The `selected` nodes by their value of `label`. Unless some node has such a label, "zone" means the well-known label
-/// of zones, and "node" the nodes' names.
+/// of zones, and "node" the nodes' names. `flag` is for the error.
 std::map<std::string_view, std::vector<Value>> nodes_by_label(std::span<const model::NodeSpec> nodes,
-                                                              std::span<const Value> selected, std::string_view label);
+                                                              std::span<const Value> selected, std::string_view label,
+                                                              std::string_view flag = "--each");
 
 }  // namespace hoist::offline

@@ -51,14 +51,20 @@ void note_submission(Application& application, PodState pod) {
   if (idle || time < application.submitted) application.submitted = time;
 }
 
+Request request_ahead(PodState pod, const Shape& shape) {
+  Request request(pod);
+  if (shape.goes_first) request.priority = INT32_MAX;
+  return request;
+}
+
 }  // namespace
 
 void FairOrder::push(PodState pod, Shape& shape) {
   if (shapes_.size() <= index(pod.id())) shapes_.resize(index(pod.id()) + 1);
   shapes_[index(pod.id())] = &shape;
   Application* application = shape.assignment.application;
-  if (application == nullptr || pod.reserved() != no_node) {
-    ahead_.emplace(pod);
+  if (application == nullptr || pod.reserved() != no_node || shape.goes_first) {
+    ahead_.insert(request_ahead(pod, shape));
     return;
   }
   note_submission(*application, pod);
@@ -69,7 +75,7 @@ void FairOrder::push(PodState pod, Shape& shape) {
 
 void FairOrder::erase(PodState pod, const Shape& shape) {
   shapes_[index(pod.id())] = nullptr;
-  if (ahead_.erase(Request(pod)) > 0) return;
+  if (ahead_.erase(request_ahead(pod, shape)) > 0) return;
   Application& application = *shape.assignment.application;
   application.requests.erase(Request(pod));
   application.pending_change -= shape.request_sum;

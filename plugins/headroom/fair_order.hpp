@@ -35,8 +35,8 @@ class FairOrder {
   Totals ranked_capacity_;
   bool capacity_changed_ = false;
   std::vector<Application*> stale_;
-  /// Pods that are queued outside the tree: nominated pods, which have already had their turn, and pods without a
-  /// queue.
+  /// Pods that are queued outside the tree: nominated pods, which have already had their turn, pods without a
+  /// queue, and pods that go first.
   std::set<Request> ahead_;
   std::vector<Shape*> shapes_;  ///< by pod id; null for a pod that is not queued
 };

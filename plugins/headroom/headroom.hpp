@@ -36,7 +36,9 @@ class Headroom {
                                       "How long to hold headroom while no pod of the queue leaves; 600 by default.")
                             .integer(HoldPolicy::default_patience_seconds, 1, 1'000'000)),
         node_requests_(cluster_),
-        time_passes_(cluster_.time_passes()) {
+        time_passes_(cluster_.time_passes()),
+        daemons_first_(setup.argument("daemonsFirst", "Tries DaemonSets' pods before all others; false by default.")
+                           .boolean(false)) {
     Identity::declare(setup);
     setup.declare_pod_fields({"requests"});
     setup.declare_node_fields({"allocatable"});
@@ -47,6 +49,7 @@ class Headroom {
     for (const Amount& request : shape.requests) shape.request_sum += request.amount;
     shape.never_finishes = never_finishes(pod);
     shape.is_daemon = is_daemon(pod);
+    shape.goes_first = daemons_first_ && shape.is_daemon;
     return shape;
   }
 
@@ -217,6 +220,7 @@ class Headroom {
   QuotaHolds holds_;
   NodeRequests node_requests_;
   bool time_passes_;
+  bool daemons_first_;
 };
 
 }  // namespace hoist::headroom

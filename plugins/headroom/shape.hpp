@@ -11,6 +11,7 @@ struct Shape {
   Total request_sum = 0;  ///< the sum of `requests` over all resources
   bool never_finishes = false;
   bool is_daemon = false;
+  bool goes_first = false;  ///< before all pods of the tree
 
   Assignment assignment{};
   uint64_t tree_version = 0;  ///< of the tree that `assignment` points into

@@ -134,8 +134,9 @@ Pods Expander::expand_all(const Ownership& ownership, const std::function<bool(c
   for (size_t i = 0, end = store.objects().size(); i < end; ++i) {
     const ObjectRecord& workload = store.objects()[i];
     if (!makes_pods(workload.builtin()) || !wanted(workload)) continue;
-    if (MissingPods missing = find_missing(ownership, workload); missing.count > 0)
-      missing_pods.push_back(std::move(missing));
+    MissingPods missing = find_missing(ownership, workload);
+    const bool awaits_nodes = workload.builtin() == Builtin::daemon_set && !ownership.makes_no_pods(workload);
+    if (missing.count > 0 || awaits_nodes) missing_pods.push_back(std::move(missing));
   }
 
   // A StatefulSet's pods have fixed names, so they are made first. Other pods take whatever names are still free.
@@ -159,9 +160,21 @@ Pods Expander::expand_all(const Ownership& ownership, const std::function<bool(c
     const size_t before = missing_pods[i].workload->pods_before;
     append(std::exchange(next, before), before);
     append(made[i].first, made[i].second);
+    if (missing_pods[i].workload->builtin() == Builtin::daemon_set)
+      daemon_sets_.push_back({missing_pods[i].workload, ordered.size()});
   }
   append(next, given);
+  if (!daemon_sets_.empty()) ordered_ = ordered;
   return ordered;
+}
+
+std::vector<Expander::DaemonSet> Expander::daemon_sets() const {
+  std::vector<DaemonSet> sets = daemon_sets_;
+  for (DaemonSet& set : sets) {
+    set.pods_before = std::ranges::count_if(std::span(ordered_).first(set.pods_before),
+                                            [](const PodRecord* pod) { return !pod->facts.is_finished; });
+  }
+  return sets;
 }
 
 }  // namespace hoist::manifest

@@ -32,6 +32,13 @@ class Expander {
   /// Throws InputError if `count` more pods of the workload would be past the limit for all workloads.
   void count_toward_limit(const ObjectRecord& workload, int64_t count);
 
+  struct DaemonSet {
+    const ObjectRecord* workload;
+    size_t pods_before;  ///< how many unfinished pods would come before its pod for a further node
+  };
+  /// Those that `expand_all` met and that make pods, in input order.
+  std::vector<DaemonSet> daemon_sets() const;
+
  private:
   /// The pods that one workload lacks. These are counted before any is made, so that too many are refused quickly.
   struct MissingPods {
@@ -54,6 +61,8 @@ class Expander {
   Warnings& warnings_;
   int64_t max_replicas_;
   int64_t total_ = 0;
+  std::vector<DaemonSet> daemon_sets_;  ///< with positions in `ordered_`
+  Pods ordered_;
 };
 
 }  // namespace hoist::manifest
