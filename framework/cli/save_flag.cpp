@@ -32,15 +32,8 @@ void SaveFlag::save(Workspace& workspace, std::span<const engine::Placement> pla
                     std::span<const model::PodSpec> pending) const {
   model::Snapshot cluster = workspace.scheduler().snapshot();
   cluster.pods.insert(cluster.pods.end(), pending.begin(), pending.end());
-  std::vector<manifest::Patch> patches;
-  for (const engine::Placement& placement : placements) {
-    for (const engine::PreBindAction& action : placement.pre_bind) {
-      if (action.verb != engine::PreBindAction::Verb::patch) continue;
-      patches.push_back({action.api_version, action.kind, action.space, action.name, action.argument});
-    }
-  }
   std::ofstream out(file_, std::ios::binary);
-  workspace.reader().write(out, cluster, patches);
+  workspace.reader().write(out, cluster, offline::patches_of(placements));
   out.close();
   if (!out) throw std::system_error(errno, std::generic_category(), "cannot write " + file_);
   log_info("wrote " + file_);

@@ -13,6 +13,8 @@ struct Reader::Parts {
   Parts(model::ValuePool& pool, const model::Interest& interest, ReadOptions options)
       : plane(pool, interest, std::move(options)) {}
 
+  NodeDaemons& started_daemons() { return daemons ? *daemons : daemons.emplace(plane); }
+
   ControlPlane plane;
   TemplateCopier copier{plane};
   Applier applier{plane};
@@ -50,8 +52,10 @@ Replica Reader::make_pod(const PodOrder& order) { return parts_->applier.make_po
 void Reader::remove_pod(const model::PodSpec& pod) { parts_->plane.remove_pod(pod.space, pod.name); }
 
 std::vector<Daemon> Reader::daemons_of(const model::NodeSpec& node, std::span<const Value> siblings) {
-  if (!parts_->daemons) parts_->daemons.emplace(parts_->plane);
-  return parts_->daemons->make(node, siblings);
+  return parts_->started_daemons().make(node, siblings);
+}
+std::vector<model::ObjectSpec> Reader::copy_objects(Value node, Value like) {
+  return parts_->started_daemons().copy_objects(node, like);
 }
 
 std::vector<std::string> Reader::take_warnings() { return parts_->plane.warnings.take(); }

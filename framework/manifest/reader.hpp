@@ -50,6 +50,8 @@ class Reader {
   /// After `finish`: the pods that a further node would get. `siblings` name the input's nodes of the same pool, if
   /// there are any. Call it once for each node.
   std::vector<Daemon> daemons_of(const model::NodeSpec& node, std::span<const Value> siblings);
+  /// Gives that node copies of the objects that describe the node `like`, and returns them.
+  std::vector<model::ObjectSpec> copy_objects(Value node, Value like);
 
   /// The warnings that came up since any were last returned.
   std::vector<std::string> take_warnings();

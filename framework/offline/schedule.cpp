@@ -45,6 +45,17 @@ std::vector<engine::PodName> all_evicted(const ScheduleResult& result) {
   return pods;
 }
 
+std::vector<manifest::Patch> patches_of(std::span<const engine::Placement> placements) {
+  std::vector<manifest::Patch> patches;
+  for (const engine::Placement& placement : placements) {
+    for (const engine::PreBindAction& action : placement.pre_bind) {
+      if (action.verb != engine::PreBindAction::Verb::patch) continue;
+      patches.push_back({action.api_version, action.kind, action.space, action.name, action.argument});
+    }
+  }
+  return patches;
+}
+
 void add_refused(ScheduleResult& result, std::span<const manifest::Replica> refused) {
   for (const manifest::Replica& replica : refused) {
     result.unschedulable.push_back({{no_pod, replica.pod.space, replica.pod.name}, replica.refusal});

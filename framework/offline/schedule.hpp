@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "engine/scheduler.hpp"
@@ -29,6 +30,9 @@ using OnProgress = std::function<void(size_t done, size_t total)>;
 
 /// Every pod that was evicted, for a placement or otherwise.
 std::vector<engine::PodName> all_evicted(const ScheduleResult& result);
+
+/// What the placements change in other objects, as when they choose a claim's volume.
+std::vector<manifest::Patch> patches_of(std::span<const engine::Placement> placements);
 
 /// Adds the pods that admission refused to those that stay pending.
 void add_refused(ScheduleResult& result, std::span<const manifest::Replica> refused);

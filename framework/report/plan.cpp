@@ -74,7 +74,7 @@ void write_table(std::ostream& out, const std::vector<Row>& rows, Table (*make)(
 std::string what_to_add(const Plan& plan) {
   if (!plan.add.empty())
     return "Add " + counted(nodes_added(plan), "node") + ", at a cost of " + money(plan.cost) + '.';
-  return plan.result.unschedulable.empty() ? "No new node is needed." : "No new node would help.";
+  return plan.result.unschedulable.empty() ? "No new node is needed." : "No new node helps.";
 }
 
 std::string what_to_remove(const Plan& plan) {
@@ -110,7 +110,7 @@ std::string quality(const Plan& plan) {
   const std::string trials = " (" + counted(plan.trials, "trial") + ").";
   if (plan.goal == Plan::Goal::make_room) {
     if (plan.moves.empty()) return "";
-    return plan.is_optimal ? "No fewer moves do it" + trials
+    return plan.is_optimal ? "No fewer moves work with this profile" + trials
                            : "No plan can have fewer than " + counted(plan.least_moves, "move") + trials;
   }
   if (plan.goal == Plan::Goal::add && plan.add.empty()) return "";

@@ -30,7 +30,12 @@ class Cost {
   template <size_t Count>
   void of_nodes(size_t base, float* costs) const {
     std::array<float, Count> sum = filling<Count>(base);
-    for (const Term& term : terms_) add_stranding(term, base, sum);
+    for (const Term& term : terms_) {
+      const std::span limits = std::span(limits_).subspan(term.first_limit, term.appetite->parts.size());
+      const auto worth = static_cast<float>(term.worth);
+      limits.size() == 3 ? add_stranding(limits[0], limits[1], limits[2], worth, base, sum)
+                         : add_stranding(limits, worth, base, sum);
+    }
     for (const Supply* device : unwanted_devices_) {
       const float* free = device->free() + base;
       for (size_t i = 0; i < Count; ++i) sum[i] += free[i] > 0 ? device_cost : 0;
@@ -119,20 +124,31 @@ class Cost {
   }
 
   template <size_t Count>
-  void add_stranding(const Term& term, size_t base, std::array<float, Count>& sum) const {
+  static void add_stranding(std::span<const Limit> limits, float worth, size_t base, std::array<float, Count>& sum) {
     std::array<float, Count> before;
     std::array<float, Count> after;
     before.fill(std::numeric_limits<float>::max());
     after.fill(std::numeric_limits<float>::max());
-    for (const Limit limit : std::span(limits_).subspan(term.first_limit, term.appetite->parts.size())) {
+    for (const Limit limit : limits) {
       for (size_t i = 0; i < Count; ++i) {
         const float pods = limit.free[base + i] * limit.pods_per_unit;
         before[i] = smaller(before[i], pods);
         after[i] = smaller(after[i], pods - limit.pods_displaced);
       }
     }
-    const auto worth = static_cast<float>(term.worth);
     for (size_t i = 0; i < Count; ++i) sum[i] += worth * (before[i] - after[i]);
+  }
+
+  /// The same in one pass, for the usual pod, which takes cpu, memory and one of the node's pods.
+  template <size_t Count>
+  static void add_stranding(Limit a, Limit b, Limit c, float worth, size_t base, std::array<float, Count>& sum) {
+    for (size_t i = 0; i < Count; ++i) {
+      const float by_a = a.free[base + i] * a.pods_per_unit;
+      const float by_b = b.free[base + i] * b.pods_per_unit;
+      const float by_c = c.free[base + i] * c.pods_per_unit;
+      const float after = smaller(smaller(by_a - a.pods_displaced, by_b - b.pods_displaced), by_c - c.pods_displaced);
+      sum[i] += worth * (smaller(smaller(by_a, by_b), by_c) - after);
+    }
   }
 
   template <size_t Count>

@@ -54,7 +54,11 @@ class LeastStranded {
     nodes.for_each_block(
         [&, costs](size_t base, uint64_t members) {
           cost_.of_nodes<block_size>(base, costs);
-          for (uint64_t rest = ~members; rest != 0; rest &= rest - 1) costs[base + std::countr_zero(rest)] = unfit;
+          const std::array halves{static_cast<uint32_t>(members), static_cast<uint32_t>(members >> 32U)};
+          for (size_t half = 0; half < 2; ++half) {
+            float* own = costs + base + 32 * half;
+            for (uint32_t i = 0; i < 32; ++i) own[i] = (halves[half] >> i & 1U) != 0 ? own[i] : unfit;
+          }
           for (size_t i = 0; i < block_size; ++i) lowest[i] = costs[base + i] < lowest[i] ? costs[base + i] : lowest[i];
         },
         [&, costs](NodeId node) {

@@ -1,7 +1,6 @@
 #include "manifest/control_plane/node_daemons.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "manifest/store/object_fields.hpp"
 
@@ -24,6 +23,11 @@ NodeDaemons::NodeDaemons(ControlPlane& plane) : plane_(plane) {
     if (!pods.node) sources_.push_back({pods, DaemonNodes(pods.pod_body["spec"]), position});
   }
   infer_from_pods();
+  for (const ObjectRecord& object : plane.store.objects()) {
+    if (object.kind->name == "CSINode") objects_of_node_.emplace(object.name, &object);
+    if (const Value node = object.fields["spec"]["nodeName"]; node && object.kind->name == "ResourceSlice")
+      objects_of_node_.emplace(node, &object);
+  }
 }
 
 void NodeDaemons::infer_from_pods() {
@@ -76,6 +80,29 @@ std::vector<Daemon> NodeDaemons::make(const model::NodeSpec& node, std::span<con
     }
   }
   return daemons;
+}
+
+std::vector<model::ObjectSpec> NodeDaemons::copy_objects(Value node, Value like) {
+  Editor& editor = plane_.editor;
+  const auto prefixed = [&](Value name) {
+    return editor.text(std::string(node.text()).append("-").append(name.text()));
+  };
+  for (auto [each, end] = objects_of_node_.equal_range(like); each != end; ++each) {
+    ObjectRecord copy = *each->second;
+    copy.node = node;
+    if (copy.kind->name == "CSINode") {
+      copy.name = node;
+    } else {
+      copy.name = prefixed(copy.name);
+      copy.fields = editor.set(copy.fields, {"spec", "nodeName"}, node);
+      const Value pool = copy.fields["spec"]["pool"]["name"];
+      copy.fields = editor.set(copy.fields, {"spec", "pool", "name"}, pool == like ? node : prefixed(pool));
+    }
+    plane_.store.put(copy);
+  }
+  std::vector<model::ObjectSpec> objects;
+  plane_.add_new_objects(objects);
+  return objects;
 }
 
 }  // namespace hoist::manifest

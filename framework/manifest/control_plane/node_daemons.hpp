@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <unordered_set>
 
@@ -16,6 +17,8 @@ class NodeDaemons {
   explicit NodeDaemons(ControlPlane& plane);
 
   std::vector<Daemon> make(const model::NodeSpec& node, std::span<const Value> siblings);
+  /// What its drivers would publish for the node: copies of the CSINode and the ResourceSlices of the node `like`.
+  std::vector<model::ObjectSpec> copy_objects(Value node, Value like);
 
  private:
   struct Source {
@@ -30,6 +33,7 @@ class NodeDaemons {
 
   ControlPlane& plane_;
   std::vector<Source> sources_;
+  std::multimap<Value, const ObjectRecord*> objects_of_node_;
 };
 
 }  // namespace hoist::manifest

@@ -157,7 +157,12 @@ void write_cluster(std::ostream& out, ControlPlane& plane, const model::Snapshot
   for (const PodRecord& pod : plane.store.pods()) {
     if (pod.facts.is_finished && !pod.removed) writer.pod(pod);
   }
-  for (const ObjectRecord& object : plane.store.objects()) writer.object(object);
+  std::unordered_set<Value> nodes;
+  for (const model::NodeSpec& node : cluster.nodes) nodes.insert(node.name);
+  for (const ObjectRecord& object : plane.store.objects()) {
+    // NodeDaemons also makes objects for nodes that never join.
+    if (!object.node || object.pod_body || nodes.contains(object.node)) writer.object(object);
+  }
   out << "\n]}\n";
 }
 

@@ -10,6 +10,8 @@ struct Demand {
   NodeSet places;
   double count = 0;
   double size = 0;  ///< of one pod
+  /// For each pod that is no part of its node's room: that node's offer, which holds the pod for as long as it stays.
+  std::vector<uint32_t> holders{};
 };
 
 bool is_within(const NodeSet& part, const NodeSet& whole) {
@@ -37,6 +39,8 @@ class RowWriter {
       const auto [entry, is_new] = by_group.try_emplace(problem_.group_of(pod));
       if (is_new) entry->second = {known.requests, known.open, problem_.places_of(pod), 0, problem_.survey.size(pod)};
       ++entry->second.count;
+      if (counts_given_ && problem_.is_misplaced(pod) && !gone.contains(NodeId(known.node)))
+        entry->second.holders.push_back(problem_.places[known.node].offer);
     }
     demands_.clear();
     for (auto& [group, demand] : by_group) {
@@ -70,14 +74,19 @@ class RowWriter {
     return sets;
   }
 
-  /// The places must have as much of each resource as the pods request that can go nowhere else.
-  void write_sums(const NodeSet& places) {
-    Amounts sums(problem_.survey.resources.size());
+  /// The pods that can go nowhere else.
+  std::vector<const Demand*> confined_to(const NodeSet& places) const {
+    std::vector<const Demand*> confined;
     for (const Demand& demand : demands_) {
-      if (!is_within(demand.places, places)) continue;
-      for (size_t r = 0; r < sums.size(); ++r) sums[r] += demand.count * (*demand.requests)[r];
+      if (is_within(demand.places, places)) confined.push_back(&demand);
     }
-    for (size_t r = 0; r < sums.size(); ++r) write_row(places, sums[r], [r](const Amounts& room) { return room[r]; });
+    return confined;
+  }
+
+  void write_sums(const NodeSet& places) {
+    const std::vector<const Demand*> confined = confined_to(places);
+    for (size_t r = 0; r < problem_.survey.resources.size(); ++r)
+      write_row(places, confined, [r](const Amounts& amounts) { return amounts[r]; });
   }
 
   /// A node takes only whole pods, which matters for large ones. A still larger pod takes at least one such slot.
@@ -85,25 +94,27 @@ class RowWriter {
     std::ranges::stable_sort(demands_, std::greater{},
                              [](const Demand& each) { return each.count * each.size * each.size; });
     for (const Demand& unit : std::span(demands_).first(std::min(most, demands_.size()))) {
-      double count = 0;
-      for (const Demand& demand : demands_) {
-        const double taken = slots(*demand.requests, *unit.requests);
-        if (taken > 0 && is_within(demand.places, unit.places)) count += demand.count * taken;
-      }
-      write_row(unit.places, count, [&unit](const Amounts& room) { return slots(room, *unit.requests); });
+      write_row(unit.places, confined_to(unit.places),
+                [&unit](const Amounts& amounts) { return slots(amounts, *unit.requests); });
     }
   }
 
-  template <class Supply>
-  void write_row(const NodeSet& places, double demand, const Supply& supply) {
+  /// By this `measure`, the places must have as much room as the pods request.
+  template <class Measure>
+  void write_row(const NodeSet& places, std::span<const Demand* const> confined, const Measure& measure) {
     constexpr double ample = 2;
-    if (demand <= 0) return;
+    double total = 0;
+    for (const Demand* demand : confined) total += demand->count * measure(*demand->requests);
+    if (total <= 0) return;
     Covering::Row row{std::vector<double>(problem_.offers.size())};
     places.view().for_each([&](NodeId id) {
       const Place& place = problem_.places[index(id)];
       if (place.offer == none && !counts_given_) return;
-      (place.offer == none ? row.given : row.supply[place.offer]) += std::max(0.0, supply(place.room)) / demand;
+      (place.offer == none ? row.given : row.supply[place.offer]) += std::max(0.0, measure(place.room)) / total;
     });
+    for (const Demand* demand : confined) {
+      for (const uint32_t offer : demand->holders) row.supply[offer] += measure(*demand->requests) / total;
+    }
     if (row.given < ample) covering_.add(std::move(row));
   }
 

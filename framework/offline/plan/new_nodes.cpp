@@ -4,9 +4,6 @@ namespace hoist::offline::planning {
 
 NewNodes::NewNodes(const Context& context, const model::Snapshot& cluster) : context_(context) {
   for (const model::NodeSpec& node : cluster.nodes) taken_.insert(node.name);
-  for (const model::ObjectSpec& object : cluster.objects) {
-    if (object.kind == "CSINode") objects_of_node_.emplace(object.name, object);
-  }
 }
 
 const NewNode& NewNodes::get(const NodeType& type, size_t number) {
@@ -17,8 +14,7 @@ const NewNode& NewNodes::get(const NodeType& type, size_t number) {
     if (!taken_.insert(name).second) continue;
     NewNode& node = series.nodes.emplace_back(NewNode{make_node(pool, type, name)});
     node.daemons = context_.reader.daemons_of(node.spec, type.siblings);
-    const auto [first, end] = objects_of_node_.equal_range(type.siblings.empty() ? Value() : type.siblings.front());
-    for (auto each = first; each != end; ++each) node.objects.emplace_back(each->second).name = name;
+    node.objects = context_.reader.copy_objects(name, type.siblings.empty() ? type.node.name : type.siblings.front());
   }
   return series.nodes[number];
 }

@@ -11,8 +11,7 @@ namespace hoist::offline::planning {
 struct NewNode {
   model::NodeSpec spec;
   std::vector<manifest::Daemon> daemons;
-  /// Copies of the objects that describe a pool's node, such as its CSINode with the limits on attached volumes.
-  std::vector<model::ObjectSpec> objects;
+  std::vector<model::ObjectSpec> objects;  ///< its CSINode and ResourceSlices
 };
 
 /// Makes the nodes TYPE-new-0, TYPE-new-1 and so on as they are asked for. It skips the names that the input has.
@@ -31,7 +30,6 @@ class NewNodes {
 
   const Context& context_;
   std::unordered_set<Value> taken_;
-  std::multimap<Value, model::ObjectSpec> objects_of_node_;
   std::map<Value, Series> by_type_;
 };
 

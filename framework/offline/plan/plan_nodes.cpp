@@ -101,7 +101,7 @@ Plan plan_nodes(const Context& context, manifest::Input input, NodeRequest reque
   const Choice choice = search(problem, trials, std::move(least));
 
   Run run = trials.play(choice.counts, Trials::Way::joined);
-  trials.play_outages(run, choice.counts);
+  trials.play_outages_with_volumes(run, choice.counts);
   plan.nodes = run.input.snapshot.nodes;
   plan.cluster = run.scheduler->snapshot();
   plan.result = run.result;

@@ -152,14 +152,17 @@ void Problem::offer_nodes(std::span<const Price> prices) {
   }
 }
 
-/// Whether plans differ in where the pod runs. A pod that runs where it could not be placed today, as on a cordoned
-/// node, counts as a part of that node. That only lowers the bound.
+/// Whether plans differ in where the pod runs.
 bool Problem::is_loose(uint32_t pod) const {
   const Survey::Pod& known = survey.pods[pod];
   const model::PodSpec& spec = input.snapshot.pods[pod];
   if (!spec.node) return (spec.flags & HOIST_POD_TERMINATING) == 0;
-  return known.is_work && known.node != none && places[known.node].offer != none &&
-         survey.open_sets[known.open].contains(NodeId(known.node));
+  return known.is_work && known.node != none && places[known.node].offer != none;
+}
+
+bool Problem::is_misplaced(uint32_t pod) const {
+  const Survey::Pod& known = survey.pods[pod];
+  return known.node != none && is_loose(pod) && !survey.open_sets[known.open].contains(NodeId(known.node));
 }
 
 void Problem::measure_nodes() {
@@ -168,7 +171,7 @@ void Problem::measure_nodes() {
     Amounts free = room;
     for (const uint32_t pod : survey.pods_on[node]) {
       subtract(free, *survey.pods[pod].requests);
-      if (!is_loose(pod)) subtract(room, *survey.pods[pod].requests);
+      if (!is_loose(pod) || is_misplaced(pod)) subtract(room, *survey.pods[pod].requests);
     }
     // A node that is overcommitted still holds the pods that it has.
     for (size_t r = 0; r < room.size(); ++r) room[r] -= std::min(0.0, free[r]);

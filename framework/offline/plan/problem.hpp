@@ -54,6 +54,9 @@ class Problem {
   std::vector<Need> needs() const;
   /// The places that the pod is allowed on and fits by its requests.
   const NodeSet& places_of(uint32_t pod) const { return places_of_group_[group_of_[pod]]; }
+  /// The pod's node may go, and could not take the pod today: it is cordoned, for example. The pod does not count
+  /// toward the node's room.
+  bool is_misplaced(uint32_t pod) const;
   /// Pods of one group are alike in their requests and their places.
   uint32_t group_of(uint32_t pod) const { return group_of_[pod]; }
   uint32_t place_of_type(size_t type) const { return static_cast<uint32_t>(input.snapshot.nodes.size() + type); }

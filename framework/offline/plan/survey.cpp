@@ -20,10 +20,17 @@ model::FieldSet fields_of_trials(const engine::Scheduler& scheduler) {
   return fields;
 }
 
-std::vector<Value> requested_resources(std::span<const model::PodSpec> pods) {
+/// Arithmetic says nothing of a resource that no node lists, since a plugin may supply it in another way.
+std::vector<Value> counted_resources(std::span<const model::PodSpec> pods, std::span<const model::NodeSpec> nodes) {
+  std::set<Value> listed;
+  for (const model::NodeSpec& node : nodes) {
+    for (const auto [name, amount] : node.body["allocatable"].members()) listed.insert(name);
+  }
   std::map<std::string_view, Value> by_name;
   for (const model::PodSpec& pod : pods) {
-    for (const auto [name, amount] : pod.body["requests"].members()) by_name.emplace(name.text(), name);
+    for (const auto [name, amount] : pod.body["requests"].members()) {
+      if (listed.contains(name)) by_name.emplace(name.text(), name);
+    }
   }
   std::vector<Value> names;
   for (const auto& [text, name] : by_name) names.push_back(name);
@@ -41,15 +48,16 @@ std::unique_ptr<engine::Scheduler> load(const Context& context, const model::Sna
 }
 
 double slots(const Amounts& room, const Amounts& requests) {
-  double count = HUGE_VAL;
+  constexpr double most_slots = 1e9;
+  double count = most_slots;
   for (size_t r = 0; r < room.size(); ++r) {
     if (requests[r] > 0) count = std::min(count, room[r] / requests[r]);
   }
-  return std::max(0.0, std::floor(count));
+  return std::clamp(std::floor(count), 0.0, most_slots);
 }
 
 Survey::Survey(const Context& context, manifest::Input& input, std::span<const model::NodeSpec> nodes)
-    : resources(requested_resources(input.snapshot.pods)), pods_on(input.snapshot.nodes.size()) {
+    : resources(counted_resources(input.snapshot.pods, nodes)), pods_on(input.snapshot.nodes.size()) {
   std::vector<std::string> reasons = why_pods_stay(input);
   const auto scheduler = load(context, {{nodes.begin(), nodes.end()}, {}, input.snapshot.objects});
 

@@ -35,7 +35,7 @@ class Survey {
   /// `schedule` and `drain` would read, so that trials see what those commands would.
   Survey(const Context& context, manifest::Input& input, std::span<const model::NodeSpec> nodes);
 
-  /// `amounts` is a pod's "requests" or a node's "allocatable". Resources that no pod requests are left out.
+  /// `amounts` is a pod's "requests" or a node's "allocatable". Only `resources` count.
   const Amounts& amounts_of(Value amounts);
   /// `none` if the input has no such pod.
   uint32_t find(const engine::PodName& pod) const;

@@ -1,5 +1,7 @@
 #include "offline/plan/trials.hpp"
 
+#include <sstream>
+
 #include "model/cluster.hpp"
 #include "offline/drain.hpp"
 #include "offline/plan/leaner.hpp"
@@ -50,7 +52,7 @@ manifest::Input Trials::input_with(const Counts& counts, Way way) {
     for (size_t number = 0; number < counts[type]; ++number) {
       const NewNode& node = problem_.new_node(type, number);
       input.snapshot.nodes.push_back(node.spec);
-      if (way == Way::joined) objects.insert(objects.end(), node.objects.begin(), node.objects.end());
+      objects.insert(objects.end(), node.objects.begin(), node.objects.end());
       for (const auto& [replica, position] : node.daemons) {
         // A drain leaves pending pods out.
         if (way == Way::checked && (!position || problem_.shrinks)) continue;
@@ -108,7 +110,25 @@ Run Trials::play(const Counts& counts, Way way, bool may_evict) {
 }
 
 void Trials::play_outages(Run& run, const Counts& counts, bool may_evict) {
-  if (!problem_.survives) return;
+  if (problem_.survives) run.outages = outages_of(running_after(run), counts, may_evict);
+}
+
+void Trials::play_outages_with_volumes(Run& run, const Counts& counts) {
+  const std::vector<manifest::Patch> patches = patches_of(run.result.placements);
+  if (!problem_.survives || patches.empty()) return play_outages(run, counts);
+  std::ostringstream saved;
+  problem_.context.reader.write(saved, run.scheduler->snapshot(), patches);
+  model::Interest interest = run.scheduler->interest();
+  interest.merge(drain_interest());
+  manifest::Reader reader(problem_.context.pool, interest);
+  reader.add_text(saved.view(), "the planned cluster");
+  manifest::Input running = reader.finish();
+  take_pending(running);
+  run.outages = outages_of(running, counts, false);
+}
+
+std::vector<std::pair<Value, ScheduleResult>> Trials::outages_of(const manifest::Input& running, const Counts& counts,
+                                                                 bool may_evict) {
   std::map<std::string_view, std::vector<Value>> groups;
   const auto add = [&](const Place& place, Value node) {
     if (place.domain) groups[(place.is_own_domain ? node : place.domain).text()].push_back(node);
@@ -122,13 +142,14 @@ void Trials::play_outages(Run& run, const Counts& counts, bool may_evict) {
       add(problem_.places[problem_.place_of_type(type)], problem_.new_node(type, number).spec.name);
   }
 
-  const manifest::Input input = running_after(run);
-  const auto scheduler = start(input.snapshot, may_evict);
-  Simulation simulation(*scheduler, problem_.context.pool, input);
+  const auto scheduler = start(running.snapshot, may_evict);
+  Simulation simulation(*scheduler, problem_.context.pool, running);
   simulation.mark();
+  std::vector<std::pair<Value, ScheduleResult>> outages;
   for (Scenario& scenario : try_outages(simulation, groups, [](size_t, size_t) {}))
-    run.outages.emplace_back(problem_.context.pool.string(scenario.value), std::move(scenario.drain.result));
-  work_ += work_so_far(*scheduler) + 3 * work_of_loading(input.snapshot);
+    outages.emplace_back(problem_.context.pool.string(scenario.value), std::move(scenario.drain.result));
+  work_ += work_so_far(*scheduler) + 3 * work_of_loading(running.snapshot);
+  return outages;
 }
 
 /// The user's commands may evict. Where pods fail anyway they surely would, so then evictions are not tried.

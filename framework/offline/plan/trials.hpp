@@ -49,6 +49,9 @@ class Trials {
   Run play(const Counts& counts, Way way, bool may_evict = false);
   /// Adds the outages, from the cluster as the run has left it.
   void play_outages(Run& run, const Counts& counts, bool may_evict = false);
+  /// Plays the outages again, with the volumes that the run's pods have claimed. This is for the final plan only,
+  /// because it binds the claims in the reader.
+  void play_outages_with_volumes(Run& run, const Counts& counts);
 
   /// For each of these offers of nodes: a pod that stays pending if only those nodes are drained, with `counts` of new
   /// nodes at hand. The entry has no name if all pods are placed.
@@ -65,6 +68,8 @@ class Trials {
   manifest::Input input_with(const Counts& counts, Way way);
   std::unique_ptr<engine::Scheduler> start(const model::Snapshot& cluster, bool may_evict);
   std::vector<Value> nodes_of(const Offer& offer) const;
+  std::vector<std::pair<Value, ScheduleResult>> outages_of(const manifest::Input& running, const Counts& counts,
+                                                           bool may_evict);
   void check(const Counts& counts, Failures& failures);
 
   Problem& problem_;
