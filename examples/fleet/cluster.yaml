@@ -1,4 +1,5 @@
 # Eighteen nodes in three zones, a DaemonSet, and six services that are not yet placed.
+# With --max-replicas, `api` grows beyond what the nodes hold.
 apiVersion: v1
 kind: List
 items:
@@ -205,3 +206,10 @@ items:
       metadata: {labels: {app: queue}}
       spec:
         containers: [{name: main, image: "example.com/queue:1", resources: {requests: {cpu: 750m, memory: 2Gi}}}]
+- apiVersion: autoscaling/v2
+  kind: HorizontalPodAutoscaler
+  metadata: {name: api}
+  spec:
+    scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: api}
+    minReplicas: 24
+    maxReplicas: 200

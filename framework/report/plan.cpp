@@ -118,8 +118,12 @@ std::string quality(const Plan& plan) {
   if (plan.is_optimal) return "No cheaper plan works with this profile" + trials;
   std::string text = "No plan can cost less than " + money(plan.lower_bound);
   if (plan.lower_bound == 0) return "A cheaper plan may exist" + trials;
-  const auto tenths = static_cast<uint64_t>(std::ceil(1000 * (number(plan.cost) / number(plan.lower_bound) - 1)));
-  return text + ", and this one is " + figure(tenths / 10) + '.' + figure(tenths % 10) + "% above that" + trials;
+  const double ratio = number(plan.cost) / number(plan.lower_bound);
+  const auto tenths = static_cast<uint64_t>(std::ceil(ratio < 2 ? 1000 * (ratio - 1) : 10 * ratio));
+  text += ", and this one is " + figure(tenths / 10) + '.' + figure(tenths % 10) +
+          (ratio < 2 ? "% above that" : " times that");
+  constexpr double far = 1.1;
+  return text + trials + (ratio < far ? "" : " The bound ignores affinity and spread.");
 }
 
 void write_additions(JsonWriter& json, const Plan& plan) {

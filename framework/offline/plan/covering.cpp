@@ -93,6 +93,10 @@ std::vector<double> Covering::surplus(const Counts& counts) const {
   return surplus;
 }
 
+bool Covering::is_met_by(const Counts& counts) const {
+  return std::ranges::all_of(surplus(counts), [](double amount) { return amount >= -tolerance; });
+}
+
 double Covering::bound(std::span<const double> prices) const {
   return std::inner_product(prices.begin(), prices.end(), least_.begin(),
                             solve(remainder(*this, prices, least_, 1)).bound);

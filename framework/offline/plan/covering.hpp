@@ -32,6 +32,7 @@ class Covering {
   /// By row: what the counts supply beyond the demand. A row is met if that is at least `-tolerance`.
   std::vector<double> surplus(const Counts& counts) const;
   static constexpr double tolerance = 1e-9;
+  bool is_met_by(const Counts& counts) const;
 
   /// No counts that meet the rows cost less.
   double bound(std::span<const double> prices) const;

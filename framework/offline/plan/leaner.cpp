@@ -43,11 +43,11 @@ uint32_t cheaper_type(const Problem& problem, const Counts& counts, const model:
 
 }  // namespace
 
-std::vector<Counts> leaner_counts(Problem& problem, const Counts& counts, const Run& run) {
-  if (problem.types.empty()) return {};
+void find_leaner(Problem& problem, const Counts& counts, const Run& run, Outcome& outcome) {
+  Counts& trimmed = outcome.trimmed = counts;
+  Counts& resized = outcome.resized = counts;
+  if (problem.types.empty()) return;
   auto loads = loads_of(problem, run);
-  Counts trimmed = counts;
-  Counts resized = counts;
   for (size_t j = 0; j < counts.size(); ++j) {
     const Offer& offer = problem.offers[j];
     for (size_t number = 0; number < counts[j] && offer.places.size() == 1; ++number) {
@@ -63,7 +63,6 @@ std::vector<Counts> leaner_counts(Problem& problem, const Counts& counts, const 
       }
     }
   }
-  return {trimmed, resized};
 }
 
 }  // namespace hoist::offline::planning

@@ -4,7 +4,7 @@
 
 namespace hoist::offline::planning {
 
-/// Outcome::leaner, for a run of the plan `counts`.
-std::vector<Counts> leaner_counts(Problem& problem, const Counts& counts, const Run& run);
+/// Sets Outcome::trimmed and Outcome::resized, for a run of the plan `counts`.
+void find_leaner(Problem& problem, const Counts& counts, const Run& run, Outcome& outcome);
 
 }  // namespace hoist::offline::planning

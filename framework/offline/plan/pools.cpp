@@ -95,6 +95,11 @@ std::string name_of(const model::NodeSpec& node, bool pool_has_one_size) {
   if (!pool_of(node) || !pool_has_one_size) add(instance_type_of(node).text());
   if (name.empty())
     name = std::to_string((amount_of(node, "cpu") + 500) / 1000) + "cpu-" + std::to_string(gibibytes_of(node)) + "gi";
+  for (const auto [resource, amount] : node.body["allocatable"].members()) {
+    const bool is_unnamed = !pool_of(node) && !instance_type_of(node);
+    if (is_unnamed && resource.text().ends_with("/gpu") && amount.integer() != 0)
+      add(std::string(amount.text()) + "gpu");
+  }
   if (is_spot(node) && name.find("spot") == std::string::npos) add("spot");
   add(zone_of(node).text());
   for (char& letter : name)

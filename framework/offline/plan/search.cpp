@@ -12,7 +12,7 @@
 namespace hoist::offline::planning {
 namespace {
 
-/// The budget is the work of so many schedules of the input, and for a small input a few seconds.
+/// The budget is the work of so many schedules of the input, and for a small input a few seconds. Outages double it.
 constexpr double schedules_in_budget = 40;
 constexpr double least_budget = 5e6;
 /// The search also ends after so many tries in a row that found nothing better.
@@ -26,7 +26,8 @@ class Search {
         trials_(trials),
         least_(std::move(least)),
         dice_(problem.context.seed),
-        budget_(problem.context.effort * std::max(least_budget, schedules_in_budget * trials.work_of_a_schedule())),
+        budget_(problem.context.effort * (problem.survives ? 2 : 1) *
+                std::max(least_budget, schedules_in_budget * trials.work_of_a_schedule())),
         covering_(demands_of(problem, problem.needs())),
         blame_(least_.size()) {}
 
@@ -36,6 +37,7 @@ class Search {
     polish();
     bound_ = find_bound();
     approach_bound();
+    prune_types();
     while (!is_settled() && !try_all_cheaper() && vary()) {
     }
     return {best_, std::min(bound_, cost_.price), is_proved_ || cost_.price <= bound_};
@@ -94,22 +96,60 @@ class Search {
     give_up_unmet();
   }
 
+  /// New nodes change where other pods go, so a step may place the pods that it was for and leave others out. A few
+  /// such setbacks are allowed, and after the first ones the steps grow wider.
   void grow(Counts counts) {
-    constexpr size_t most_nodes_at_once = 20'000;
-    for (double factor = 1; attempt(counts).failures != Failures{}; factor *= 2) {
+    constexpr double most_factor = 64;
+    constexpr unsigned mild_setbacks = 2;
+    constexpr unsigned most_setbacks = 8;
+    unsigned setbacks = 0;
+    for (double factor = 1; attempt(counts).failures != Failures{} && setbacks < most_setbacks;) {
       const Outcome& outcome = attempt(counts);
-      const auto helps = [&](const Counts& more) { return attempt(more).failures < outcome.failures; };
-      Counts next = with_room_for(problem_, counts, outcome.unmet, std::min(factor, 64.0));
-      const size_t enough =
-          std::min(2 * (outcome.unmet.size() + outcome.failures.in_check), most_nodes_at_once / problem_.types.size());
-      for (size_t count = 1; !helps(next); count *= 4) {
-        if (count >= 4 * std::max<size_t>(1, enough)) return;
-        next = with_every_type(problem_, counts, outcome.unmet, std::min(count, std::max<size_t>(1, enough)));
-      }
+      std::optional<Counts> next = with_room_for(problem_, counts, outcome.unmet, factor);
+      if (setbacks > mild_setbacks || !helps(outcome, attempt(*next)))
+        next = widen(counts, outcome, size_t{1} << (std::max(setbacks, mild_setbacks) - mild_setbacks));
+      if (!next) return;
       polish();
-      if (attempt(next).failures == Failures{}) return narrow(counts, next);
-      counts = std::move(next);
+      const Failures failures = attempt(*next).failures;
+      if (failures == Failures{}) return narrow(counts, *next);
+      if (failures >= outcome.failures) ++setbacks;
+      factor = std::min(2 * factor, most_factor);
+      counts = std::move(*next);
     }
+  }
+
+  static bool helps(const Outcome& before, const Outcome& after) {
+    if (after.failures < before.failures) return true;
+    std::set<std::pair<uint32_t, bool>> left;
+    for (const Need& need : after.unmet) left.emplace(need.pod, need.lost);
+    const bool has_outages = after.failures.pending <= before.failures.pending;  // else they may not have been played
+    return std::ranges::any_of(before.unmet, [&](const Need& need) {
+      return (!need.lost || has_outages) && !left.contains({need.pod, static_cast<bool>(need.lost)});
+    });
+  }
+
+  /// Adds ever more nodes of every type that the unmet pods could use, until that helps, or until each of those types
+  /// has nodes to spare, enough for the largest gang.
+  std::optional<Counts> widen(const Counts& counts, const Outcome& outcome, size_t first) {
+    constexpr size_t most_nodes_at_once = 20'000;
+    size_t spare = 1;
+    for (const Need& need : outcome.unmet) {
+      if (const uint32_t gang = problem_.survey.pods[need.pod].gang; gang != none)
+        spare = std::max(spare, problem_.survey.gangs[gang].size());
+    }
+    Counts last = counts;
+    for (size_t count = first; count == first || count * problem_.types.size() <= most_nodes_at_once; count *= 4) {
+      Counts next = with_every_type(problem_, counts, outcome.unmet, count);
+      if (next == last) break;
+      const Outcome& wider = attempt(next);
+      if (helps(outcome, wider)) return next;
+      bool has_spares = true;
+      for (size_t type = 0; type < problem_.types.size(); ++type)
+        has_spares &= next[type] == last[type] || next[type] - wider.trimmed[type] >= spare;
+      if (has_spares) break;
+      last = std::move(next);
+    }
+    return std::nullopt;
   }
 
   bool may_place_more() {
@@ -218,8 +258,25 @@ class Search {
   void polish() {
     for (Counts before; before != best_;) {
       before = best_;
-      for (const Counts& leaner : attempt(before).leaner) {
-        if (problem_.cost(leaner) <= cost_) attempt(leaner);
+      const Outcome& outcome = attempt(before);
+      for (const Counts* leaner : {&outcome.resized, &outcome.trimmed}) {
+        if (problem_.cost(*leaner) <= cost_) attempt(*leaner);
+      }
+    }
+  }
+
+  /// Takes away as many nodes of each type as can go, the dearest type first. This is for rules that the bound does not
+  /// see, which leave the plans near the bound far from working.
+  void prune_types() {
+    std::vector<size_t> types(problem_.types.size());
+    std::iota(types.begin(), types.end(), 0);
+    std::ranges::stable_sort(types, std::greater{},
+                             [this](size_t type) { return problem_.offers[type].price * best_[type]; });
+    for (const size_t type : types) {
+      for (uint32_t step = 1; step > 0 && best_[type] > 0 && !is_settled() && has_budget();) {
+        Counts fewer = best_;
+        fewer[type] -= std::min(step, fewer[type]);
+        step = covering_.is_met_by(fewer) && pursue(fewer) ? 2 * step : step / 4;
       }
     }
   }

@@ -179,13 +179,12 @@ const Outcome& Trials::outcome_of(const Counts& counts) {
   Failures& failures = outcome.failures;
   Run run = play(counts, Way::joined);
   failures.pending = note(run.result, {});
-  if (failures.pending > fewest_failures_.first) return outcome;
-  play_outages(run, counts);
+  if (failures.pending <= fewest_failures_.first) play_outages(run, counts);
   for (const auto& [domain, result] : run.outages) failures.in_outages += note(result, domain);
+  find_leaner(problem_, counts, run, outcome);
   if (std::pair(failures.pending, failures.in_outages) > fewest_failures_) return outcome;
 
   fewest_failures_ = {failures.pending, failures.in_outages};
-  outcome.leaner = leaner_counts(problem_, counts, run);
   run = {};
   check(counts, failures);
   return outcome;

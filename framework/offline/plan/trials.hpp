@@ -17,9 +17,10 @@ struct Failures {
 struct Outcome {
   Failures failures;
   std::vector<Need> unmet;
-  /// Unless an earlier trial had fewer failures: counts that would hold the same placements for less. The first lacks
-  /// the new nodes that stayed empty, and the second also has cheaper types where those would do.
-  std::vector<Counts> leaner;
+  /// Counts that would hold the same placements for less: without the nodes that stayed empty, and also with cheaper
+  /// types where those would do.
+  Counts trimmed;
+  Counts resized;
 };
 
 /// One run of the scheduler on a plan's nodes.
