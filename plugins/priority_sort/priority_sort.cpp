@@ -1,4 +1,3 @@
-#include <hoist/owners.hpp>
 #include <hoist/plugin.hpp>
 #include <hoist/sorted_requests.hpp>
 
@@ -8,14 +7,8 @@ class PrioritySort {
  public:
   static constexpr auto description = "Tries pods by priority, then creation time, then order of arrival.";
 
-  explicit PrioritySort(Setup& setup)
-      : daemons_first_(setup.argument("daemonsFirst", "Tries DaemonSets' pods before all others; false by default.")
-                           .boolean(false)) {
-    if (daemons_first_) setup.declare_pod_fields({owner_kinds_path});
-  }
-
-  void push(PodState pod, Pod shape) { requests_.insert(request_of(pod, shape)); }
-  void erase(PodState pod, Pod shape) { requests_.erase(request_of(pod, shape)); }
+  void push(PodState pod, Pod /*shape*/) { requests_.insert(Request(pod)); }
+  void erase(PodState pod, Pod /*shape*/) { requests_.erase(Request(pod)); }
 
   PodId pop() {
     if (requests_.empty()) return no_pod;
@@ -25,13 +18,6 @@ class PrioritySort {
   }
 
  private:
-  Request request_of(PodState pod, Pod shape) const {
-    Request request(pod);
-    if (daemons_first_ && is_daemon(shape)) request.priority = INT32_MAX;
-    return request;
-  }
-
-  bool daemons_first_;
   SortedRequests requests_;
 };
 

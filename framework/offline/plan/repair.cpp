@@ -10,20 +10,17 @@ std::vector<double> prices_of(const Problem& problem) {
   return prices;
 }
 
-Counts with_room_for(const Problem& problem, const Counts& counts, std::span<const Need> unmet, double factor) {
-  Counts result = counts;
-  std::vector<Need> homeless;
+Counts with_homes_of(const Problem& problem, Counts counts, std::span<const Need> unmet) {
   for (const Need& need : unmet) {
     const uint32_t node = problem.survey.pods[need.pod].node;
-    const uint32_t home = node != none && !need.lost ? problem.places[node].offer : none;
-    if (home != none) {
-      result[home] = 1;
-    } else {
-      homeless.push_back(need);
-    }
+    if (node != none && !need.lost && problem.places[node].offer != none) counts[problem.places[node].offer] = 1;
   }
-  if (homeless.empty()) return result;
-  const Covering covering = further_demands_of(problem, homeless, result);
+  return counts;
+}
+
+Counts with_room_for(const Problem& problem, const Counts& counts, std::span<const Need> unmet, double factor) {
+  Counts result = counts;
+  const Covering covering = further_demands_of(problem, unmet, counts);
   Counts further = covering.cover(prices_of(problem), covering.least(), factor);
   share_among_twins(problem, covering, further);
   std::ranges::transform(result, further, result.begin(), std::plus());

@@ -5,7 +5,11 @@
 /// From a plan that failed some pods to a larger one that may not.
 namespace hoist::offline::planning {
 
-/// Keeps the nodes whose pods found no other, and adds `factor` times what the other unmet pods request.
+/// Keeps the nodes whose pods found no other. That is the surest repair of a shrink, but may keep a large node for one
+/// small pod.
+Counts with_homes_of(const Problem& problem, Counts counts, std::span<const Need> unmet);
+
+/// Adds or keeps the cheapest nodes that have `factor` times what the unmet pods request.
 Counts with_room_for(const Problem& problem, const Counts& counts, std::span<const Need> unmet, double factor);
 
 /// Adds `count` nodes of every type that an unmet pod could use. This is for pods that lack something other than

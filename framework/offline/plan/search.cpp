@@ -13,7 +13,7 @@ namespace hoist::offline::planning {
 namespace {
 
 /// The budget is the work of so many schedules of the input, and for a small input a few seconds. Outages double it.
-constexpr double schedules_in_budget = 40;
+constexpr double schedules_in_budget = 28;
 constexpr double least_budget = 5e6;
 /// The search also ends after so many tries in a row that found nothing better.
 constexpr double most_idle_trials = 1000;
@@ -191,11 +191,15 @@ class Search {
   }
 
   /// How hard each offer's nodes are to empty, from 0 to 1. A high `power` weighs large pods most, and 0 counts pods.
+  /// A large pod is hardest to place if its turn comes late, when only small gaps are left.
   std::vector<double> burdens(double power) const {
     std::vector<double> result;
     for (const Offer& offer : problem_.offers) {
       double sum = 0;
-      for (const uint32_t pod : offer.pods) sum += std::pow(problem_.survey.size(pod), power);
+      for (const uint32_t pod : offer.pods) {
+        const double lateness = power > 0 ? 0.3 + problem_.survey.pods[pod].turn : 1;
+        sum += std::pow(problem_.survey.size(pod), power) * lateness * lateness;
+      }
       result.push_back(sum * (1 + blame_[result.size()]) / static_cast<double>(offer.price + 1));
     }
     const double most = result.empty() ? 0 : std::ranges::max(result);
@@ -219,16 +223,20 @@ class Search {
 
   /// Looks for the least slack over the bound that lets the pods fit.
   void approach_bound() {
-    constexpr int halvings = 9;
-    constexpr double by_size = 1.5;
+    constexpr int halvings = 7;
+    constexpr double by_size = 2;
     double too_little = 0;
     double enough = 1;
     for (int i = 0; i < halvings && !is_settled() && has_budget(); ++i) {
-      const double slack = (3 * too_little + enough) / 4 + (i < 2 ? 0 : (enough - too_little) / 4);
+      const double slack = too_little + (enough - too_little) / (too_little > 0 ? 2 : 4);
       const Counts counts = fluid_plan(1 + slack, by_size);
-      (problem_.cost(counts) >= cost_ || pursue(counts) ? enough : too_little) = slack;
+      const bool is_too_little = problem_.cost(counts) < cost_ && attempt(counts).failures > failures_;
+      (is_too_little ? too_little : enough) = slack;
     }
-    if (has_budget()) pursue(fluid_plan(1, by_size));
+    polish();
+    for (const double slack : {too_little, too_little / 2, too_little / 4, 0.0}) {
+      if (has_budget()) pursue(fluid_plan(1 + slack, by_size));
+    }
     if (has_budget() && problem_.shrinks) pursue(fluid_plan(1 + enough, 0));
   }
 
@@ -241,7 +249,12 @@ class Search {
         polish();
         return true;
       }
-      counts = with_room_for(problem_, counts, newly_unmet(outcome), 1 << repair);
+      const std::vector<Need> unmet = newly_unmet(outcome);
+      const Counts homes = with_homes_of(problem_, counts, unmet);
+      const Counts room = with_room_for(problem_, counts, unmet, 1 << (homes == counts ? repair : 2 * repair + 1));
+      const bool is_room_better =
+          repair + 2 < most_repairs && room != counts && problem_.cost(room) < problem_.cost(homes);
+      counts = homes == counts || is_room_better ? room : homes;
     }
     return false;
   }
@@ -306,7 +319,7 @@ class Search {
   bool vary() {
     // At the bound, only the number of moves can still fall.
     const double patience = problem_.context.effort * most_idle_trials / (cost_.price <= bound_ ? 10 : 1);
-    const std::array burden{burdens(0), burdens(1), burdens(2)};
+    const std::array burden{burdens(0), burdens(2), burdens(3)};
     const double gap = static_cast<double>(cost_.price - bound_) / static_cast<double>(cost_.price + 1);
     const auto reach = static_cast<size_t>(4 + gap * nodes_in(best_));
     for (size_t idle = 0; idle < most_idle_variations && has_budget(); ++idle) {

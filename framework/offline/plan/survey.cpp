@@ -83,6 +83,11 @@ Survey::Survey(const Context& context, manifest::Input& input, std::span<const m
     by_name_.emplace(key_of(spec.space, spec.name), i);
   }
   find_gangs(*scheduler, input);
+  std::ranges::stable_sort(ids, {}, [&](PodId id) {
+    return std::pair(-int64_t{cluster.pod(id).abi.priority}, cluster.pod(id).abi.created);
+  });
+  for (size_t i = 0; i < ids.size(); ++i)
+    pods[index(ids[i])].turn = static_cast<double>(i) / static_cast<double>(ids.size());
 
   average_node_.resize(resources.size());
   for (size_t r = 0; r < resources.size(); ++r) {

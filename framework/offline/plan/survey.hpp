@@ -29,6 +29,7 @@ class Survey {
     uint32_t gang = none;        ///< in `gangs`
     bool is_work = false;        ///< it would move if its node went, so it is neither the node's own nor terminating
     std::string why_it_stays{};  ///< see why_pods_stay
+    double turn = 0;             ///< from 0 to 1: about when a scheduler would try the pod, if all pods were pending
   };
 
   /// `nodes` are those of the input, and then any others. This also cuts the input's pods down to the fields that

@@ -1,3 +1,5 @@
+#pragma once
+
 #include <hoist/owners.hpp>
 #include <hoist/plugin.hpp>
 
@@ -101,5 +103,3 @@ class LeastStranded {
 };
 
 }  // namespace hoist::packing
-
-HOIST_PLUGINS(hoist::packing::LeastStranded)
