@@ -1,6 +1,6 @@
 #pragma once
 
-#include "offline/plan/trials.hpp"
+#include "offline/plan/outcome.hpp"
 
 namespace hoist::offline::planning {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "offline/plan/trials.hpp"
+#include "offline/plan/problem.hpp"
 
 /// From a plan that failed some pods to a larger one that may not.
 namespace hoist::offline::planning {
