@@ -47,6 +47,18 @@ function(hoist_add_subdirectories)
   endforeach()
 endfunction()
 
+# Compiles the target's sources of each folder as one file. Most of a compiler's time goes into the headers and templates
+# that they share, so this halves the first build. Two sources of a folder must not use the same file-local name.
+function(hoist_compile_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
 add_subdirectory(sdk)
 add_subdirectory(framework)
 add_subdirectory(plugins)

@@ -10,6 +10,7 @@ foreach(folder IN LISTS entries)
   if(sources)
     hoist_add_plugin(${folder} ${sources})
     target_compile_options(${folder} PRIVATE $<$<CONFIG:Release>:-O3>)
+    hoist_compile_by_folder(${folder})
     set_target_properties(${folder} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HOIST_PLUGIN_DIR})
     add_dependencies(hoist_plugins ${folder})
     install(TARGETS ${folder} DESTINATION lib/hoist)
@@ -22,9 +23,8 @@ target_link_libraries(gang PRIVATE PkgConfig::re2)
 # For HTTP, and for certificates in base64.
 pkg_check_modules(extender_libraries REQUIRED IMPORTED_TARGET libcurl libcrypto)
 target_link_libraries(extenders PRIVATE PkgConfig::extender_libraries)
-# It waits for the network, so it gains nothing from -O3, and its files share their headers.
+# It waits for the network, so it gains nothing from -O3.
 target_compile_options(extenders PRIVATE $<$<CONFIG:Release>:-O1>)
-set_target_properties(extenders PROPERTIES UNITY_BUILD ON)
 
 # For YuniKorn's user filters, and its queues.yaml.gz in base64. A benchmark builds Headroom's sources too.
 pkg_check_modules(headroom_libraries REQUIRED IMPORTED_TARGET GLOBAL re2 zlib libcrypto)
@@ -38,6 +38,9 @@ target_link_libraries(hoist_cel PUBLIC Hoist::sdk PRIVATE PkgConfig::re2)
 target_include_directories(hoist_cel INTERFACE devices)
 target_compile_options(hoist_cel PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(hoist_cel PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+hoist_compile_by_folder(hoist_cel)
 target_link_libraries(devices PRIVATE hoist_cel)
 target_compile_options(devices PRIVATE $<$<CONFIG:Release>:-O2>)
-set_target_properties(devices PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+# Every vector width must give the same scores, so no multiplication may be fused with an addition.
+target_compile_options(packing PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)

@@ -9,6 +9,7 @@
 #include "engine/commit/binding_calls.hpp"
 #include "engine/runtime/details.hpp"
 #include "engine/runtime/jobs.hpp"
+#include "engine/runtime/open_nodes.hpp"
 #include "engine/workers/handover.hpp"
 #include "engine/workers/statistics.hpp"
 #include "engine/workers/worker_pool.hpp"
@@ -339,6 +340,10 @@ std::vector<ResourceUse> Scheduler::resource_use() const { return sum_resources(
 std::vector<Measure> Scheduler::measures() { return collect_measures(parts_->main.view()); }
 std::string Scheduler::account(PodId pod) { return account_of(parts_->main.view(), pod); }
 bool Scheduler::is_in_job(PodId pod) { return job_of(parts_->main.view(), pod).name != nullptr; }
+Value Scheduler::job_name(PodId pod) { return Value(job_of(parts_->main.view(), pod).name); }
+std::vector<uint32_t> Scheduler::open_nodes(std::span<const PodId> pods, std::vector<NodeSet>& sets) {
+  return find_open_nodes(parts_->main.view(), parts_->main.profiles(), pods, sets);
+}
 Stats Scheduler::stats() const { return sum_stats(parts_->workers.all()); }
 
 void Scheduler::lead() {

@@ -14,5 +14,3 @@ hoist_layer(hoist_engine hoist_inspect hoist_loader hoist_manifest)
 target_link_libraries(hoist_kube PRIVATE CURL::libcurl OpenSSL::Crypto nlohmann_json::nlohmann_json spdlog::spdlog
                                          httplib::httplib PkgConfig::prometheus Threads::Threads)
 target_compile_definitions(hoist_kube PRIVATE HOIST_VERSION="${PROJECT_VERSION}")
-# Many small files that share their headers.
-set_target_properties(hoist_kube PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)

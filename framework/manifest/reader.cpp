@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "manifest/control_plane/applier.hpp"
+#include "manifest/control_plane/node_daemons.hpp"
 #include "manifest/control_plane/templates.hpp"
 #include "manifest/control_plane/writer.hpp"
 
@@ -12,9 +13,12 @@ struct Reader::Parts {
   Parts(model::ValuePool& pool, const model::Interest& interest, ReadOptions options)
       : plane(pool, interest, std::move(options)) {}
 
+  NodeDaemons& started_daemons() { return daemons ? *daemons : daemons.emplace(plane); }
+
   ControlPlane plane;
   TemplateCopier copier{plane};
   Applier applier{plane};
+  std::optional<NodeDaemons> daemons;
 };
 
 Reader::Reader(model::ValuePool& pool, const model::Interest& interest, ReadOptions options)
@@ -46,6 +50,13 @@ void Reader::take_back(size_t index, const model::PodSpec& pod) {
 Apply Reader::apply() { return parts_->applier.apply(); }
 Replica Reader::make_pod(const PodOrder& order) { return parts_->applier.make_pod(order); }
 void Reader::remove_pod(const model::PodSpec& pod) { parts_->plane.remove_pod(pod.space, pod.name); }
+
+std::vector<Daemon> Reader::daemons_of(const model::NodeSpec& node, std::span<const Value> siblings) {
+  return parts_->started_daemons().make(node, siblings);
+}
+std::vector<model::ObjectSpec> Reader::copy_objects(Value node, Value like) {
+  return parts_->started_daemons().copy_objects(node, like);
+}
 
 std::vector<std::string> Reader::take_warnings() { return parts_->plane.warnings.take(); }
 

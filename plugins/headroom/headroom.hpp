@@ -40,7 +40,9 @@ class Headroom {
                             .integer(HoldPolicy::default_patience_seconds, 1, 1'000'000)),
         node_requests_(cluster_),
         devices_(setup, names_),
-        time_passes_(cluster_.time_passes()) {
+        time_passes_(cluster_.time_passes()),
+        daemons_first_(setup.argument("daemonsFirst", "Tries DaemonSets' pods before all others; false by default.")
+                           .boolean(false)) {
     Identity::declare(setup);
     setup.declare_pod_fields({"requests"});
     setup.declare_node_fields({"allocatable"});
@@ -52,6 +54,7 @@ class Headroom {
     shape.never_finishes = never_finishes(pod);
     shape.is_daemon = is_daemon(pod);
     devices_.find_claims(shape);
+    shape.goes_first = daemons_first_ && shape.is_daemon;
     return shape;
   }
 
@@ -238,6 +241,7 @@ class Headroom {
   NodeRequests node_requests_;
   DeviceCounts devices_;
   bool time_passes_;
+  bool daemons_first_;
 };
 
 }  // namespace hoist::headroom

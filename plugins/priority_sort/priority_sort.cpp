@@ -6,10 +6,10 @@ namespace hoist::priority_sort {
 class PrioritySort {
  public:
   static constexpr auto description = "Tries pods by priority, then creation time, then order of arrival.";
-  static constexpr bool orders_by_age = true;
 
   void push(PodState pod, Pod /*shape*/) { requests_.insert(Request(pod)); }
   void erase(PodState pod, Pod /*shape*/) { requests_.erase(Request(pod)); }
+  static bool orders_by_age(Pod /*shape*/) { return true; }
 
   PodId pop() {
     if (requests_.empty()) return no_pod;

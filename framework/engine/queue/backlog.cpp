@@ -138,7 +138,7 @@ PodId Backlog::pop_or_scan() {
   std::optional<RoomWaiters::Place> limit;
   if (next != no_pod) {
     const bool is_urgent = !urgent_.empty() && urgent_.front() == next;
-    if (is_urgent || !has(next) || entries_[index(next)].state != State::ready) return next;
+    if (is_urgent || !has(next) || entries_[index(next)].state != State::ready || !is_ordered_by_age(next)) return next;
     limit = place_of(next);
   }
   const PodId earlier = room_waiters_.next_before(limit);
@@ -224,9 +224,19 @@ void Backlog::put_back(const Attempt& attempt) {
 
 /// A scan must know the order. It reads the main worker's view, which is also where the needs must point.
 bool Backlog::may_await_room(PodId pod) const {
-  const bool by_age = order_ != nullptr && (order_->tables().bounds.flags & HOIST_ORDERS_BY_AGE) != 0;
-  return by_age && view_.environment().options.workers <= 1 && !memberships_.of(pod) &&
-         view_.cluster().pod(pod).nominated_node() == no_node;
+  return view_.environment().options.workers <= 1 && !memberships_.of(pod) &&
+         view_.cluster().pod(pod).nominated_node() == no_node && is_ordered_by_age(pod);
+}
+
+bool Backlog::is_ordered_by_age(PodId pod) const {
+  const auto ask = order_ != nullptr ? order_->tables().bounds.orders_by_age : nullptr;
+  uint32_t answer = 0;
+  try {
+    if (ask != nullptr) order_->call(ask, view_.compiled_shape(*order_, pod).compiled, &answer);
+  } catch (const PluginFailure& failure) {
+    view_.log(HOIST_LOG_DEBUG, failure.what());  // the pod is then woken like any other
+  }
+  return answer != 0;
 }
 
 void Backlog::wake_refused(const Instance& plugin, const void* shape) {

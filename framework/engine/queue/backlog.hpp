@@ -109,6 +109,7 @@ class Backlog {
   PodId pop();
   PodId pop_live();
   PodId pop_or_scan();
+  bool is_ordered_by_age(PodId pod) const;
   bool may_await_room(PodId pod) const;
   void stop_awaiting_room(PodId pod);
   void mark_taken(PodId pod);

@@ -135,6 +135,7 @@ std::string_view Instance::name_of_call(AnyFunction function) const {
       {erased(t.bounds.filter_needs), "filter_needs"},
       {erased(t.bounds.eviction_matters), "eviction_matters"},
       {erased(t.bounds.protection_group), "protection_group"},
+      {erased(t.bounds.orders_by_age), "orders_by_age"},
       {erased(t.bounds.score_ceilings), "score_ceilings"},
       {erased(t.bounds.score_range), "score_range"},
       {erased(t.bounds.score_in_range), "score_in_range"},

@@ -166,7 +166,11 @@ void write_cluster(std::ostream& out, ControlPlane& plane, const model::Snapshot
     if (pod.facts.is_finished && !pod.removed) writer.pod(pod);
   }
   const ClaimRelease release(plane.editor, plane.store, cluster);
+  std::unordered_set<Value> nodes;
+  for (const model::NodeSpec& node : cluster.nodes) nodes.insert(node.name);
   for (ObjectRecord object : plane.store.objects()) {
+    // NodeDaemons also makes objects for nodes that never join.
+    if (object.node && !object.pod_body && !nodes.contains(object.node)) continue;
     if (object.builtin() == Builtin::resource_claim) object.fields = release.fields_of(object);
     writer.object(object);
   }

@@ -37,6 +37,9 @@
 ///   void details(PodState, Shape&, NodeId, Details)      what the pod gets on the node, for the output
 ///   void export_memory(MemoryWriter), void import_memory(PodState, Shape&, const MemoryNote&)
 ///
+///   filter_needs, eviction_matters, protection_group, orders_by_age, score_ceilings, score_range, score_in_range
+///                                               promises that let the host skip work: see abi/bounds.h
+///
 /// The class may also have the static constants of traits.hpp, and `version`, `description`, `shared` and
 /// `invalidates_itself`. A member with one of these names must be public: one that hoist cannot call does not compile.
 ///

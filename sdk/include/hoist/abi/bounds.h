@@ -10,9 +10,6 @@
 
 #define HOIST_BOUNDS "hoist.bounds/1"
 
-/* The plugin's Order is always this one: the highest priority, then the earliest `created`, then `arrival`. */
-#define HOIST_ORDERS_BY_AGE 1U
-
 #define HOIST_MOST_SCORE_DOMAINS 9U
 
 /* The lowest and highest raw score of some nodes, leaving out those with HOIST_NO_SCORE. If that is all of them, `min`
@@ -32,7 +29,6 @@ typedef struct hoist_score_range {
 
 typedef struct hoist_bounds {
   uint32_t size;
-  uint32_t flags;
 
   /* Filter is nothing but arithmetic: a node passes exactly if it has each of these amounts free. `explain` gives the
    * same reasons for all nodes that lack the same resources. The array lives as long as the shape. A count of 0
@@ -44,6 +40,9 @@ typedef struct hoist_bounds {
   /* Sets `group` to a number for this preemptor. hoist_commit.protects gives the same answers for all preemptors with
    * the same number and priority, until the plugin next gets an object or calls `invalidate`. */
   hoist_status (*protection_group)(void* self, const hoist_pod* pod, void* shape, uint64_t* group);
+  /* Sets `answer`, which starts as 0, to 1 if the plugin's Order takes the pods of this shape by age: the highest
+   * priority first, then the earliest `created`, then `arrival`. All pods of other shapes must go before them. */
+  hoist_status (*orders_by_age)(void* self, void* shape, uint32_t* answer);
 
   /* The next two let the host score only the few nodes that could win. `given` starts as 0. A plugin that leaves it so
    * is asked for all scores, as usual. */

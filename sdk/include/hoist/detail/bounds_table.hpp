@@ -12,7 +12,6 @@ namespace hoist::detail {
 template <class P>
 constexpr hoist_bounds make_bounds_table() {
   hoist_bounds table = empty_table<hoist_bounds>();
-  if constexpr (requires { P::orders_by_age; }) table.flags = P::orders_by_age ? HOIST_ORDERS_BY_AGE : 0;
   if constexpr (has_filter_needs<P>()) {
     table.filter_needs = [](void* self, void* shape, const hoist_demand** needs, uint32_t* count) {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
@@ -32,6 +31,11 @@ constexpr hoist_bounds make_bounds_table() {
     table.protection_group = [](void* self, const hoist_pod* pod, void* shape, uint64_t* group) {
       return Adapter<P>::call(self, shape,
                               [&](P& plugin, auto& typed) { *group = plugin.protection_group(PodState(pod), typed); });
+    };
+  }
+  if constexpr (has_orders_by_age<P>()) {
+    table.orders_by_age = [](void* self, void* shape, uint32_t* answer) {
+      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { *answer = plugin.orders_by_age(typed) ? 1 : 0; });
     };
   }
   if constexpr (has_score_ceilings<P>()) {

@@ -103,6 +103,7 @@ HOIST_MEMBER(filter_needs, "std::span<const hoist_demand> filter_needs(Shape&)",
 HOIST_MEMBER(eviction_matters, "void eviction_matters(const Shape&, int32_t priority, hoist::Nodes)", shape, 0,
              a<Nodes>())
 HOIST_MEMBER(protection_group, "uint64_t protection_group(hoist::PodState, const Shape&)", a<PodState>(), shape)
+HOIST_MEMBER(orders_by_age, "bool orders_by_age(const Shape&)", shape)
 HOIST_MEMBER(score_ceilings, "bool score_ceilings(const Shape&, hoist::Nodes, uint8_t*)", shape, a<Nodes>(),
              a<uint8_t*&>())
 HOIST_MEMBER(score_range, "std::optional<hoist_score_range> score_range(const Shape&, hoist::Nodes)", shape, a<Nodes>())
