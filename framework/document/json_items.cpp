@@ -32,17 +32,6 @@ uint64_t prefix_of(std::string_view key) {
   return be64toh(bytes) & kept;
 }
 
-/// An object's member, or without a key, an array's element.
-struct Entry {
-  bool operator<(const Entry& other) const {
-    return prefix != other.prefix ? prefix < other.prefix : key.text() < other.key.text();
-  }
-
-  uint64_t prefix = 0;
-  Value key;
-  Value value;
-};
-
 }  // namespace
 
 /// The next bytes of the source, made into an array of their own.
@@ -86,6 +75,17 @@ class JsonItems::Window {
   }
 
  private:
+  /// An object's member, or without a key, an array's element.
+  struct Entry {
+    bool operator<(const Entry& other) const {
+      return prefix != other.prefix ? prefix < other.prefix : key.text() < other.key.text();
+    }
+
+    uint64_t prefix = 0;
+    Value key;
+    Value value;
+  };
+
   void find_newline(const char* from) {
     const void* found = std::memchr(from, '\n', static_cast<size_t>(end_ - from));
     newline_ = found != nullptr ? static_cast<const char*>(found) : end_;

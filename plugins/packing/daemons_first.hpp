@@ -17,6 +17,7 @@ class DaemonsFirstSort {
 
   void push(PodState pod, bool of_daemon) { (of_daemon ? daemons_ : others_).insert(Request(pod)); }
   void erase(PodState pod, bool of_daemon) { (of_daemon ? daemons_ : others_).erase(Request(pod)); }
+  static bool orders_by_age(bool of_daemon) { return !of_daemon; }
 
   PodId pop() {
     SortedRequests& requests = daemons_.empty() ? others_ : daemons_;

@@ -106,7 +106,8 @@ class NodeResourcesFit {
   }
 
   std::span<const hoist_demand> filter_needs(Shape& shape) const {
-    if (std::ranges::any_of(shape.needs, [this](const Need& need) { return bool(backed_.class_of(need.name)); })) return {};
+    if (std::ranges::any_of(shape.needs, [this](const Need& need) { return bool(backed_.class_of(need.name)); }))
+      return {};
     for (size_t i = shape.demands.size(); i < shape.needs.size(); ++i) {
       shape.demands.push_back({shape.needs[i].capacity->resource().raw(), shape.needs[i].amount});
     }

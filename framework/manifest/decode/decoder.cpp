@@ -14,8 +14,6 @@ namespace hoist::manifest {
 namespace {
 
 const NodeStateFields node_state;
-const PodSpecFields pod_spec;
-const PodStateFields pod_state;
 
 Value key_named(Value object, std::string_view name) {
   for (const auto [key, value] : object.members()) {

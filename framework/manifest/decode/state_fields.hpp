@@ -68,4 +68,7 @@ struct PodStateFields {
   }
 };
 
+inline const PodSpecFields pod_spec;
+inline const PodStateFields pod_state;
+
 }  // namespace hoist::manifest

@@ -48,8 +48,8 @@ constexpr Type runtime_class{.fields = runtime_class_fields};
 constexpr std::array limit_fields{
     Field{"type", &text, Need::always}, Field{"default", &quantities}, Field{"defaultRequest", &quantities},
     Field{"min", &quantities},          Field{"max", &quantities},     Field{"maxLimitRequestRatio", &quantities}};
-constexpr Type limit{.fields = limit_fields, .closed = true};
-constexpr Type limits{.form = Form::list, .element = &limit};
+constexpr Type limit_range_item{.fields = limit_fields, .closed = true};
+constexpr Type limits{.form = Form::list, .element = &limit_range_item};
 constexpr std::array limit_range_fields{Field{"limits", &limits}};
 constexpr Type limit_range{.fields = limit_range_fields, .closed = true};
 

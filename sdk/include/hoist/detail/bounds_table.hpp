@@ -35,7 +35,8 @@ constexpr hoist_bounds make_bounds_table() {
   }
   if constexpr (has_orders_by_age<P>()) {
     table.orders_by_age = [](void* self, void* shape, uint32_t* answer) {
-      return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) { *answer = plugin.orders_by_age(typed) ? 1 : 0; });
+      return Adapter<P>::call(self, shape,
+                              [&](P& plugin, auto& typed) { *answer = plugin.orders_by_age(typed) ? 1 : 0; });
     };
   }
   if constexpr (has_score_ceilings<P>()) {
