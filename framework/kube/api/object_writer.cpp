@@ -58,7 +58,7 @@ Task<Reply> ObjectWriter::send(const Resource& resource, const engine::ApiAction
                   std::move(path), std::move(*body));
   if (action.verb == Verb::patch) request.http.content_type = "application/merge-patch+json";
   if (action.verb == Verb::json_patch) request.http.content_type = "application/json-patch+json";
-  request.tries = creates || action.verb == Verb::json_patch ? 1 : 4;
+  request.tries = creates || action.verb == Verb::json_patch ? 1 : tries_;
   request.wanted = wanted;
   co_return co_await client_.send(std::move(request));
 }

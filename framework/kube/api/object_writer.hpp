@@ -17,9 +17,10 @@ class ObjectWriter {
     std::string version;  ///< the object's resourceVersion after the write
   };
 
-  ObjectWriter(Client& client, Lane lane) : client_(client), lane_(lane) {}
+  /// A write that is safe to repeat is sent up to `tries` times, while the server fails or does not answer.
+  ObjectWriter(Client& client, Lane lane, int tries = 4) : client_(client), lane_(lane), tries_(tries) {}
 
-  /// A write that may be repeated is, while the server does not answer. See Request for `wanted`.
+  /// See Request for `wanted`.
   Task<Result> write(engine::ApiAction action, std::function<bool()> wanted = {});
 
  private:
@@ -27,6 +28,7 @@ class ObjectWriter {
 
   Client& client_;
   Lane lane_;
+  int tries_;
   Resources resources_{client_};
 };
 

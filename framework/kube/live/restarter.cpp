@@ -42,10 +42,11 @@ bool write_whole(int descriptor, std::string_view text) {
 
 [[noreturn]] void restart(const engine::Fault& fault) {
   engine::dump_core();
+  constexpr char separator = 0;
   const int state = launch().state;
   bool ready = !Signals::take().stop;
   for (const std::string_view member : {fault.message, fault.library, fault.loaded_from, fault.pod}) {
-    ready = ready && write_whole(state, std::string_view("", 1)) && write_whole(state, member);
+    ready = ready && write_whole(state, {&separator, 1}) && write_whole(state, member);
   }
   if (ready && dup2(state, state_descriptor) >= 0 && fcntl(state_descriptor, F_SETFD, 0) == 0) {
     closefrom(state_descriptor + 1);

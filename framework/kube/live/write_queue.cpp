@@ -46,7 +46,7 @@ Task<> WriteQueue::send_kept() {
     const Target target = at->first;
     const Kept sent = at->second;
     if (Clock::now() >= sent.not_before) {
-      const ObjectWriter::Result result = co_await writer_.write(sent.patch);
+      const ObjectWriter::Result result = co_await keeper_.write(sent.patch);
       const bool settled = result.failure.empty() || result.reply.status == 404;
       at = kept_.find(target);
       if (at != kept_.end() && at->second.patch == sent.patch) {

@@ -10,7 +10,7 @@ namespace hoist::kube {
 /// Sends the writes that plugins ask for through hoist_writes.
 class WriteQueue {
  public:
-  explicit WriteQueue(Client& client) : writer_(client, Lane::status) {}
+  explicit WriteQueue(Client& client) : writer_(client, Lane::status), keeper_(client, Lane::status, 1) {}
 
   /// See hoist_writes for these two.
   void send(engine::ApiAction write);
@@ -35,6 +35,7 @@ class WriteQueue {
   void warn(const std::string& failure);
 
   ObjectWriter writer_;
+  ObjectWriter keeper_;  ///< tries once, so that a patch which fails holds up no other
   std::deque<engine::ApiAction> in_order_;
   std::map<Target, Kept> kept_;
   Instant next_due_ = Instant::max();
