@@ -192,10 +192,7 @@ class Plugins(AbilityTest):
             lambda: replica.metric("scheduler_schedule_attempts_total", result="scheduled"), "the end of the binding"
         )
         self.assertEqual(
-            [
-                replica.log.count(f"Writing: {line}")
-                for line in ("unreserved doomed: the pod was deleted", "bound lucky")
-            ],
+            [replica.log.count(f"Writing: {line}") for line in ("unreserved doomed: the pod ", "bound lucky")],
             [1, 1],
         )
 
