@@ -43,10 +43,11 @@ rules:
   - apiGroups: [resource.k8s.io]
     resources: [deviceclasses, resourceslices, devicetaintrules]
     verbs: [list, watch]
+  # get and update: the finalizer of a claim that the server will not patch.
   # create and delete: the claims for extended resources that a DeviceClass backs.
   - apiGroups: [resource.k8s.io]
     resources: [resourceclaims]
-    verbs: [list, watch, patch, create, delete]
+    verbs: [list, watch, patch, get, update, create, delete]
   # From Kubernetes 1.36, writing an allocation also needs the right to resourceclaims/binding.
   - apiGroups: [resource.k8s.io]
     resources: [resourceclaims/status, resourceclaims/binding]

@@ -11,6 +11,7 @@ from device_objects import (
     device_class,
     given,
     gpu_node,
+    ranked,
     request,
     resource_slice,
     uses,
@@ -178,7 +179,7 @@ class ExtendedResources(HoistTest):
         for name in "ab":
             cluster += [*gpu_node(name, 1, labels={"rack": "r"}), allocated(name, name, ["gpu-0"], name)]
             cluster += [pod(name, on=name, **uses(name))]
-        members = gang("g", 2, priority=10, containers=[container(requests={"nvidia.com/gpu": 1})])
+        members = gang("g", 2, **ranked(10), containers=[container(requests={"nvidia.com/gpu": 1})])
         members[0]["spec"]["schedulingConstraints"] = {"topology": [{"key": "rack"}]}
         self.assertEqual(
             sorted(given(self.schedule(cluster + members, "--profile", "batch")).values()), [["a/gpu-0"], ["b/gpu-0"]]
@@ -189,7 +190,7 @@ class Batch(HoistTest):
     def test_only_batch_evicts_for_a_device_and_only_the_holder(self):
         cluster = [device_class(), *gpu_node("a", 2), claim("new", request(1, f"{GPU}.index == 1"))]
         cluster += [allocated(f"c{i}", "a", [f"gpu-{i}"], f"old-{i}") for i in range(2)]
-        cluster += [*(pod(f"old-{i}", on="a", **uses(f"c{i}")) for i in range(2)), pod("p", priority=9, **uses("new"))]
+        cluster += [*(pod(f"old-{i}", on="a", **uses(f"c{i}")) for i in range(2)), pod("p", **ranked(9), **uses("new"))]
         self.assertEqual(placed(self.schedule(cluster)), {})
         result = self.schedule(cluster, "--profile", "batch", "--save", "after.json")
         self.assertEqual((given(result), result["placements"][0]["victims"]), ({"p": ["a/gpu-1"]}, ["default/old-1"]))
@@ -197,11 +198,11 @@ class Batch(HoistTest):
         self.assertEqual(("status" in saved["c0"], "status" in saved["c1"]), (True, False))
 
     def test_a_claim_is_freed_only_with_all_its_consumers(self):
-        cluster = [device_class(), *gpu_node("a", 1), claim("new"), pod("p", priority=9, **uses("new"))]
+        cluster = [device_class(), *gpu_node("a", 1), claim("new"), pod("p", **ranked(9), **uses("new"))]
         cluster += [allocated("c", "a", ["gpu-0"], "x", "y"), pod("x", on="a", **uses("c"))]
         result = self.schedule([*cluster, pod("y", on="a", **uses("c"))], "--profile", "batch")
         self.assertEqual(sorted(result["placements"][0]["victims"]), ["default/x", "default/y"])
-        result = self.schedule([*cluster, pod("y", on="a", priority=99, **uses("c"))], "--profile", "batch")
+        result = self.schedule([*cluster, pod("y", on="a", **ranked(99), **uses("c"))], "--profile", "batch")
         self.assertEqual(placed(result), {})
 
     def test_a_gang_gets_all_its_devices_or_none(self):
@@ -255,8 +256,8 @@ class Commands(HoistTest):
 
     def test_capacity_counts_devices_for_each_workload_alone(self):
         more = self.write("more.json", [replicas(1, "x"), replicas(1, "y")])
-        result = self.json("capacity", more, "-f", self.write("cluster.json", self.cluster))
-        self.assertEqual([row["fits"] for row in result["workloads"]], [5, 5])
+        result = self.json("capacity", "--pod", more, "-f", self.write("cluster.json", self.cluster))
+        self.assertEqual([row["fits"] for row in result["capacity"]], [5, 5])
 
     def test_a_drained_pod_gives_up_its_devices_and_gets_others(self):
         cluster = [

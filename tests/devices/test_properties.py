@@ -9,6 +9,7 @@ from device_objects import (
     claim_template,
     device,
     device_class,
+    ranked,
     request,
     resource_slice,
     uses,
@@ -52,7 +53,7 @@ def work(rng, prefix, priorities):
         needs = rng.choice(
             [uses_template(name) for name in TEMPLATES]
             + [uses(f"{prefix}-shared-{rng.randrange(4)}"), {"containers": [container(requests={"nvidia.com/gpu": 1})]}]
-        ) | {"priority": rng.choice(priorities)}
+        ) | ranked(rng.choice(priorities))
         size = rng.choice([1, 1, 1, 3])
         if size > 1:
             policy = {"schedulingPolicy": {"gang": {"minCount": size}}}

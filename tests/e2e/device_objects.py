@@ -74,3 +74,8 @@ def given(result):
         row["pod"].removeprefix("default/"): [f"{each['pool']}/{each['device']}" for each in row.get("devices", [])]
         for row in result["placements"]
     }
+
+
+def ranked(priority):
+    """Keywords for an admitted pod of this priority, which needs no PriorityClass."""
+    return {"priority": priority, "metadata": {"uid": "admitted"}}

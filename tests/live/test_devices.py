@@ -70,7 +70,7 @@ class Crashes(DeviceTest):
         self.create(*(pod(f"first-{i}", **uses_template("gpu")) for i in range(4)))
         stuck = self.proxy(lambda exchange: is_binding(exchange) and exchange.hang_up())
         replica = self.serve(proxy=stuck)
-        self.eventually(lambda: sum(path.endswith("/binding") for _, path in stuck.writes()) >= 4, "the bindings")
+        self.eventually(lambda: sum("/binding" in path for _, path in stuck.writes()) >= 4, "the bindings")
         self.eventually(lambda: len(self.held_devices()) == 4, "four allocations")
         replica.kill()
         before = {stored["metadata"]["name"]: devices_of(stored) for stored in self.claims()}
@@ -94,7 +94,7 @@ class Crashes(DeviceTest):
 
 class Claims(DeviceTest):
     def test_pods_share_a_claim_with_its_configuration(self):
-        opaque = {"opaque": {"driver": DRIVER, "parameters": {"mode": "fast"}}}
+        opaque = {"opaque": {"driver": DRIVER, "parameters": {"mode": "fast", "apiVersion": "v1"}}}  # not as a server writes JSON
         self.create(device_class(config=[opaque]), *gpu_node("a", 2), *gpu_node("b", 2), claim("c", config=[opaque]))
         self.create(*(pod(name, **uses("c")) for name in "xyz"))
         replica = self.serve()
@@ -103,6 +103,7 @@ class Claims(DeviceTest):
         self.assertEqual((devices_of(stored), consumers_of(stored)), (["a/gpu-0"], ["x", "y", "z"]))
         config = [opaque | {"source": "FromClass", "requests": ["gpu"]}, opaque | {"source": "FromClaim"}]
         self.assertEqual(stored["status"]["allocation"]["devices"]["config"], config)
+        self.assertEqual(stored["metadata"]["finalizers"], [FINALIZER])
         self.assertNotIn("cannot", replica.log)
 
     def test_a_failed_binding_is_undone(self):
@@ -134,7 +135,7 @@ class Claims(DeviceTest):
 
     def test_only_a_change_that_may_help_wakes_a_pod(self):
         self.create(device_class(), node("a"), claim("c"), pod("large", "99"), pod("p", **uses("c")))
-        replica = self.serve("--profile=batch")
+        replica = self.serve("--profile=batch", "--scheduler-name=hoist")
         self.wait_for_refusal("p", "cannot allocate all claims")
         self.wait_for_refusal("large", "Insufficient cpu")
         before = replica.metric("scheduler_schedule_attempts_total")
@@ -150,7 +151,7 @@ class Claims(DeviceTest):
             device_class(), claim_template("gpu"), priority_class("high", 10), *gpu_node("a", 1), *gpu_node("b", 1)
         )
         self.create(*(pod(name, **uses_template("gpu")) for name in "xy"))
-        self.serve("--profile=batch")
+        self.serve("--profile=batch", "--scheduler-name=hoist")
         holders = {self.node_of(name): name for name in "xy"}
         self.create(pod("urgent", priorityClassName="high", **uses_template("gpu")))
         where = self.eventually(lambda: nominated_node(self.get_pod("urgent")), "a nomination")

@@ -88,7 +88,7 @@ Transfer::Transfer(EventLoop& loop, const Server& server, const Identity& identi
   const auto add_header = [this](const std::string& line) {
     headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
   };
-  add_header("Accept: application/json");
+  add_header("Accept: " + (request.content_type.ends_with("protobuf") ? request.content_type : "application/json"));
   for (const std::string& line : identity.headers) add_header(line);
   if (!request.body.empty()) {
     add_header("Content-Type: " + request.content_type);
