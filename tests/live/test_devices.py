@@ -94,7 +94,9 @@ class Crashes(DeviceTest):
 
 class Claims(DeviceTest):
     def test_pods_share_a_claim_with_its_configuration(self):
-        opaque = {"opaque": {"driver": DRIVER, "parameters": {"mode": "fast", "apiVersion": "v1"}}}  # not as a server writes JSON
+        opaque = {
+            "opaque": {"driver": DRIVER, "parameters": {"mode": "fast", "apiVersion": "v1"}}
+        }  # not as a server writes JSON
         self.create(device_class(config=[opaque]), *gpu_node("a", 2), *gpu_node("b", 2), claim("c", config=[opaque]))
         self.create(*(pod(name, **uses("c")) for name in "xyz"))
         replica = self.serve()

@@ -58,7 +58,8 @@ std::string only_finalizer_of(const engine::ApiAction& action) {
 /// A patch makes the server write the whole object as JSON afresh. If an immutable spec holds raw JSON with spaces or
 /// unsorted keys, as a ResourceClaim's parameters may, the server takes that for a change and refuses every patch. An
 /// update in protobuf keeps those bytes. Returns whether the object has the finalizer now.
-Task<bool> add_finalizer_by_update(Client& client, Lane lane, std::string path, std::string uid, std::string finalizer) {
+Task<bool> add_finalizer_by_update(Client& client, Lane lane, std::string path, std::string uid,
+                                   std::string finalizer) {
   constexpr unsigned type_number = 1, object_number = 2, metadata_number = 1, uid_number = 5, finalizer_number = 14;
   const std::string magic("k8s\0", 4);
   for (int conflicts = 0; conflicts < 4; ++conflicts) {
@@ -73,9 +74,11 @@ Task<bool> add_finalizer_by_update(Client& client, Lane lane, std::string path, 
     if (std::ranges::count(protobuf_fields(metadata, finalizer_number), finalizer) > 0) co_return true;
 
     // Protobuf merges a field that comes twice.
-    const std::string changed = std::string(object) + encode_field(metadata_number, encode_field(finalizer_number, finalizer));
+    const std::string changed =
+        std::string(object) + encode_field(metadata_number, encode_field(finalizer_number, finalizer));
     request.http.method = "PUT";
-    request.http.body = magic + encode_field(type_number, protobuf_field(envelope, type_number)) + encode_field(object_number, changed);
+    request.http.body =
+        magic + encode_field(type_number, protobuf_field(envelope, type_number)) + encode_field(object_number, changed);
     const Reply written = co_await client.send(request);
     if (written.status != 409) co_return written.ok();
   }
