@@ -12,9 +12,10 @@
 namespace hoist::loader {
 namespace {
 
-const std::vector<std::string_view> kube_points{"multiPoint", "preEnqueue", "queueSort", "preFilter", "filter",
-                                                "postFilter", "preScore",   "score",     "reserve",   "permit",
-                                                "preBind",    "bind",       "postBind", "placementGenerate", "placementScore", "podGroupPostFilter"};
+const std::vector<std::string_view> kube_points{
+    "multiPoint",     "preEnqueue",        "queueSort", "preFilter", "filter", "postFilter", "preScore",
+    "score",          "reserve",           "permit",    "preBind",   "bind",   "postBind",   "placementGenerate",
+    "placementScore", "podGroupPostFilter"};
 
 bool holds(Value names, std::string_view name) {
   const auto items = names.items();
@@ -74,7 +75,8 @@ class Translation {
     const std::string name = entry["name"].text();
     auto& plugins = profile_.plugins;
     if (const auto found = std::ranges::find(plugins, name, &PluginSpec::name); found != plugins.end()) return &*found;
-    if (holds(dialect_["withoutCounterpart"], name) || dialect_["counterparts"][name] || dialect_["notHonoured"][name]) return nullptr;
+    if (holds(dialect_["withoutCounterpart"], name) || dialect_["counterparts"][name] || dialect_["notHonoured"][name])
+      return nullptr;
     plugins.push_back(reader_.bundled_plugin(entry["name"], plugins));
     plugins.back().enabled = false;
     plugins.back().origins["enabled"] = plugins.back().origins["position"] = source_.file();
@@ -160,7 +162,8 @@ class Translation {
     for (const Member foreign : dialect_["notHonoured"].members()) {
       const auto enables = [&](std::string_view point) { return PluginSet(sets_[point]).enables(foreign.key.text()); };
       if (std::ranges::none_of(kube_points, enables)) continue;
-      spdlog::warn(source_.place() + ": " + std::string(foreign.key.text()) + " has no effect: " + std::string(foreign.value.text()));
+      spdlog::warn(source_.place() + ": " + std::string(foreign.key.text()) +
+                   " has no effect: " + std::string(foreign.value.text()));
     }
   }
 

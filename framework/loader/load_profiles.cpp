@@ -89,7 +89,8 @@ std::vector<Profile> load_profiles(std::span<const std::string> sources, const L
       for (PluginSpec& plugin : spec.plugins) {
         if (plugin.library.empty()) libraries.find(plugin);
         const auto stands_in = [&](const PluginSpec& other) { return other.enabled && other.name == plugin.unless; };
-        if (plugin.enabled && std::ranges::none_of(spec.plugins, stands_in)) profile.plugins.push_back(libraries.load(plugin));
+        if (plugin.enabled && std::ranges::none_of(spec.plugins, stands_in))
+          profile.plugins.push_back(libraries.load(plugin));
       }
       profiles.push_back(std::move(profile));
     }

@@ -9,6 +9,12 @@ bool is_unallocated(const Needs::Entry& entry) {
   return entry.claim != nullptr && entry.claim->spec != nullptr && !entry.claim->current;
 }
 
+/// PreFilter gives the reason, but a profile may have turned PreFilter off.
+bool is_unusable(const Needs::Entry& entry) {
+  const Claim* claim = entry.claim;
+  return claim == nullptr || claim->spec == nullptr || (!claim->current && !claim->spec->fault.empty());
+}
+
 /// While it lives, the devices that a pod's unallocated claims still hold from before are free for that pod.
 class OwnDevicesFreed {
  public:
@@ -74,6 +80,7 @@ void Matcher::list_wanted(const Needs& needs, NodeId node) {
 }
 
 Matcher::Fit Matcher::judge(const Needs& needs, NodeId node) {
+  if (std::ranges::any_of(needs.entries, is_unusable)) return Fit::too_few;
   list_wanted(needs, node);
   if (!wanted_.empty()) {
     const auto runs = inventory_.runs_on(node);

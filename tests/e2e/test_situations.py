@@ -83,12 +83,12 @@ class Rules(Situation):
                 self.feasible([node("a"), listening("old", held, on="a"), listening("p", wanted)]), feasible
             )
 
-    def test_a_gated_pod_and_one_with_resource_claims_stay_pending_and_say_why(self):
+    def test_a_gated_pod_and_one_with_a_missing_claim_stay_pending_and_say_why(self):
         gated = pod("gated", schedulingGates=[{"name": "example.com/quota"}])
         claiming = pod("claiming", resourceClaims=[{"name": "gpu", "resourceClaimName": "gpu"}])
         messages = pending(self.schedule([node("a"), gated, claiming]))
         self.assertIn("example.com/quota", messages["default/gated"])
-        self.assertIn("resourceClaims", messages["default/claiming"])
+        self.assertIn('could not find ResourceClaim "default/gpu"', messages["default/claiming"])
 
     def test_default_spreading_follows_the_owner(self):
         labels = {"app": "web"}

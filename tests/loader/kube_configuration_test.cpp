@@ -105,7 +105,7 @@ TEST_CASE_METHOD(KubeConfiguration, "a filter that is named again runs first") {
 
 TEST_CASE_METHOD(KubeConfiguration, "scheduling gates follow preEnqueue, not preFilter") {
   set_plugins(R"({preFilter: {disabled: [{name: "*"}]}})");
-  CHECK(running(HOIST_PRE_FILTER) == Names{"SchedulingGates"});
+  CHECK(running(HOIST_PRE_FILTER) == Names{"SchedulingGates", "PodGroupGate"});
   set_plugins("{preEnqueue: {disabled: [{name: SchedulingGates}]}}");
   CHECK_FALSE(runs("SchedulingGates", HOIST_PRE_FILTER));
 }

@@ -48,12 +48,12 @@ TEST_CASE("A placed pod holds the most that a resize may leave it with") {
                            ", nodeName: n1, initContainers: [{name: side, restartPolicy: Always}, {name: init}]";
   const std::string status =
       "containerStatuses: [{name: c, resources: {requests: {cpu: 1, memory: 20}}, allocatedResources: {cpu: 2}}], "
-      "initContainerStatuses: [{name: init, resources: {requests: {cpu: 50}}}, {name: side, resources: {requests: "
+      "initContainerStatuses: [{name: init, resources: {requests: {cpu: 3}}}, {name: side, resources: {requests: "
       "{cpu: 100m}}}]";
   const Reading read(pod("p, uid: u", spec, status) +
                      pod("q, uid: v", spec, status + ", conditions: [{type: PodResizePending, reason: Infeasible}]"));
   CHECK(read.requests("p") == R"({"cpu":4100,"memory":20,"pods":1})");
-  CHECK(read.requests("q") == R"({"cpu":2100,"memory":20,"pods":1})");
+  CHECK(read.requests("q") == R"({"cpu":3100,"memory":20,"pods":1})");
 }
 
 TEST_CASE("A pod's state is read from its metadata and status") {

@@ -13,7 +13,7 @@ struct Live {
 
 TEST_CASE_METHOD(Live, "One bad object of a page leaves the rest") {
   const ListPage page = decoder.page(R"({"kind": "PodList", "items": [
-      {"metadata": {"name": "bad"}, "spec": {"tolerations": [{"operator": "Near"}]}},
+      {"metadata": {"name": "bad"}, "spec": {"tolerations": [{"operator": 7}]}},
       {"metadata": {"name": "placed"}, "spec": {"nodeName": "n1", "tolerations": [{"operator": "Near"}],
        "containers": [{"resources": {"requests": {"cpu": "2"}}}]}},
       {"metadata": {"name": "good", "namespace": "shop", "uid": "u", "resourceVersion": "5", "generation": 2},
@@ -33,6 +33,16 @@ TEST_CASE_METHOD(Live, "One bad object of a page leaves the rest") {
   CHECK(good.generation == 2);
   CHECK(std::get<model::PodSpec>(good.spec).priority == 3);
   CHECK_FALSE(page.items[3].error.empty());
+}
+
+TEST_CASE_METHOD(Live, "What a newer server admits is no error, and gets one warning") {
+  const ListPage page = decoder.page(R"({"kind": "PodList", "items": [
+      {"metadata": {"name": "a"}, "spec": {"tolerations": [{"key": "k", "operator": "Near"}], "gravity": 1}},
+      {"metadata": {"name": "b"}, "spec": {"tolerations": [{"key": "k", "operator": "Near"}], "gravity": 2}}]})",
+                                     pods);
+  CHECK(page.items.at(0).error.empty());
+  CHECK(page.items[0].warnings.size() == 2);
+  CHECK(page.items.at(1).warnings.empty());
 }
 
 TEST_CASE_METHOD(Live, "What is not a list is not taken for an empty one") {

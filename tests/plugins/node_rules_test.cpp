@@ -39,11 +39,11 @@ TEST_CASE("a gated pod is not attempted until its gates are removed") {
   CHECK(cluster.place(pod("p")).node == "a");
 }
 
-TEST_CASE("a pod with resourceClaims stays pending") {
+TEST_CASE("a pod whose ResourceClaim is missing stays pending") {
   Rig cluster;
   cluster.add(node("a"));
   CHECK(cluster.place(pod("p").set("spec.resourceClaims", "[{name: gpu, resourceClaimName: gpu}]"))
-            .pending_because("resourceClaims"));
+            .pending_because("could not find ResourceClaim"));
 }
 
 TEST_CASE("a pod that is pinned by name visits only that node") {

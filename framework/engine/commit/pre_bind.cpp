@@ -68,8 +68,9 @@ Value with_node_labels(View& view, const model::Pod& pod, NodeId node) {
   for (const Value key : before["labels_from_node"].items()) {
     const Value label = view.cluster().spec(node).body["metadata"]["labels"][key];
     if (!label) continue;
-    body = view.environment().with_pool(
-        [&](model::ValuePool& pool) { return pool.with(body ? body : before, {"metadata", "labels", key.text()}, label); });
+    body = view.environment().with_pool([&](model::ValuePool& pool) {
+      return pool.with(body ? body : before, {"metadata", "labels", key.text()}, label);
+    });
   }
   return body;
 }

@@ -15,7 +15,8 @@ bool is_made_for(const ObjectRecord& claim, Value pod, Value entry) {
 
 }  // namespace
 
-Value add_device_claims(Editor& editor, const Kinds& kinds, Store& store, const PodRecord& pod, Value owners, bool is_new) {
+Value add_device_claims(Editor& editor, const Kinds& kinds, Store& store, const PodRecord& pod, Value owners,
+                        bool is_new) {
   const KindInfo& kind = kinds.of(Builtin::resource_claim);
   const Value space = pod.spec.space;
   Value body = is_new ? editor.set(pod.spec.body, {"status", "resourceClaimStatuses"}, {}) : pod.spec.body;
@@ -27,7 +28,8 @@ Value add_device_claims(Editor& editor, const Kinds& kinds, Store& store, const 
     const std::string stem = std::string(pod.spec.name.text()).append("-").append(entry["name"].text());
     Value name = editor.text(stem);
     const ObjectRecord* existing = store.find(kind, space, name);
-    for (int number = 2; existing != nullptr && (is_new || !is_made_for(*existing, pod.spec.name, entry["name"])); ++number) {
+    for (int number = 2; existing != nullptr && (is_new || !is_made_for(*existing, pod.spec.name, entry["name"]));
+         ++number) {
       name = editor.text(stem + "-" + std::to_string(number));
       existing = store.find(kind, space, name);
     }
@@ -37,7 +39,8 @@ Value add_device_claims(Editor& editor, const Kinds& kinds, Store& store, const 
       store.put(ObjectRecord{&kind, space, name, fields, pod.location});
     }
     const Value row = editor.object({{"name", entry["name"]}, {"resourceClaimName", name}});
-    body = editor.set(body, {"status", "resourceClaimStatuses"}, editor.add(body["status"]["resourceClaimStatuses"], {row}));
+    body = editor.set(body, {"status", "resourceClaimStatuses"},
+                      editor.add(body["status"]["resourceClaimStatuses"], {row}));
   }
   return body;
 }

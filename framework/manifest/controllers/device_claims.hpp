@@ -8,8 +8,10 @@
 namespace hoist::manifest {
 
 /// Makes a ResourceClaim for each of the pod's template entries that lacks one, and returns the pod's body with their
-/// names in its status. `owners` names the pod. A pod that `is_new` shares no claim with the pod that it was copied from.
-Value add_device_claims(Editor& editor, const Kinds& kinds, Store& store, const PodRecord& pod, Value owners, bool is_new);
+/// names in its status. `owners` names the pod. A pod that `is_new` shares no claim with the pod that it was copied
+/// from.
+Value add_device_claims(Editor& editor, const Kinds& kinds, Store& store, const PodRecord& pod, Value owners,
+                        bool is_new);
 
 /// Takes out of the claims' consumers the pods that a command has evicted or removed.
 class ClaimRelease {

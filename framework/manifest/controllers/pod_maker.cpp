@@ -33,7 +33,8 @@ ReplicaTemplate PodMaker::template_of(const ObjectRecord& workload, const Pods& 
 
 /// From Kubernetes 1.37, a Job's controller makes a PodGroup of the Job's `spec.scheduling`.
 Value PodMaker::with_pod_group(const ObjectRecord& job, const Pods& existing, Value body) {
-  const Value spec = job.builtin() == Builtin::cron_job ? job.fields["spec"]["jobTemplate"]["spec"] : job.fields["spec"];
+  const Value spec =
+      job.builtin() == Builtin::cron_job ? job.fields["spec"]["jobTemplate"]["spec"] : job.fields["spec"];
   Value group = spec["scheduling"];
   if (!group["schedulingPolicy"] || body["spec"]["schedulingGroup"]) return body;
   Value name = existing.empty() ? Value() : existing[0]->spec.body["spec"]["schedulingGroup"]["podGroupName"];
@@ -232,8 +233,8 @@ const PodRecord& PodMaker::add(const ReplicaTemplate& source, Value name, Value 
 
 void PodMaker::add_resource_claims(PodRecord& pod, bool is_new) {
   if (pod.spec.body["spec"]["resourceClaims"].empty()) return;
-  pod.spec.body =
-      add_device_claims(editor_, kinds_, store_, pod, owners("v1", kinds_.of(Builtin::pod).name, pod.spec.name), is_new);
+  pod.spec.body = add_device_claims(editor_, kinds_, store_, pod,
+                                    owners("v1", kinds_.of(Builtin::pod).name, pod.spec.name), is_new);
 }
 
 void PodMaker::add_ephemeral_claims(const PodRecord& pod) {

@@ -102,7 +102,8 @@ Value with_pod_status(Editor& editor, Value body, Value given, Value pod, bool i
       const std::string_view resource = name.text();
       if (resource != "cpu" && resource != "memory" && !resource.starts_with("hugepages-")) continue;
       const Milli by_spec = asked[resource] ? amount_of(asked, resource) : containers_request(given, resource);
-      const Milli held = std::max({is_infeasible ? 0 : by_spec, amount_of(allocated, resource), amount_of(actual, resource)});
+      const Milli held =
+          std::max({is_infeasible ? 0 : by_spec, amount_of(allocated, resource), amount_of(actual, resource)});
       if (held == (asked[resource] ? by_spec : containers_request(body["spec"], resource))) continue;
       body = editor.set(body, {"spec", "resources", "requests", resource}, editor.text(format_quantity(held)));
     }
@@ -117,10 +118,12 @@ Value with_claimed_resources(Editor& editor, Value body, Value pod) {
     body = editor.set(body, {"spec", "overhead", resource}, editor.text(format_quantity(sum)));
   };
   for (const Value claim : pod_state.claimed_resources(pod).items()) {
-    for (const auto [name, quantity] : claim["resources"].members()) add(name.text(), amount_of(claim["resources"], name.text()));
+    for (const auto [name, quantity] : claim["resources"].members())
+      add(name.text(), amount_of(claim["resources"], name.text()));
     for (const Value each : claim["mapping"].items()) add(each["name"].text(), amount_of(each, "quantity"));
     for (const Value each : claim["overhead"].items()) {
-      add(each["name"].text(), amount_of(each, "perPod") + amount_of(each, "perContainer") * claim["containers"].size());
+      add(each["name"].text(),
+          amount_of(each, "perPod") + amount_of(each, "perContainer") * claim["containers"].size());
     }
   }
   return body;

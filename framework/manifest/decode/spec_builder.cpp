@@ -11,7 +11,9 @@ namespace {
 /// Whether a label selector anywhere in `rules` has the key.
 bool selects_by(Value rules, std::string_view key, bool is_in_selector = false) {
   if (is_in_selector && (rules[key] || rules["key"] == key)) return true;
-  const auto below = [&](Member each) { return selects_by(each.value, key, is_in_selector || each.key == "labelSelector"); };
+  const auto below = [&](Member each) {
+    return selects_by(each.value, key, is_in_selector || each.key == "labelSelector");
+  };
   const auto within = [&](Value item) { return selects_by(item, key, is_in_selector); };
   return std::any_of(rules.members().begin(), rules.members().end(), below) ||
          std::any_of(rules.items().begin(), rules.items().end(), within);
@@ -50,7 +52,8 @@ void SpecBuilder::note_rules(Value body) {
   const Value spread = body["spec"]["topologySpreadConstraints"];
   if ((!affinity && !spread) || !noted_rules_.insert(key_of(affinity, spread)).second) return;
   for (const std::string_view key : {"topology.kubernetes.io/region", "topology.kubernetes.io/zone"}) {
-    if (selects_by(affinity, key) || selects_by(spread, key)) node_labels_ = editor_.add(node_labels_, {editor_.text(key)});
+    if (selects_by(affinity, key) || selects_by(spread, key))
+      node_labels_ = editor_.add(node_labels_, {editor_.text(key)});
   }
 }
 
@@ -67,7 +70,8 @@ SpecBuilder::Shared SpecBuilder::share(Value body, Value space) {
   const Value spec = body["spec"];
   body = editor_.set(editor_.set(body, {"metadata", "namespace"}, space), {"requests"}, requests(spec));
   if (reads_extended_requests_) body = editor_.set(body, {"extended_requests"}, extended_requests(spec));
-  return {editor_.set(pod_fields_.project(editor_.pool(), body), {"labels_from_node"}, node_labels_), parse_number<int32_t>(spec["priority"].text()).value_or(0)};
+  return {editor_.set(pod_fields_.project(editor_.pool(), body), {"labels_from_node"}, node_labels_),
+          parse_number<int32_t>(spec["priority"].text()).value_or(0)};
 }
 
 Value SpecBuilder::requests(Value spec) {
@@ -101,7 +105,8 @@ Value SpecBuilder::extended_requests(Value spec) {
     for (const Value container : list.items()) {
       size_t place = 0;
       for (const auto [name, quantity] : container["resources"]["requests"].members()) {
-        const int64_t amount = is_extended(name.text()) ? to_amount("", parse_quantity(quantity.text()).value_or(0)) : 0;
+        const int64_t amount =
+            is_extended(name.text()) ? to_amount("", parse_quantity(quantity.text()).value_or(0)) : 0;
         if (amount > 0) {
           const std::string request = "container-" + std::to_string(position) + "-request-" + std::to_string(place);
           rows.push_back(editor_.object({{"amount", editor_.pool().number(amount)},

@@ -162,7 +162,8 @@ std::vector<std::string_view> defaulting_paths(Builtin builtin) {
               "spec.storageClassName", "spec.volumeMode",
               "spec.claimRef",         "status.phase"};
     case Builtin::resource_claim:
-      return {"metadata.ownerReferences", "metadata.annotations[resource.kubernetes.io/pod-claim-name]", "status.reservedFor"};
+      return {"metadata.ownerReferences", "metadata.annotations[resource.kubernetes.io/pod-claim-name]",
+              "status.reservedFor"};
     case Builtin::budget:
       return {"spec", "status.disruptionsAllowed", "status.expectedPods", "status.currentHealthy"};
     default:

@@ -51,12 +51,9 @@ constexpr Type amount{.fields = amount_fields, .closed = true};
 constexpr Type amounts{.form = Form::map, .element = &amount};
 constexpr std::array counters_fields{Field{"counters", &amounts}};
 constexpr Type counters{.fields = counters_fields};
-constexpr std::array device_fields{Field{"name", &text, Need::always},
-                                   Field{"attributes", &attributes},
-                                   Field{"capacity", &amounts},
-                                   Field{"consumesCounters", &list_of<counters>},
-                                   Field{"nodeSelector", &node_selector},
-                                   Field{"allowMultipleAllocations", &flag}};
+constexpr std::array device_fields{Field{"name", &text, Need::always},    Field{"attributes", &attributes},
+                                   Field{"capacity", &amounts},           Field{"consumesCounters", &list_of<counters>},
+                                   Field{"nodeSelector", &node_selector}, Field{"allowMultipleAllocations", &flag}};
 constexpr Type device{.fields = device_fields};
 constexpr std::array pool_fields{Field{"name", &text, Need::always}, Field{"generation", &whole},
                                  Field{"resourceSliceCount", &whole}};
@@ -71,8 +68,8 @@ constexpr std::array slice_fields{Field{"driver", &text, Need::always},
                                   Field{"sharedCounters", &list_of<counters>}};
 
 std::string_view check_slice(Value spec) {
-  const bool has_reach =
-      spec["nodeName"] || spec["nodeSelector"] || spec["allNodes"].is_true() || spec["perDeviceNodeSelection"].is_true();
+  const bool has_reach = spec["nodeName"] || spec["nodeSelector"] || spec["allNodes"].is_true() ||
+                         spec["perDeviceNodeSelection"].is_true();
   return has_reach ? "" : "without nodeName, nodeSelector, allNodes or perDeviceNodeSelection, no node has its devices";
 }
 

@@ -174,9 +174,10 @@ constexpr std::array container_fields{Field{"name", &text}, Field{"image", &text
                                       Field{"ports", &ports}, Field{"restartPolicy", &restart_policy}};
 constexpr Type container{
     .fields = container_fields,
-    .others = "terminationMessagePath terminationMessagePolicy imagePullPolicy volumeMounts env command args "
-              "securityContext livenessProbe readinessProbe startupProbe envFrom lifecycle workingDir volumeDevices "
-              "resizePolicy restartPolicyRules stdin stdinOnce tty"};
+    .others =
+        "terminationMessagePath terminationMessagePolicy imagePullPolicy volumeMounts env command args "
+        "securityContext livenessProbe readinessProbe startupProbe envFrom lifecycle workingDir volumeDevices "
+        "resizePolicy restartPolicyRules stdin stdinOnce tty"};
 constexpr Type containers{.form = Form::list, .element = &container};
 
 constexpr std::array claim_resources_fields{Field{"requests", &quantities}, Field{"limits", &quantities}};
@@ -230,10 +231,11 @@ constexpr std::array spec_fields{
 /// As of Kubernetes 1.37.
 constexpr Type spec{
     .fields = spec_fields,
-    .others = "dnsPolicy enableServiceLinks restartPolicy securityContext serviceAccount serviceAccountName "
-              "terminationGracePeriodSeconds activeDeadlineSeconds automountServiceAccountToken dnsConfig "
-              "ephemeralContainers hostAliases hostIPC hostPID hostUsers hostname hostnameOverride imagePullSecrets os "
-              "readinessGates schedulingGroup setHostnameAsFQDN shareProcessNamespace subdomain workloadRef"};
+    .others =
+        "dnsPolicy enableServiceLinks restartPolicy securityContext serviceAccount serviceAccountName "
+        "terminationGracePeriodSeconds activeDeadlineSeconds automountServiceAccountToken dnsConfig "
+        "ephemeralContainers hostAliases hostIPC hostPID hostUsers hostname hostnameOverride imagePullSecrets os "
+        "readinessGates schedulingGroup setHostnameAsFQDN shareProcessNamespace subdomain workloadRef"};
 
 constexpr Type granted{.fields = claim_resources_fields};
 constexpr std::array container_status_fields{Field{"resources", &granted}, Field{"allocatedResources", &quantities}};

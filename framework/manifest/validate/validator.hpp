@@ -22,7 +22,8 @@ class Validator {
   explicit Validator(Warnings& warnings) : warnings_(warnings) {}
 
   /// Throws InputError. An object that was admitted is not searched for misspelt fields, and may be of a later
-  /// Kubernetes. So an operator or other value that is unknown gets only a warning there, and the result names the first.
+  /// Kubernetes. So an operator or other value that is unknown gets only a warning there, and the result names the
+  /// first.
   std::string check(Value object, Builtin builtin, const Subject& subject, bool admitted);
 
  private:

@@ -44,7 +44,8 @@ Value to_double(Call call) {
 }
 
 Value to_boolean(Call call) {
-  for (const std::string_view word : {"1", "t", "T", "true", "TRUE", "True", "0", "f", "F", "false", "FALSE", "False"}) {
+  for (const std::string_view word :
+       {"1", "t", "T", "true", "TRUE", "True", "0", "f", "F", "false", "FALSE", "False"}) {
     if (word == call.text(0)) return Value::boolean(word[0] == '1' || (word[0] | ' ') == 't');
   }
   cannot_convert(call[0], Type::boolean);

@@ -126,7 +126,10 @@ constexpr std::array table{
              [](Call call) { return Value::boolean(count_among(call[0], call[1], call.budget) > 0); }},
     Function{".sort", "l", sort},
     Function{".distinct", "l", distinct},
-    Function{".reverse", "l", [](Call call) { return Value::list({call[0].items().rbegin(), call[0].items().rend()}); }},
+    Function{".reverse", "l",
+             [](Call call) {
+               return Value::list({call[0].items().rbegin(), call[0].items().rend()});
+             }},
     Function{".slice", "lii", slice},
     Function{".flatten", "l", flatten},
     Function{".flatten", "li", flatten},

@@ -53,7 +53,8 @@ bool covers(const Value& range, const Value& inner) {
 }
 
 bool is_in(const Value& value, std::initializer_list<const char*> ranges) {
-  return std::any_of(ranges.begin(), ranges.end(), [&](const char* text) { return covers(parse_network(text), value); });
+  return std::any_of(ranges.begin(), ranges.end(),
+                     [&](const char* text) { return covers(parse_network(text), value); });
 }
 
 Value contains_address(Call call) {
@@ -73,13 +74,15 @@ Value is_global_unicast(Call call) {
 
 Value is_link_local_multicast(Call call) {
   const std::string& bytes = call.text(0);
-  return Value::boolean(bytes.size() == 4 ? is_in(call[0], {"224.0.0.0/24"}) : bytes[0] == '\xFF' && (bytes[1] & 15) == 2);
+  return Value::boolean(bytes.size() == 4 ? is_in(call[0], {"224.0.0.0/24"})
+                                          : bytes[0] == '\xFF' && (bytes[1] & 15) == 2);
 }
 
 struct Url {
   explicit Url(const std::string& text) {
-    static const RE2 form(R"((?:([A-Za-z][A-Za-z0-9+.-]*):)?(?://(?:[^/?#]*@)?((\[[^\]/]*\]|[^\s/?#:\[\]]*)(?::(\d*))?))?)"
-                          R"((/[^?#]*)?(?:[?#].*)?)");
+    static const RE2 form(
+        R"((?:([A-Za-z][A-Za-z0-9+.-]*):)?(?://(?:[^/?#]*@)?((\[[^\]/]*\]|[^\s/?#:\[\]]*)(?::(\d*))?))?)"
+        R"((/[^?#]*)?(?:[?#].*)?)");
     static const RE2 opaque(R"(([A-Za-z][A-Za-z0-9+.-]*):[^/].*)");
     static const RE2 invalid(R"([[:cntrl:]]|^[^?]*%(?:[[:xdigit:]]?(?:[^[:xdigit:]]|$)))");
     const bool parses =
@@ -145,10 +148,18 @@ constexpr std::array table{
     Function{"ip.isCanonical", "s", [](Call call) { return Value::boolean(text_of(address(call)) == call.text(0)); }},
     Function{"string", "I", [](Call call) { return Value::string(text_of(call[0])); }},
     Function{".family", "I", [](Call call) { return Value::integer(call.text(0).size() == 4 ? 4 : 6); }},
-    Function{".isUnspecified", "I", [](Call call) { return Value::boolean(is_in(call[0], {"0.0.0.0/32", "::/128"})); }},
-    Function{".isLoopback", "I", [](Call call) { return Value::boolean(is_in(call[0], {"127.0.0.0/8", "::1/128"})); }},
+    Function{".isUnspecified", "I",
+             [](Call call) {
+               return Value::boolean(is_in(call[0], {"0.0.0.0/32", "::/128"}));
+             }},
+    Function{".isLoopback", "I",
+             [](Call call) {
+               return Value::boolean(is_in(call[0], {"127.0.0.0/8", "::1/128"}));
+             }},
     Function{".isLinkLocalUnicast", "I",
-             [](Call call) { return Value::boolean(is_in(call[0], {"169.254.0.0/16", "fe80::/10"})); }},
+             [](Call call) {
+               return Value::boolean(is_in(call[0], {"169.254.0.0/16", "fe80::/10"}));
+             }},
     Function{".isLinkLocalMulticast", "I", is_link_local_multicast},
     Function{".isGlobalUnicast", "I", is_global_unicast},
     Function{"cidr", "s", network},

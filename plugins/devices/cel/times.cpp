@@ -103,7 +103,8 @@ Value timestamp_text(Call call) {
 
 Value duration_text(Call call) {
   const Wide length = call.number(0) < 0 ? -call.number(0) : call.number(0);
-  return Value::string((call.number(0) < 0 ? "-" : "") + digits_of(length / second) + fraction_of(length % second) + "s");
+  return Value::string((call.number(0) < 0 ? "-" : "") + digits_of(length / second) + fraction_of(length % second) +
+                       "s");
 }
 
 template <int std::tm::*field, int offset = 0>
