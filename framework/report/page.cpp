@@ -178,6 +178,7 @@ void Page::add_heat_map(std::string_view heading, std::span<const model::NodeSpe
     write_array(json.key("panels"), panels, [&](const Panel& panel) {
       json.object([&] {
         json.key("name").value(printable(panel.name));
+        json.key("absence").value(panel.absence);
         write_values(json.key("placed"), panel.occupancy->placed);
         write_array(json.key("removed"), panel.occupancy->removed, [&](bool removed) { json.value(removed ? 1 : 0); });
       });

@@ -18,6 +18,7 @@ class Page {
   struct Panel {
     std::string name;
     const offline::Occupancy* occupancy;
+    std::string absence = "drained";  ///< what to call a node that the panel lacks
   };
 
   Page(std::string command, std::string summary) : command_(std::move(command)), summary_(std::move(summary)) {}

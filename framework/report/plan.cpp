@@ -208,7 +208,7 @@ Page make_page(const Plan& plan, const offline::Occupancy& before, const offline
   page.add_table("Nodes to add", addition_table(plan.add));
   page.add_table("Nodes to turn off", removal_table(plan.remove));
   page.add_pending("Pods that the plan fails", plan.result.unschedulable);
-  const std::array<Page::Panel, 2> panels{{{"now", &before}, {"planned", &after}}};
+  const std::array<Page::Panel, 2> panels{{{"now", &before, "not added yet"}, {"planned", &after, "turned off"}}};
   page.add_heat_map("Nodes", plan.nodes, panels);
   page.add_table("Nodes that must stay", kept_table(plan.kept));
   page.add_table("Moves", move_table(std::span(plan.moves).first(std::min(plan.moves.size(), most_moves))),

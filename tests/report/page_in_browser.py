@@ -180,6 +180,10 @@ class PageInBrowser(HoistTest):
         self.show("drain", "drain", "-f", SHOP, "-l", f"{ZONE}=zone-a", scheme="dark")
         self.assertEqual(self.hover(".cells .removed"), "worker-a1\ndrained")
 
+    def test_plan(self):
+        self.show("plan", "plan", "-f", SHOP)
+        self.assertRegex(self.hover(".cells .removed"), "-new-0\nnot added yet")
+
     def test_capacity(self):
         wanted = self.write("wanted.json", [pod(f"p{cpus}", str(cpus)) for cpus in range(1, 6)])
         self.show("capacity", "capacity", "-f", SHOP / "cluster.yaml", "--pod", wanted)

@@ -45,7 +45,7 @@ function describeCluster(map, pendingSections) {
     return [
       panels[panel].name && html("h3", {}, panels[panel].name),
       panels[panel].removed[node]
-        ? html("p", { class: "alarm" }, "Drained or lost.")
+        ? html("p", { class: "alarm" }, `This node is ${panels[panel].absence}.`)
         : grid([{ heading: "RESOURCE" }, { heading: "REQUESTED" }], uses),
       html("h3", {}, counted(here.length, "pod")),
       html("table", { class: "pods" }, body),

@@ -87,7 +87,7 @@ function makeNavigable(element, onOpen) {
 }
 
 function describeNode({ nodes, cordoned, resources, panels }, panel, node) {
-  if (panels[panel].removed[node]) return [nodes[node], "drained"];
+  if (panels[panel].removed[node]) return [nodes[node], panels[panel].absence];
   const uses = resources
     .filter(({ allocatable }) => allocatable[node] > 0)
     .map(({ name, allocatable, requested }) =>
@@ -111,7 +111,7 @@ function drawGroup(section, panel, [name, nodes], { metric, cell, step, named, n
     const text = cell >= 36 && html("span", {}, metric.text?.(panel, node) ?? percent(share));
     return html("i", { ...attributes, style }, title, text);
   });
-  const facts = [counted(nodes.length, "node"), present.length ? metric.sum(panel, present) : "drained"];
+  const facts = [counted(nodes.length, "node"), present.length ? metric.sum(panel, present) : section.panels[panel].absence];
   const caption = html("span", { class: "faint" }, html("b", {}, name), ` ${facts.filter(Boolean).join(", ")}`);
   const area = named ? 0 : cells.length * cell * cell;
   const size = area > (crowded ? 30000 : 10000) ? "large" : crowded && !named ? "small" : "";
@@ -162,7 +162,8 @@ function drawHeatMap(section, cluster) {
     legend.replaceChildren("0", ...swatch({ class: "ramp", style: ramp }, metric.top));
     if (map.querySelector(".none")) legend.append(...swatch({ class: "none" }, "has none"));
     if (map.querySelector(".cordoned")) legend.append(...swatch({ class: "cordoned" }, "cordoned"));
-    if (map.querySelector(".removed")) legend.append(...swatch({ class: "removed" }, "drained"));
+    const absences = new Set(panels.filter(({ removed }) => removed.includes(1)).map(({ absence }) => absence));
+    if (map.querySelector(".removed")) legend.append(...swatch({ class: "removed" }, [...absences].join(" or ")));
   }
   const choice = (label, key, choices) =>
     menu(label, choices, chosen[key], (number) => {
