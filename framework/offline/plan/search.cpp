@@ -13,7 +13,7 @@ namespace hoist::offline::planning {
 namespace {
 
 /// The budget is the work of so many schedules of the input, and for a small input a few seconds. Outages double it.
-constexpr double schedules_in_budget = 28;
+constexpr double schedules_in_budget = 36;
 constexpr double least_budget = 5e6;
 /// The search also ends after so many tries in a row that found nothing better.
 constexpr double most_idle_trials = 1000;
