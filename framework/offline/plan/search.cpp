@@ -190,27 +190,30 @@ class Search {
     return static_cast<Price>(std::ceil(steps * (1 - 1e-7))) * step;
   }
 
-  /// How hard each offer's nodes are to empty, from 0 to 1. A high `power` weighs large pods most, and 0 counts pods.
-  /// A large pod is hardest to place if its turn comes late, when only small gaps are left.
+  /// How hard each offer's nodes are to empty, as a rank from 0 to 1. A high `power` weighs large pods most, and 0
+  /// counts pods. A large pod is hardest to place if its turn comes late, when only small gaps are left.
   std::vector<double> burdens(double power) const {
     std::vector<double> result;
     for (const Offer& offer : problem_.offers) {
       double sum = 0;
       for (const uint32_t pod : offer.pods) {
-        const double lateness = power > 0 ? 0.3 + problem_.survey.pods[pod].turn : 1;
+        const double lateness = power > 1 ? 0.3 + problem_.survey.pods[pod].turn : 1;
         sum += std::pow(problem_.survey.size(pod), power) * lateness * lateness;
       }
       result.push_back(sum * (1 + blame_[result.size()]) / static_cast<double>(offer.price + 1));
     }
-    const double most = result.empty() ? 0 : std::ranges::max(result);
-    for (double& burden : result) burden = most > 0 ? burden / most : 0;
+    std::vector<double> sorted = result;
+    std::ranges::sort(sorted);
+    for (double& burden : result)
+      burden = static_cast<double>(std::ranges::lower_bound(sorted, burden) - sorted.begin()) /
+               static_cast<double>(sorted.size());
     return result;
   }
 
   /// The cheapest plan if pods were a fluid and `scale` times their size. Of nodes that cost about the same, it keeps
   /// those that are hardest to empty.
   Counts fluid_plan(double scale, double power) {
-    constexpr double discount = 0.2;
+    constexpr double discount = 0.08;
     std::vector<double> prices = prices_of(problem_);
     const std::vector<double> burden = burdens(power);
     for (size_t j = 0; j < prices.size(); ++j) prices[j] *= 1 - discount * burden[j];
@@ -234,8 +237,11 @@ class Search {
       (is_too_little ? too_little : enough) = slack;
     }
     polish();
+    // Which nodes are best kept depends on the rules, so two ways to weigh them take turns.
     for (const double slack : {too_little, too_little / 2, too_little / 4, 0.0}) {
-      if (has_budget()) pursue(fluid_plan(1 + slack, by_size));
+      for (const double power : {1.0, by_size}) {
+        if (has_budget()) pursue(fluid_plan(1 + slack, power));
+      }
     }
     if (has_budget() && problem_.shrinks) pursue(fluid_plan(1 + enough, 0));
   }
