@@ -47,11 +47,12 @@ def first_fit_price(sizes: list[tuple[int, int]], largest: str) -> float:
 
 
 def prices(bench: Bench) -> None:
-    hoist = str(bench.build / "bin/hoist")
+    hoist, folder = str(bench.build / "bin/hoist"), bench.folder / "prices"
+    folder.mkdir(exist_ok=True)
     for profile in PROFILES:
         most = (100 * check_plans.MOST_TO_BUY, 100 * check_plans.MOST_TO_KEEP) if profile == "pack" else (None, None)
         for check, target in zip((check_plans.buy, check_plans.shrink), most, strict=True):
-            ratio = check(hoist, profile, random.Random(SEED), str(bench.folder))
+            ratio = check(hoist, profile, random.Random(SEED), str(folder))
             bench.report(f"{check.__name__}: {profile}, percent of the bound", 100 * ratio, target)
     sizes = check_plans.sizes(random.Random(SEED), 4000, 8000)
     bound = check_plans.least_price(*map(sum, zip(*sizes, strict=True)))
