@@ -8,7 +8,6 @@ namespace hoist::report {
 namespace {
 
 using offline::Capacity;
-constexpr auto right = Table::Align::right;
 
 std::string full_name(const Capacity& capacity) {
   return engine::PodName{no_pod, capacity.of.pod.space, capacity.of.name}.text();

@@ -11,7 +11,6 @@ namespace hoist::report {
 namespace {
 
 using offline::Budget;
-constexpr auto right = Table::Align::right;
 
 std::string effect_of(const Budget& budget) { return budget.effect == Budget::Effect::delays ? "delays" : "blocks"; }
 

@@ -92,7 +92,6 @@ void write_refusals(std::ostream& out, const engine::Scheduler& scheduler, const
 }
 
 void write_advice(std::ostream& out, const offline::Advice& advice, Detail detail) {
-  constexpr auto right = Table::Align::right;
   Table shortages({{"RESOURCE"}, {"ASKED", right}, {"MOST FREE", right}, {"ON"}, {"NODES WITH TOO LITTLE", right}});
   for (const auto& [resource, asked, free, node, nodes] : advice.shortages) {
     shortages.add({resource, amount(resource, asked), amount(resource, free), std::string(node.text()), figure(nodes)});

@@ -14,7 +14,6 @@ namespace {
 using offline::planning::Plan;
 using offline::planning::Price;
 using offline::planning::price_unit;
-constexpr auto right = Table::Align::right;
 
 double number(Price price) { return static_cast<double>(price) / price_unit; }
 

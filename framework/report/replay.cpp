@@ -18,7 +18,6 @@ using offline::Curve;
 using offline::Life;
 using offline::Replay;
 using offline::ReplaySummary;
-constexpr auto right = Table::Align::right;
 
 double seconds(Time time) { return static_cast<double>(time) / second; }
 std::string name_of(const Life& life) { return engine::PodName{no_pod, life.pod.space, life.pod.name}.text(); }
@@ -121,7 +120,7 @@ Table longest_waits(const Replay& replay, size_t most) {
   return table;
 }
 
-std::string outcome(const Replay& replay, const ReplaySummary& summary) {
+std::string replay_outcome(const Replay& replay, const ReplaySummary& summary) {
   const Cohort& all = summary.all;
   std::string text = "Started " + figure(all.started) + " of " + counted(all.pods, "pod") + " over " +
                      age(summary.duration) + ", with " + counted(all.evictions, "eviction");
@@ -232,14 +231,14 @@ void write_tables(std::ostream& out, const Replay& replay, const ReplaySummary& 
     if (!table.rows().empty()) out << '\n';
   }
   write_pending(out, replay.unschedulable, detail);
-  out << outcome(replay, summary) << "\nReplayed in " << duration(replay.replay_seconds) << ": "
+  out << replay_outcome(replay, summary) << "\nReplayed in " << duration(replay.replay_seconds) << ": "
       << counted(replay.attempts, "attempt") << ".\n";
 }
 
 Page make_page(const Replay& replay, const ReplaySummary& summary, std::span<const model::NodeSpec> nodes) {
   constexpr size_t most_pods = 20;
   const Cohorts cohorts = cohorts_of(summary);
-  Page page("replay", outcome(replay, summary));
+  Page page("replay", replay_outcome(replay, summary));
   page.add_table("Waits", wait_table(cohorts));
   page.add_curves(summary, replay.resources);
   page.add_trees(books(replay, summary));

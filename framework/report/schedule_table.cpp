@@ -11,7 +11,6 @@
 namespace hoist::report {
 namespace {
 
-constexpr auto right = Table::Align::right;
 constexpr size_t usual_rows = 30;
 constexpr size_t usual_reasons = 10;
 constexpr size_t usual_names = 4;

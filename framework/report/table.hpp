@@ -48,4 +48,7 @@ class Table {
   std::vector<std::vector<std::string>> rows_;
 };
 
+/// For the many columns of numbers.
+inline constexpr auto right = Table::Align::right;
+
 }  // namespace hoist::report

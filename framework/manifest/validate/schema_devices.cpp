@@ -38,7 +38,8 @@ constexpr Type constraint{.fields = constraint_fields};
 constexpr std::array demand_fields{Field{"requests", &list_of<request>}, Field{"constraints", &list_of<constraint>}};
 constexpr Type demand{.fields = demand_fields};
 constexpr std::array resource_claim_fields{Field{"devices", &demand}};
-constexpr std::array template_fields{Field{"metadata", &metadata}, Field{"spec", &resource_claim_spec, Need::always}};
+constexpr std::array claim_template_fields{Field{"metadata", &metadata},
+                                           Field{"spec", &resource_claim_spec, Need::always}};
 
 constexpr Type any_integer{.form = Form::integer, .least = INT64_MIN, .most = INT64_MAX};
 constexpr std::array attribute_fields{Field{"int", &any_integer}, Field{"bool", &flag}, Field{"string", &text},
@@ -77,7 +78,7 @@ std::string_view check_slice(Value spec) {
 
 constexpr Type device_class_spec{.fields = class_fields, .closed = true};
 constexpr Type resource_claim_spec{.fields = resource_claim_fields, .closed = true};
-constexpr Type resource_claim_template_spec{.fields = template_fields, .closed = true};
+constexpr Type resource_claim_template_spec{.fields = claim_template_fields, .closed = true};
 constexpr Type resource_slice_spec{.fields = slice_fields, .warning = check_slice};
 
 }  // namespace hoist::manifest::schema

@@ -70,7 +70,7 @@ std::string format_double(double number) {
 Value as_it_is(Call call) { return call[0]; }
 Value scalar_to_string(Call call) { return Value::string(to_string(call[0])); }
 
-constexpr std::array table{
+constexpr std::array conversion_table{
     Function{"dyn", "*", as_it_is},
     Function{"type", "*", [](Call call) { return Value(Type::type, std::string(name_of(call[0].type()))); }},
     Function{"int", "D", [](Call call) { return Value::integer(call.number(0)); }},
@@ -109,6 +109,6 @@ std::string to_string(const Value& scalar) {
   return is_text ? scalar.text() : std::string(name_of(scalar.type()));
 }
 
-Library conversions() { return table; }
+Library conversions() { return conversion_table; }
 
 }  // namespace hoist::cel

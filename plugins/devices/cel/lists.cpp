@@ -35,7 +35,7 @@ Value sum(Call call) {
 }
 
 template <bool last>
-Value index_of(Call call) {
+Value position_of(Call call) {
   const std::vector<Value>& items = call[0].items();
   for (size_t tried = 0; tried < items.size(); ++tried) {
     const size_t index = last ? items.size() - 1 - tried : tried;
@@ -113,13 +113,13 @@ Value end_of(Call call) {
   return Value::optional(items.empty() ? std::nullopt : std::optional(last ? items.back() : items.front()));
 }
 
-constexpr std::array table{
+constexpr std::array list_table{
     Function{".isSorted", "l", is_sorted},
     Function{".min", "l", extreme<false>},
     Function{".max", "l", extreme<true>},
     Function{".sum", "l", sum},
-    Function{".indexOf", "l*", index_of<false>},
-    Function{".lastIndexOf", "l*", index_of<true>},
+    Function{".indexOf", "l*", position_of<false>},
+    Function{".lastIndexOf", "l*", position_of<true>},
     Function{"sets.contains", "ll", [](Call call) { return Value::boolean(includes(call[0], call[1], call.budget)); }},
     Function{"sets.equivalent", "ll", equivalent},
     Function{"sets.intersects", "ll",
@@ -140,6 +140,6 @@ constexpr std::array table{
 
 }  // namespace
 
-Library list_functions() { return table; }
+Library list_functions() { return list_table; }
 
 }  // namespace hoist::cel

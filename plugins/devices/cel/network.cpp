@@ -142,7 +142,7 @@ Value validate(Call call) {
   return Value::optional(is_valid ? std::nullopt : std::optional(Value::list({Value::string("invalid format")})));
 }
 
-constexpr std::array table{
+constexpr std::array network_table{
     Function{"ip", "s", address},
     Function{"isIP", "s", succeeds<address>},
     Function{"ip.isCanonical", "s", [](Call call) { return Value::boolean(text_of(address(call)) == call.text(0)); }},
@@ -193,6 +193,6 @@ constexpr std::array table{
 
 }  // namespace
 
-Library network_functions() { return table; }
+Library network_functions() { return network_table; }
 
 }  // namespace hoist::cel

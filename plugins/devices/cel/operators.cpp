@@ -44,7 +44,7 @@ Value unless_zero(Call call) {
   return Value::optional(is_zero ? std::nullopt : std::optional(call[0]));
 }
 
-constexpr std::array table{
+constexpr std::array operator_table{
     Function{"==", "**", is_equal},
     Function{"!=", "**", [](Call call) { return Value::boolean(!equal(call[0], call[1], call.budget)); }},
     Function{"<", "**", [](Call call) { return Value::boolean(compare(call[0], call[1]) < 0); }},
@@ -94,6 +94,6 @@ Value add(const Value& left, const Value& right) {
   return Value::list(std::move(items));
 }
 
-Library operators() { return table; }
+Library operators() { return operator_table; }
 
 }  // namespace hoist::cel

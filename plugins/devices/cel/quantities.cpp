@@ -78,7 +78,7 @@ Value as_integer(Call call) {
   return Value::integer(call.number(0) / 1000);
 }
 
-constexpr std::array table{
+constexpr std::array quantity_table{
     Function{"quantity", "s", quantity},
     Function{"isQuantity", "s", succeeds<quantity>},
     Function{"sign", "q", [](Call call) { return Value::integer(std::clamp<Wide>(call.number(0), -1, 1)); }},
@@ -132,6 +132,6 @@ int compare_versions(std::string_view left, std::string_view right) {
   return left.empty() || right.empty() ? (left.empty() ? 1 : 0) - (right.empty() ? 1 : 0) : compare_dotted(left, right);
 }
 
-Library quantity_functions() { return table; }
+Library quantity_functions() { return quantity_table; }
 
 }  // namespace hoist::cel

@@ -216,7 +216,7 @@ Value size(Call call) {
   throw Error("no such overload: size(" + std::string(name_of(value.type())) + ")");
 }
 
-constexpr std::array table{
+constexpr std::array string_table{
     Function{"size", "*", size},
     Function{".size", "*", size},
     Function{".contains", "ss", contains},
@@ -249,6 +249,6 @@ constexpr std::array table{
 
 }  // namespace
 
-Library string_functions() { return table; }
+Library string_functions() { return string_table; }
 
 }  // namespace hoist::cel

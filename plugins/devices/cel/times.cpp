@@ -119,7 +119,7 @@ Value length_in(Call call) {
   return Value::integer(call.number(0) / unit);
 }
 
-constexpr std::array table{
+constexpr std::array time_table{
     Function{"duration", "s", duration},
     Function{"duration", "D", [](Call call) { return call[0]; }},
     Function{"timestamp", "s", timestamp},
@@ -159,6 +159,6 @@ int64_t seconds_of(const Value& timestamp) {
   return static_cast<int64_t>(timestamp.number() / second - (timestamp.number() % second < 0 ? 1 : 0));
 }
 
-Library time_functions() { return table; }
+Library time_functions() { return time_table; }
 
 }  // namespace hoist::cel

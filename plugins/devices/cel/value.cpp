@@ -7,10 +7,10 @@ namespace hoist::cel {
 namespace {
 
 bool is_in_range(Type type, Wide number) {
-  constexpr Wide second = 1'000'000'000;
+  constexpr Wide billion = 1'000'000'000;
   if (type == Type::integer || type == Type::duration) return number >= INT64_MIN && number <= INT64_MAX;
   if (type == Type::unsigned_integer) return number >= 0 && number <= UINT64_MAX;
-  if (type == Type::timestamp) return number >= -62'135'596'800 * second && number < 253'402'300'800 * second;
+  if (type == Type::timestamp) return number >= -62'135'596'800 * billion && number < 253'402'300'800 * billion;
   constexpr Wide largest_quantity = Wide{1} << 120U;
   return number > -largest_quantity && number < largest_quantity;
 }
