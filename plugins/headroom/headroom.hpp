@@ -139,6 +139,7 @@ class Headroom {
   }
 
   void on_object(const ObjectEvent& object) {
+    reclaimer_.forget_failures();
     const bool is_of_devices = object.api_version == resource_api;
     if (is_of_devices && !devices_.on_object(object)) return;
     cluster_.invalidate();

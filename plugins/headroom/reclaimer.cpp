@@ -68,7 +68,6 @@ Reclaimer::Reclaimer(Setup& setup, const ResourceNames& names)
 
 void Reclaimer::on_object(const ObjectEvent& object) {
   facts_.budgets.on_object(object);
-  forget_failures();
   if (object.kind != "PriorityClass") return;
   facts_.opted_out_classes.erase(object.name);
   if (object.fields["metadata"]["annotations"][allow_preemption].text() == "false") {

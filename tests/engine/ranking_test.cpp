@@ -3,6 +3,7 @@
 #include <random>
 
 #include "catch.hpp"
+#include "engine/runtime/ranker.hpp"
 
 using namespace hoist;
 using namespace hoist::engine;
@@ -75,6 +76,8 @@ TEST_CASE("remembered ceilings never hide the winner") {
   uint64_t clock = 1;
   std::vector stamps(3, std::vector<uint64_t>(blocks, clock));
   Ranker ranker;
+  NodeSet all;
+  for (size_t n = 0; n < raws[0].size(); ++n) all.add(NodeId(n));
   for (int round = 0; round < 2000; ++round) {
     const size_t changed = random() % raws.size();
     const size_t at = random() % raws[changed].size();
@@ -90,7 +93,9 @@ TEST_CASE("remembered ceilings never hide the winner") {
       const uint32_t scale = i == 2 ? HOIST_SCALE_MIRRORED : HOIST_SCALE_NONE;
       columns.push_back({raws[i].data(), 2, scale, plain_bounds(nodes, raws[i].data()), stamps[i].data()});
     }
-    REQUIRE(ranker.best(nodes, columns) == plain_best(nodes, columns));
+    at_every_level([&] {
+      REQUIRE(ranker.best(nodes, columns, round % 5 == 0 ? nodes : all, 0, {}) == plain_best(nodes, columns));
+    });
   }
 }
 
