@@ -112,9 +112,6 @@ class DefaultPreemption {
     VictimSearch search(cluster_, trial, policy, pod);
     table->refresh(trial.needs(), policy, search);
     const std::span own = cluster_.demands(pod.id());
-    const auto is_same = [](hoist_demand a, hoist_demand b) {
-      return a.resource == b.resource && a.amount == b.amount;
-    };
     int64_t replicas = 0;
     for (uint32_t request = 0; request < planner.size(); ++request) {
       replicas += std::ranges::equal(cluster_.demands(planner.pod(request)), own, is_same) ? 1 : 0;

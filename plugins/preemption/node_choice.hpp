@@ -100,7 +100,8 @@ class NodeChoice {
     for (uint64_t rest = uncounted | promising; rest != 0; rest &= (rest - 1) & (uncounted | promising)) {
       const uint64_t bit = rest & -rest;
       const NodeId node{static_cast<uint32_t>(block * block_size + std::countr_zero(rest))};
-      if ((uncounted & bit) == 0 && !is_promising(node)) continue;
+      const bool is_at_hand = (known & bit) != 0 && table_->knows_cost(node);
+      if ((uncounted & bit) == 0 && !is_at_hand && !is_promising(node)) continue;
       const EvictionCost cost = (known & bit) != 0 ? table_->cost_by_arithmetic(node) : cost_by_trial(node);
       if (cost.count == 0) continue;
       wanted_ -= (known & bit) == 0 ? 1 : 0;

@@ -11,6 +11,8 @@ namespace hoist::preemption {
 
 using Needs = std::span<const hoist_demand>;
 
+inline bool is_same(hoist_demand a, hoist_demand b) { return a.resource == b.resource && a.amount == b.amount; }
+
 /// What could be evicted from each node, for all preemptors of one priority against which the same pods are protected.
 /// With it, arithmetic tells which nodes are of no use and what the others would cost, whatever the preemptor's size.
 ///
@@ -25,7 +27,8 @@ class VictimTable {
 
   /// Brings the table up to date, and gives it a column for each need. The other functions then answer for these needs.
   void refresh(Needs needs, VictimPolicy& policy, VictimSearch& search) {
-    needs_ = needs;
+    if (!std::ranges::equal(needs, needs_, is_same)) ++needs_version_;
+    needs_.assign(needs.begin(), needs.end());
     need_columns_.clear();
     for (const hoist_demand& need : needs) need_columns_.push_back(column_of(need.resource));
     if (versions_.size() != cluster_.capacity()) grow();
@@ -75,7 +78,36 @@ class VictimTable {
   const Importance& least_important_in(size_t block) const { return block_leasts_[block]; }
 
   /// What VictimSearch would find on a simple node that has room, if nothing but the needs is in the way.
-  EvictionCost cost_by_arithmetic(NodeId node) {
+  const EvictionCost& cost_by_arithmetic(NodeId node) {
+    KnownCost& known = costs_[index(node)];
+    if (known.needs_version != needs_version_) known = {needs_version_, work_out_cost(node)};
+    return known.cost;
+  }
+  /// That cost is still known from a preemptor of the same size.
+  bool knows_cost(NodeId node) const { return costs_[index(node)].needs_version == needs_version_; }
+
+ private:
+  struct ResourceColumns {
+    const hoist_resource* resource;
+    std::array<BoundedColumn, 3> room{};  ///< by Without
+  };
+  struct Row {
+    std::vector<Victim> victims;   ///< on a simple node, in the order in which the search puts them back
+    std::vector<int64_t> amounts;  ///< for each victim, what it requests of each column's resource
+    Importance least;
+  };
+
+  struct KnownCost {
+    uint64_t needs_version = 0;
+    EvictionCost cost;
+  };
+
+  static constexpr Importance above_all{INT64_MAX};
+  static Importance lesser(const Importance& a, const Importance& b) {
+    return std::tie(a.rank, b.since) <= std::tie(b.rank, a.since) ? a : b;
+  }
+
+  EvictionCost work_out_cost(NodeId node) {
     const Row& row = rows_[index(node)];
     spare_.clear();
     for (size_t need = 0; need < needs_.size(); ++need) {
@@ -93,22 +125,6 @@ class VictimTable {
     return EvictionCost::of(chosen_);
   }
 
- private:
-  struct ResourceColumns {
-    const hoist_resource* resource;
-    std::array<BoundedColumn, 3> room{};  ///< by Without
-  };
-  struct Row {
-    std::vector<Victim> victims;   ///< on a simple node, in the order in which the search puts them back
-    std::vector<int64_t> amounts;  ///< for each victim, what it requests of each column's resource
-    Importance least;
-  };
-
-  static constexpr Importance above_all{INT64_MAX};
-  static Importance lesser(const Importance& a, const Importance& b) {
-    return std::tie(a.rank, b.since) <= std::tie(b.rank, a.since) ? a : b;
-  }
-
   size_t column_of(const hoist_resource* resource) {
     for (size_t column = 0; column < columns_.size(); ++column) {
       if (columns_[column].resource == resource) return column;
@@ -121,6 +137,7 @@ class VictimTable {
   void grow() {
     versions_.resize(cluster_.capacity());
     rows_.resize(cluster_.capacity());
+    costs_.resize(cluster_.capacity());
     block_leasts_.resize(cluster_.capacity() / block_size, above_all);
     for (ResourceColumns& each : columns_) {
       for (BoundedColumn& room : each.room) room.resize(cluster_.capacity());
@@ -129,6 +146,7 @@ class VictimTable {
 
   void read(NodeId node, VictimPolicy& policy, VictimSearch& search) {
     versions_[index(node)] = cluster_.version(node);
+    costs_[index(node)].needs_version = 0;
     Row& row = rows_[index(node)];
     row.victims.clear();
     row.least = above_all;
@@ -195,7 +213,9 @@ class VictimTable {
   NodeSet with_victims_;
   NodeSet simple_;
 
-  Needs needs_;
+  std::vector<hoist_demand> needs_;
+  uint64_t needs_version_ = 1;
+  std::vector<KnownCost> costs_;  ///< by node
   std::vector<size_t> need_columns_;
   NodeSet stale_;
   std::vector<int64_t> spare_;

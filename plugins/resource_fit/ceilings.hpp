@@ -6,7 +6,7 @@
 #include "usage.hpp"
 
 /// Upper bounds on the scores of exactly two resources, in 16 bits, so that a vector holds twice as many nodes as in
-/// estimates.hpp and needs no check. A bound is the score itself for about 49 nodes in 50, and else one more.
+/// estimates.hpp and needs no check. A bound is the score itself for about 99 nodes in 100, and else one more.
 namespace hoist::resource_fit {
 
 /// What nodes would have left of one resource, in coarse points.
@@ -25,15 +25,14 @@ class CoarseLeft {
     return std::nullopt;
   }
 
-  /// The true figure, or 0 if that is negative, lies between this less `below()` and this plus `above`.
+  /// The true figure, or 0 if that is negative, is at least this less `below()`, and less than this plus 1.
   int16_t operator()(size_t n) const {
     const auto scaled = static_cast<uint16_t>(uint32_t{asked_} * units_[n] >> 16);
     const auto taken = static_cast<int16_t>(std::min(scaled, most_scaled_) * factor_);
     return std::max<int16_t>(static_cast<int16_t>(frees_[n] - taken), 0);
   }
-  /// Three roundings down of what the pod takes, and one of what is free. Each has a point to spare.
-  int16_t below() const { return static_cast<int16_t>(3 * factor_ + 2); }
-  static constexpr int16_t above = 2;
+  /// Three roundings down of what the pod takes, and one of what is free.
+  int16_t below() const { return static_cast<int16_t>(3 * factor_); }
 
  private:
   CoarseLeft(const Usage& usage, uint16_t asked, int shift)
@@ -84,7 +83,7 @@ bool write_allocated_ceilings(std::span<const Ask> asks, Nodes nodes, uint8_t* c
     const auto share = static_cast<uint16_t>(UINT16_MAX / (weight_a + weight_b) + 1);  // rounded up
     return [=, below_a = a.below(), below_b = b.below()](size_t n) {
       const auto percent = [](int16_t left, int16_t below) {
-        return coarse_percent(Most ? CoarseLeft::full - left + below : left + CoarseLeft::above);
+        return coarse_percent(Most ? CoarseLeft::full - left + below : left);
       };
       const auto sum = static_cast<uint16_t>(weight_a * percent(a(n), below_a) + weight_b * percent(b(n), below_b));
       return static_cast<uint16_t>(uint32_t{sum} * share >> 16);
@@ -94,7 +93,7 @@ bool write_allocated_ceilings(std::span<const Ask> asks, Nodes nodes, uint8_t* c
 
 inline bool write_balance_ceilings(std::span<const Ask> asks, Nodes nodes, uint8_t* ceilings) {
   return write_ceilings(asks, nodes, ceilings, [](CoarseLeft a, CoarseLeft b) {
-    const auto doubt = static_cast<int16_t>(std::max(a.below(), b.below()) + CoarseLeft::above);
+    const auto doubt = static_cast<int16_t>(std::max(a.below(), b.below()) + 1);
     return [=](size_t n) {
       const auto gap = static_cast<int16_t>(std::max(a(n), b(n)) - std::min(a(n), b(n)));
       const auto least_gap = static_cast<uint16_t>(std::max<int16_t>(static_cast<int16_t>(gap - doubt), 0));

@@ -68,8 +68,9 @@ class Usage {
     used_[n] += amount;
     rounded_free_[n] = static_cast<double>(total(node) - used(node, 0));
     free_points_[n] = static_cast<float>(100 * percent_points * reciprocal_[n] * rounded_free_[n]);
-    coarse_free_[n] =
-        static_cast<int16_t>(std::clamp<double>(coarse_full * reciprocal_[n] * rounded_free_[n], 0, coarse_full));
+    constexpr double above_rounding = 1e-6;  // so that a whole number of points is not rounded down to the one below
+    const double points = coarse_full * reciprocal_[n] * rounded_free_[n] + above_rounding;
+    coarse_free_[n] = static_cast<int16_t>(std::clamp<double>(points, 0, coarse_full));
   }
 
   int64_t total(NodeId node) const { return resource_.allocatable(node); }

@@ -50,9 +50,10 @@ TEST_CASE("A placed pod holds the most that a resize may leave it with") {
       "containerStatuses: [{name: c, resources: {requests: {cpu: 1, memory: 20}}, allocatedResources: {cpu: 2}}], "
       "initContainerStatuses: [{name: init, resources: {requests: {cpu: 3}}}, {name: side, resources: {requests: "
       "{cpu: 100m}}}]";
+  // As from Kubernetes 1.37, the largest of three totals counts: the specs', the allocated and the actual.
   const Reading read(pod("p, uid: u", spec, status) +
                      pod("q, uid: v", spec, status + ", conditions: [{type: PodResizePending, reason: Infeasible}]"));
-  CHECK(read.requests("p") == R"({"cpu":4100,"memory":20,"pods":1})");
+  CHECK(read.requests("p") == R"({"cpu":4000,"memory":20,"pods":1})");
   CHECK(read.requests("q") == R"({"cpu":3100,"memory":20,"pods":1})");
 }
 

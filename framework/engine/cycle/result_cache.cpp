@@ -69,6 +69,10 @@ const CachedResult* ResultCache::filter(Instance& instance, Shape& shape) {
     result.passing.view().remove(outdated_);
     instance.filter(shape, outdated_);
     result.passing.add(outdated_);
+    if (instance.tables().filter.depends != HOIST_DEPENDS_ON_NODE) return;
+    outdated_.assign(view_.cluster().nodes());
+    outdated_.view().remove(result.passing);
+    result.passes_all = outdated_.view().empty();
   });
 }
 

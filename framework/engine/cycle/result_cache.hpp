@@ -15,11 +15,13 @@ class ResultCache {
   const CachedResult* filter(Instance& instance, Shape& shape);
   const CachedResult* score(Instance& instance, Shape& shape);
 
-  /// The nodes that last passed a Filter which depends only on the node, or null if that is not cached. The set may be
-  /// out of date.
+  /// The nodes that last passed a Filter which depends only on the node. The set may be out of date. Null if that is
+  /// not cached, or if all nodes passed.
   static const NodeSet* last_passing(const Instance& instance, const Shape& shape) {
-    const bool is_lasting = instance.tables().filter.depends == HOIST_DEPENDS_ON_NODE && shape.filter.result;
-    return is_lasting ? &shape.filter.result->passing : nullptr;
+    const CachedResult* result = shape.filter.result.get();
+    const bool narrows =
+        result != nullptr && !result->passes_all && instance.tables().filter.depends == HOIST_DEPENDS_ON_NODE;
+    return narrows ? &result->passing : nullptr;
   }
 
   /// Drops results until they fit the bound. Call this only while no result is in use.

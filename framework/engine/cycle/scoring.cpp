@@ -25,8 +25,8 @@ NodeId Scoring::best(const Attempt& attempt, Nodes feasible) {
     if (const ScoreColumn column = column_of(plugin, feasible, false); !column.bounds.flat())
       columns_.push_back(column);
   }
-  const uint64_t key = find_eligible(attempt, feasible);
-  const NodeId winner = ranker_.best(feasible, columns_, eligible_, key, [this](Nodes nodes) { complete(nodes); });
+  const auto [eligible, key] = find_eligible(attempt, feasible);
+  const NodeId winner = ranker_.best(feasible, columns_, eligible, key, [this](Nodes nodes) { complete(nodes); });
   if (winner != no_node) return winner;
   for (size_t i = 0; i < columns_.size(); ++i) {
     if (!columns_[i].is_complete) fill(scratch_[i], feasible, columns_[i]);
@@ -123,20 +123,21 @@ void Scoring::complete(Nodes nodes) {
   }
 }
 
-/// Sets `eligible_` to the nodes that pass the pod's lasting Filters, such as its node selector and its tolerations.
-/// Ceilings over these nodes are tight, and still hold for the next pod of the workload. Returns a hash of those
-/// Filters.
-uint64_t Scoring::find_eligible(const Attempt& attempt, Nodes feasible) {
+/// The nodes that pass the pod's lasting Filters, such as its node selector and its tolerations, and a hash of those
+/// Filters. Ceilings over these nodes are tight, and still hold for the next pod of the workload.
+std::pair<Nodes, uint64_t> Scoring::find_eligible(const Attempt& attempt, Nodes feasible) {
   uint64_t key = 0;
-  eligible_.assign(view_.cluster().nodes());
+  bool narrows = false;
   for (const Participant& plugin : attempt.participants) {
     const NodeSet* passing = ResultCache::last_passing(*plugin.instance, plugin.cached_shape());
     if (passing == nullptr || !plugin.runs(Point::filter)) continue;
+    if (!std::exchange(narrows, true)) eligible_.assign(view_.cluster().nodes());
     eligible_.view().keep(*passing);
     key = (key + reinterpret_cast<uintptr_t>(passing)) * 0x9E3779B97F4A7C15U;
   }
+  if (!narrows) return {view_.cluster().nodes(), key};
   eligible_.add(feasible);
-  return key;
+  return {eligible_, key};
 }
 
 }  // namespace hoist::engine

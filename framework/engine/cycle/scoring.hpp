@@ -3,6 +3,7 @@
 #include <array>
 #include <deque>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/cycle/attempt.hpp"
@@ -35,7 +36,7 @@ class Scoring {
   bool ask_for_bounds(Scratch& scratch, Nodes feasible, ScoreColumn& column) const;
   static void fill(Scratch& scratch, Nodes feasible, ScoreColumn& column);
   void complete(Nodes nodes);
-  uint64_t find_eligible(const Attempt& attempt, Nodes feasible);
+  std::pair<Nodes, uint64_t> find_eligible(const Attempt& attempt, Nodes feasible);
 
   View& view_;
   ResultCache& cache_;

@@ -1,6 +1,6 @@
 #include "engine/runtime/ranker.hpp"
 
-#include "engine/runtime/score_sums.hpp"
+#include <bit>
 
 namespace hoist::engine {
 namespace {
@@ -25,11 +25,7 @@ bool scale_alike(const ScoreColumn& a, const ScoreColumn& b) {
 class Ranker::Search {
  public:
   Search(Ranker& ranker, Nodes nodes, std::span<const ScoreColumn> columns, const Complete* complete)
-      : ranker_(ranker),
-        set_(nodes.raw()),
-        columns_(columns),
-        scalers_(scalers_for(ranker.by_node_)),
-        complete_(complete) {}
+      : ranker_(ranker), set_(nodes.raw()), columns_(columns), scalers_(ranker.scalers_), complete_(complete) {}
 
   NodeId run() {
     const int32_t* ceilings = ranker_.ceilings_.data();
@@ -40,6 +36,8 @@ class Ranker::Search {
     });
     visit(top);
     const size_t most_scored = 4 * size_t{set_.end - set_.first} + block_size;
+    // No block before the top one reaches its ceiling. So if a node does, no other block can win.
+    if (index(leader_) / block_size == top && leading_sum_ == ceilings[top] + ranker_.for_all_) return leader_;
     for (size_t w = set_.first; w < set_.end; ++w) {
       if (ceilings[w] < ceiling_to_win(w * block_size) || w == top) continue;
       if (scored_ > most_scored) return no_node;
@@ -105,6 +103,7 @@ NodeId Ranker::best(Nodes nodes, std::span<const ScoreColumn> columns, Nodes eli
   if (columns.empty() || nodes.empty()) return nodes.first();
   const bool is_complete = std::ranges::all_of(columns, &ScoreColumn::is_complete);
   sort_columns(columns);
+  scalers_ = scalers_for(by_node_);
   Memo* memo = memo_for(eligible, key);
   if (memo == nullptr && is_complete) return best_node(nodes, columns);
   ceilings_.assign(std::max(nodes.raw().end, eligible.raw().end), -1);
@@ -162,23 +161,24 @@ Ranker::Memo* Ranker::memo_for(Nodes eligible, uint64_t key) {
 }
 
 void Ranker::find_ceilings(Memo& memo, Nodes eligible) {
-  simd::run([set = eligible.raw(), columns = std::span(by_node_), scalers = scalers_for(by_node_), label = label_,
+  simd::run([set = eligible.raw(), columns = std::span(by_node_), scalers = scalers_, label = label_,
              points = std::span(by_domain_), known_stamps = memo.stamps.data(), known_nodes = memo.eligible.data(),
              highest = memo.highest.data(), ceilings = ceilings_.data()] {
     const size_t blocks = set.end;
     for (size_t first = set.first; first < blocks; first += block_size) {
       const size_t count = std::min(block_size, blocks - first);
-      alignas(64) std::array<uint64_t, block_size> stamps{};
-      alignas(64) std::array<uint64_t, block_size> changes{};
+      alignas(64) std::array<uint64_t, block_size> stamps;
       for (const ScoreColumn& column : columns) {
         const uint64_t* own = column.stamps + first;
-        for (size_t i = 0; i < count; ++i) stamps[i] = std::max(stamps[i], own[i]);
+        const bool is_first = &column == columns.data();
+        for (size_t i = 0; i < count; ++i) stamps[i] = is_first ? own[i] : std::max(stamps[i], own[i]);
       }
+      uint64_t stale = 0;
       for (size_t i = 0; i < count; ++i) {
-        changes[i] = (stamps[i] ^ known_stamps[first + i]) | (set.words[first + i] ^ known_nodes[first + i]);
+        const uint64_t change = (stamps[i] ^ known_stamps[first + i]) | (set.words[first + i] ^ known_nodes[first + i]);
+        stale |= static_cast<uint64_t>(change != 0) << i;
       }
-      uint64_t stale = detail::test_block(0, [&](size_t i) { return changes[i] != 0; });
-      for (uint64_t rest = stale; rest != 0; rest &= rest - 1) {
+      for (uint64_t rest = stale & (stale - 1); rest != 0; rest &= rest - 1) {
         for (const ScoreColumn& column : columns) prefetch_block(column.raw, first + std::countr_zero(rest));
       }
       for (; stale != 0; stale &= stale - 1) {
@@ -202,8 +202,28 @@ void Ranker::find_ceilings(Memo& memo, Nodes eligible) {
   });
 }
 
+/// For pods that all differ, the usual columns are two of estimates. They are added in 16 bits, over members and
+/// others.
+void Ranker::add_two_estimates(Nodes nodes) {
+  simd::run([set = nodes.raw(), a = by_node_[0].ceilings, b = by_node_[1].ceilings, ceilings = ceilings_.data(),
+             weight_a = static_cast<int16_t>(by_node_[0].weight), weight_b = static_cast<int16_t>(by_node_[1].weight)] {
+    for (size_t w = set.first; w < set.end; ++w) {
+      int16_t highest = 0;
+      for (size_t i = 0; i < block_size; ++i) {
+        const size_t n = w * block_size + i;
+        highest = std::max(highest, static_cast<int16_t>(weight_a * a[n] + weight_b * b[n]));
+      }
+      ceilings[w] = set.words[w] != 0 ? highest : -1;
+    }
+  });
+}
+
 void Ranker::find_ceilings(Nodes nodes) {
-  simd::run([set = nodes.raw(), scalers = scalers_for(by_node_), label = label_, points = std::span(by_domain_),
+  const auto is_small_estimate = [](const ScoreColumn& column) { return !column.is_complete && column.weight <= 100; };
+  if (by_node_.size() == 2 && label_ == nullptr && std::ranges::all_of(by_node_, is_small_estimate)) {
+    return add_two_estimates(nodes);
+  }
+  simd::run([set = nodes.raw(), scalers = scalers_, label = label_, points = std::span(by_domain_),
              ceilings = ceilings_.data()] {
     for (size_t first = set.first; first < set.end; first += tile_blocks) {
       const size_t end = std::min<size_t>(first + tile_blocks, set.end);

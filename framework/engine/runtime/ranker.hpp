@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/runtime/ranking.hpp"
+#include "engine/runtime/score_sums.hpp"
 
 namespace hoist::engine {
 
@@ -43,10 +43,12 @@ class Ranker {
   Memo* memo_for(Nodes eligible, uint64_t key);
   void find_ceilings(Memo& memo, Nodes eligible);
   void find_ceilings(Nodes nodes);
+  void add_two_estimates(Nodes nodes);
 
   /// What makes up a node's ceiling: the columns that have a figure for each node, points for the node's domain of a
   /// label, and points for all nodes.
   std::vector<ScoreColumn> by_node_;
+  std::span<const Scaler> scalers_;  ///< for those columns
   const hoist_label* label_ = nullptr;
   std::vector<int32_t> by_domain_;
   int32_t for_all_ = 0;

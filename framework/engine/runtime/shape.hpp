@@ -15,6 +15,7 @@ namespace hoist::engine {
 /// One plugin's Filter or Score results for one shape, on every node.
 struct CachedResult {
   NodeSet passing;
+  bool passes_all = false;  ///< as most Filters do that depend only on the node; not worked out for the others
   Column<int32_t> scores;
   std::vector<uint64_t> stamps;  ///< see ScoreColumn
   Bounds bounds;                 ///< of every score since the whole column was last computed
