@@ -164,15 +164,17 @@ class NodeChoice {
     if (alike.view().empty()) return {};
     alike.view().keep(outlook().steady);
     std::vector<NodeSet> obstacles = trial_.refused_for_other_reasons(alike);
+    NodeSet with_room;
     for (size_t need = 0; need < needs_.size(); ++need) {
-      const NodeSet with_room(alike);
+      with_room.assign(alike);
       table_->keep_with_room_for(need, Without::all, with_room);
-      obstacles.emplace_back(alike).view().remove(with_room);
+      if (with_room.view().count() < alike.view().count()) obstacles.emplace_back(alike).view().remove(with_room);
     }
     // A node without any of these obstacles may be vetoed for a reason of its own.
     std::vector<NodeSet> groups(1);
     for (const NodeSet& each : obstacles) groups[0].add(each);
     if (groups[0].view().empty()) return {};
+    if (obstacles.size() == 1) return groups;
     for (const NodeSet& each : obstacles) {
       for (size_t i = 0, end = groups.size(); i < end; ++i) {
         if (!groups[i].view().intersects(each)) continue;

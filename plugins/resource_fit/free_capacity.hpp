@@ -16,7 +16,14 @@ class FreeCapacity {
 
   Resource resource() const { return resource_; }
 
-  /// Call it whenever a node, or what its pods request, changes.
+  /// No node has a smaller allocatable amount.
+  int64_t smallest_total() const { return smallest_total_; }
+
+  void on_node(NodeId node, bool exists) {
+    note_change(node);
+    if (exists) smallest_total_ = std::min(smallest_total_, resource_.allocatable(node));
+  }
+  /// Call it whenever what a node's pods request changes.
   void note_change(NodeId node) {
     if (const size_t block = index(node) / block_size; block < ranges_.size()) ranges_[block] = {};
   }
@@ -81,6 +88,7 @@ class FreeCapacity {
   }
 
   Resource resource_;
+  int64_t smallest_total_ = INT64_MAX;
   std::vector<Range> ranges_;
   Column<uint16_t> steps_;  ///< by node: how many whole steps it has free above its block's least
 };

@@ -81,7 +81,7 @@ class NodeResourcesFit {
 
   void on_node(NodeId node, Value fields) {
     for (Usage& usage : usages_) usage.on_node(node, bool(fields));
-    for (auto& [name, capacity] : capacities_) capacity.note_change(node);
+    for (auto& [name, capacity] : capacities_) capacity.on_node(node, bool(fields));
   }
 
   void on_pod(const PodEvent& event, const Shape& shape) {
@@ -114,23 +114,25 @@ class NodeResourcesFit {
     return shape.demands;
   }
 
-  void explain(const Shape& shape, Nodes nodes, Reasons reasons) const {
-    NodeSet failed;
+  void explain(const Shape& shape, Nodes nodes, Reasons reasons) {
     for (const Need& need : shape.needs) {
+      with_enough_.assign(nodes);
+      need.capacity->keep_with(need.amount, with_enough_);
+      lacking_.assign(nodes);
+      lacking_.view().remove(with_enough_);
+      if (backed_.class_of(need.name))
+        lacking_.view().keep_if([&](NodeId node) { return !leaves_to_devices(need, node); });
+      if (lacking_.view().empty()) continue;
       const bool counts_pods = need.name == "pods";
       const std::string reason = counts_pods ? "Too many pods" : "Insufficient " + std::string(need.name.text());
-      failed.assign(nodes);
-      if (backed_.class_of(need.name))
-        failed.view().keep_if([&](NodeId node) { return !leaves_to_devices(need, node); });
-      if (!counts_pods) {
-        reasons.blame(reason, failed, Eviction::cannot_help, [&](Nodes rest) {
+      if (!counts_pods && need.amount > need.capacity->smallest_total()) {
+        reasons.blame(reason, lacking_, Eviction::cannot_help, [&](Nodes rest) {
           rest.keep_where([amount = need.amount, totals = need.capacity->resource().allocatable()](size_t n) {
             return amount <= totals[n];
           });
         });
       }
-      reasons.blame(reason, failed, Eviction::may_help,
-                    [&](Nodes rest) { need.capacity->keep_with(need.amount, rest); });
+      reasons.add(reason, lacking_, Eviction::may_help);
     }
   }
 
@@ -189,9 +191,10 @@ class NodeResourcesFit {
   }
 
   FreeCapacity& capacity_for(Value name) {
-    const auto known = capacities_.find(name);
-    return known != capacities_.end() ? known->second
-                                      : capacities_.emplace(name, cluster_.resource(name)).first->second;
+    if (const auto known = capacities_.find(name); known != capacities_.end()) return known->second;
+    FreeCapacity& made = capacities_.emplace(name, cluster_.resource(name)).first->second;
+    cluster_.nodes().for_each([&](NodeId node) { made.on_node(node, true); });
+    return made;
   }
 
   template <bool Most>
@@ -202,6 +205,8 @@ class NodeResourcesFit {
 
   Cluster cluster_;
   BackedResources backed_;
+  NodeSet with_enough_;
+  NodeSet lacking_;
   Strategy strategy_;
   std::vector<Usage> usages_;
   std::map<Value, FreeCapacity> capacities_;

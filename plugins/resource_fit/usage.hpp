@@ -28,7 +28,7 @@ class Usage {
   /// The floats count in points, so many to a percent.
   static constexpr int32_t percent_points = 1 << 13;
   /// The 16-bit columns count in coarse points, 256 to a percent.
-  static constexpr int16_t coarse_full = 100 << 8;
+  static constexpr uint16_t coarse_full = 100 << 8;
 
   Usage(Cluster cluster, std::string_view name, int32_t weight)
       : cluster_(cluster), name_(cluster.string(name)), resource_(cluster.resource(name_)), weight_(weight) {}
@@ -55,7 +55,9 @@ class Usage {
     reciprocal_[n] = total(node) > 0 ? 1 / rounded_total_[n] : 0;
     weights_[n] = total(node) > 0 ? weight_ : 0;
     unit_points_[n] = static_cast<float>(100 * percent_points * reciprocal_[n]);
+    lacking_nodes_ -= lacking_[n / block_size][n % block_size] ? 1 : 0;
     lacking_[n / block_size][n % block_size] = exists && total(node) <= 0;
+    lacking_nodes_ += lacking_[n / block_size][n % block_size] ? 1 : 0;
     if (total(node) > 0 && total(node) < coarse_base_) {
       coarse_base_ = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(total(node))));
       for (size_t other = 0; other < coarse_unit_.size(); ++other) set_coarse_unit(other);
@@ -70,7 +72,7 @@ class Usage {
     free_points_[n] = static_cast<float>(100 * percent_points * reciprocal_[n] * rounded_free_[n]);
     constexpr double above_rounding = 1e-6;  // so that a whole number of points is not rounded down to the one below
     const double points = coarse_full * reciprocal_[n] * rounded_free_[n] + above_rounding;
-    coarse_free_[n] = static_cast<int16_t>(std::clamp<double>(points, 0, coarse_full));
+    coarse_free_[n] = static_cast<uint16_t>(std::clamp<double>(points, 0, coarse_full));
   }
 
   int64_t total(NodeId node) const { return resource_.allocatable(node); }
@@ -89,13 +91,14 @@ class Usage {
 
   /// Whether every node of the block that starts at `base` has some, as the floats need.
   bool is_on_all(size_t base) const { return lacking_[base / block_size].none(); }
+  bool is_on_all() const { return lacking_nodes_ == 0; }
   /// What is free, and what one unit is, as shares of the total.
   const float* free_points() const { return free_points_.data(); }
   const float* unit_points() const { return unit_points_.data(); }
 
   /// No node that has the resource has less than this.
   int64_t coarse_base() const { return coarse_base_; }
-  const int16_t* coarse_frees() const { return coarse_free_.data(); }
+  const uint16_t* coarse_frees() const { return coarse_free_.data(); }
   /// What share of each node's total the base is, in 65,536ths, rounded down.
   const uint16_t* coarse_units() const { return coarse_unit_.data(); }
 
@@ -116,10 +119,11 @@ class Usage {
   Column<int32_t> weights_;
   Column<float> free_points_;
   Column<float> unit_points_;
-  Column<int16_t> coarse_free_;
+  Column<uint16_t> coarse_free_;
   Column<uint16_t> coarse_unit_;
   int64_t coarse_base_ = INT64_MAX;
   std::vector<std::bitset<block_size>> lacking_;
+  size_t lacking_nodes_ = 0;
   size_t huge_nodes_ = 0;
 };
 
