@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Hoist VERSION 0.1.0 LANGUAGES NONE)
+project(Hoist VERSION 0.2.0 LANGUAGES NONE)
 
 # A project that fetches this one wants to build plugins, and needs none of the host's libraries for that.
 if(NOT PROJECT_IS_TOP_LEVEL)

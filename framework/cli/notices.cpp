@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/logging.hpp"
+#include "manifest/store/gangs.hpp"
 #include "report/schedule_table.hpp"
 #include "report/text.hpp"
 
@@ -16,9 +17,26 @@ void log_warnings(std::span<const std::string> warnings) {
     log_info("and " + report::counted(warnings.size() - most_logged, "more warning") + " (-o json lists them)");
 }
 
+namespace {
+
+bool warn_of_topology(const model::Interest& interest, const model::PodSpec& pod, const std::string& profile) {
+  const Value level = pod.body["metadata"]["annotations"][manifest::required_topology_key];
+  if (!level) return false;
+  model::FieldSet annotation;
+  annotation.add("metadata.annotations[" + std::string(manifest::required_topology_key) + "]");
+  if (interest.pod.covers(annotation)) return false;
+  log_warning(engine::PodName{no_pod, pod.space, pod.name}.text() + " asks Kueue for one domain of " +
+              std::string(level.text()) + ", but " + profile +
+              " has no plugin for that, so the workload's pods may be placed in several; `--profile batch` keeps them "
+              "together");
+  return true;
+}
+
+}  // namespace
+
 bool warn_of_gang(const model::Interest& interest, const model::PodSpec& pod, const manifest::PodFacts& facts,
                   const std::string& profile) {
-  if (!facts.gang) return false;
+  if (!facts.gang) return warn_of_topology(interest, pod, profile);
   const std::string group(facts.gang_group.text());
   const auto reads_gang = [&group](const auto& declared) {
     // A profile without gangs reads Kubernetes' own PodGroups too, to hold their pods back.
@@ -47,7 +65,7 @@ void warn_of_gangs(offline::Simulation& simulation, const offline::ScheduleResul
   for (const engine::Unschedulable& pending : result.unschedulable) tried.emplace(pending.pod.space, pending.pod.name);
   for (uint32_t i = 0; i < simulation.pod_count(); ++i) {
     const offline::Simulation::Pod& pod = simulation[offline::PodHandle(i)];
-    if (!pod.facts.gang || !tried.contains({pod.spec.space, pod.spec.name})) continue;
+    if (!tried.contains({pod.spec.space, pod.spec.name})) continue;
     if (warn_of_gang(simulation.scheduler().interest(), pod.spec, pod.facts)) return;
   }
 }

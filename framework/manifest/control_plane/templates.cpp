@@ -46,8 +46,12 @@ void TemplateCopier::add_workload(const ObjectRecord& workload, const Ownership&
 
 const ObjectRecord* TemplateCopier::pod_group_of(const State& state) const {
   const ReplicaTemplate& source = state.members.front().source;
-  const KindInfo& kind = plane_.kinds.find(gang_convention_of(source.pod_body)->api_version, "PodGroup");
-  return plane_.store.find(kind, source.space, state.gang);
+  for (const GangConvention& convention : gang_conventions) {
+    if (convention.api_version.empty() || convention.name_in(source.pod_body) != state.gang) continue;
+    const KindInfo& kind = plane_.kinds.find(convention.api_version, "PodGroup");
+    if (const ObjectRecord* group = plane_.store.find(kind, source.space, state.gang)) return group;
+  }
+  return nullptr;
 }
 
 void TemplateCopier::pad_to_min_member(State& state) {

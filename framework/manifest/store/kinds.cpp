@@ -183,6 +183,7 @@ Kinds::Kinds(model::ValuePool& pool, const model::Interest& interest, Value cust
     if (builtin == Builtin::pod) {
       kind.fields.merge(interest.pod);
       for (const GangConvention& convention : gang_conventions) kind.fields.add(convention.path);
+      kind.fields.add("metadata.annotations[" + std::string(required_topology_key) + "]");
     }
     kind.is_read = !kind.fields.empty();
     by_builtin_[builtin] = &kind;
