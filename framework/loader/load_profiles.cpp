@@ -45,7 +45,8 @@ class LibrarySet {
     for (const auto& plugin : library.plugins) {
       if (exported.emplace_back(plugin->name) != spec.name) continue;
       const std::string args = spec.args ? document::to_json(spec.args) : "{}";
-      return {spec.name, library.file, plugin, args, spec.weight, spec.disabled, library.loaded_from, spec.origins};
+      return {spec.name,           library.file, plugin,           args, spec.weight, spec.disabled,
+              library.loaded_from, spec.origins, library.abi_minor};
     }
     throw model::InputError("library " + library.file.string() + " has no plugin \"" + spec.name + '"' +
                             suggest(spec.name, exported));

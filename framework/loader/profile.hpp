@@ -27,6 +27,7 @@ struct PluginConfig {
   std::filesystem::path loaded_from{};
   /// The file that last set each of "enabled", "library", "position", "weight", "disable" and "args.NAME".
   std::map<std::string, std::string> origins{};
+  uint32_t abi_minor = HOIST_ABI_MINOR;  ///< that the library was built for
 };
 
 /// Data from outside the cluster, which is read again and again.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "model/cluster.hpp"
+#include "offline/node_bound.hpp"
 #include "offline/stopwatch.hpp"
 
 namespace hoist::offline {
@@ -11,16 +12,6 @@ namespace {
 
 /// Priorities never evict in a circle, but a third party's plugin might.
 constexpr uint32_t most_recreations = 100;
-
-/// A DaemonSet makes its pod again for the same node.
-Value tied_to(model::ValuePool& pool, Value body, Value node) {
-  Value field = pool.with({}, {"key"}, pool.string("metadata.name"));
-  field = pool.with(pool.with(field, {"operator"}, pool.string("In")), {"values"}, pool.array({&node, 1}));
-  const Value term = pool.with({}, {"matchFields"}, pool.array({&field, 1}));
-  return pool.with(
-      body, {"spec", "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"},
-      pool.array({&term, 1}));
-}
 
 }  // namespace
 

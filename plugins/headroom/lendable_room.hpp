@@ -27,16 +27,21 @@ class LendableRoom {
     rooms.safe = safe_;
     rooms.versions.resize(cluster_.capacity());
     rooms.amounts.resize(cluster_.capacity());
-    stale_.assign(nodes);
+    stale_.assign(cluster_.nodes());
     stale_.view().keep_where([now = cluster_.host()->cluster->versions, known = rooms.versions.data()](size_t n) {
       return now[n] != known[n];
     });
     stale_.view().for_each([&](NodeId node) {
       rooms.versions[index(node)] = cluster_.version(node);
       rooms.amounts[index(node)] = room_on(node, number, resource);
+      has_young_pod(node) ? awaiting_time_.add(node) : awaiting_time_.remove(node);
     });
     nodes.keep_where([=, amounts = rooms.amounts.data()](size_t n) { return amounts[n] >= wanted; });
   }
+
+  /// The nodes where `keep_with` has seen a pod that was too young to evict. The search must see such a pod, since that
+  /// is how the preemptor gets woken in time.
+  Nodes awaiting_time() const { return awaiting_time_; }
 
  private:
   struct Rooms {
@@ -50,6 +55,11 @@ class LendableRoom {
     if (queue.children.empty() && promised != nullptr && queue.running_use(number) <= promised->amount)
       safe_.push_back(&queue);
     for (const Queue* child : queue.children) list_safe_leaves(*child, number);
+  }
+
+  bool has_young_pod(NodeId node) const {
+    const auto is_young = [this](PodId pod) { return cluster_.job(pod).evictable_from > cluster_.now(); };
+    return cluster_.time_passes() && std::ranges::any_of(cluster_.pods_on(node), is_young);
   }
 
   int64_t room_on(NodeId node, uint32_t number, Resource resource) const {
@@ -68,6 +78,7 @@ class LendableRoom {
   std::map<uint32_t, Rooms> columns_;  ///< by the resource's number
   std::vector<const Queue*> safe_;
   NodeSet stale_;
+  NodeSet awaiting_time_;
 };
 
 }  // namespace hoist::headroom

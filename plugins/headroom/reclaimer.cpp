@@ -230,10 +230,11 @@ NodeSet Reclaimer::nodes_within_reach(const Applicant& applicant, Trial trial, c
       nodes.view().keep_where([=, totals = resource.allocatable(), uses = resource.requested()](size_t n) {
         return totals[n] - uses[n] >= least_free;
       });
-      if (nodes.view().empty()) return nodes;
+      if (nodes.view().empty() && !cluster_.time_passes()) return nodes;
       lendable_.keep_with(applicant.shape.assignment.leaf().root(), number, resource, asked, nodes);
     }
   }
+  nodes.add(lendable_.awaiting_time());
   if (!nodes.view().empty()) nodes.view().keep(trial.candidates());
   return nodes;
 }

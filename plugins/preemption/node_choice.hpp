@@ -80,7 +80,9 @@ class NodeChoice {
   const Trial::Outlook& outlook() { return outlook_ ? *outlook_ : outlook_.emplace(trial_.outlook(priority_)); }
 
   void narrow_by_arithmetic() {
-    open_.view().remove(outlook().refused);
+    known_.assign(outlook().refused);
+    known_.view().remove(table_->awaiting_time());
+    open_.view().remove(known_);
     for (NodeSet* set : {&known_, &harmless_, &single_}) set->assign(open_);
     known_.view().keep(outlook().decided);
     known_.view().keep(table_->simple());

@@ -48,6 +48,7 @@ class VictimTable {
 
   Nodes with_victims() const { return with_victims_; }
   Nodes simple() const { return simple_; }
+  Nodes awaiting_time() const { return awaiting_time_; }
 
   /// Keeps the nodes that would have enough for one need, or for all, without some of their pods. `harmless` are those
   /// that violate no budget, and `largest` is one pod that is as large in each resource as any.
@@ -151,11 +152,13 @@ class VictimTable {
     row.victims.clear();
     row.least = above_all;
     bool is_simple = true;
+    bool awaits_time = false;
     for (const PodId id : cluster_.pods_on(node)) {
       const PodState pod = cluster_.pod(id);
       if (!policy.may_evict(pod)) continue;
       const JobInfo job = pod.terminating() ? JobInfo{} : cluster_.job(id);
-      is_simple = is_simple && !job.name && job.members.empty() && job.evictable_from <= cluster_.now();
+      awaits_time = awaits_time || job.evictable_from > cluster_.now();
+      is_simple = is_simple && !job.name && job.members.empty() && !awaits_time;
       row.least = lesser(row.least, row.victims.emplace_back(Victim{id, node, policy.importance(pod)}).importance);
     }
     if (is_simple) search.rank(row.victims);
@@ -164,6 +167,10 @@ class VictimTable {
       victim.violates_budget = policy.spend_budget(cluster_.pod(victim.pod));
     }
     is_simple = read_amounts(node, row) && is_simple;
+    // The search must see a pod that is too young to evict, since that is how the preemptor gets woken in time.
+    for (ResourceColumns& each : awaits_time ? std::span(columns_) : std::span<ResourceColumns>())
+      each.room[0].set(node, INT64_MAX);
+    awaits_time ? awaiting_time_.add(node) : awaiting_time_.remove(node);
     row.victims.empty() ? with_victims_.remove(node) : with_victims_.add(node);
     is_simple ? simple_.add(node) : simple_.remove(node);
   }
@@ -212,6 +219,7 @@ class VictimTable {
   std::vector<Importance> block_leasts_;
   NodeSet with_victims_;
   NodeSet simple_;
+  NodeSet awaiting_time_;
 
   std::vector<hoist_demand> needs_;
   uint64_t needs_version_ = 1;

@@ -112,6 +112,15 @@ class Bounds(HoistTest):
     def profile(self, *plugins):
         return "--profile", self.write("profile.json", {"name": "test", "extends": "default", "plugins": list(plugins)})
 
+    @staticmethod
+    def add_times(cluster):
+        for each in cluster.pods:
+            times = {
+                "arrival": cluster.rng.choice([0, cluster.rng.randrange(600)]),
+                "run": cluster.rng.randrange(10, 200, 10),
+            }
+            each["metadata"]["annotations"] = {f"hoist.dev/{key}-seconds": str(time) for key, time in times.items()}
+
     def test_preemption_on_a_full_cluster(self):
         library = str(BUILD / "tests/e2e/libcontrary.so")
         variants = [
@@ -164,6 +173,15 @@ class Bounds(HoistTest):
                 }
                 flags = "--profile", "batch", "--queues", self.write("queues.json", json.dumps(tree))
                 result, _ = self.same_either_way("schedule", cluster.objects, *flags)
+                self.add_times(cluster)
+                young = {
+                    "name": "test",
+                    "extends": "batch",
+                    "plugins": [{"name": "Gangs", "args": {"minRuntimeSeconds": 45}}],
+                }
+                self.same_either_way(
+                    "replay", cluster.objects, "--profile", self.write("young.json", young), *flags[2:]
+                )
                 evictions += sum(len(row.get("victims", [])) for row in result["placements"])
         self.assertGreater(evictions, 50)
 
@@ -191,19 +209,29 @@ class Bounds(HoistTest):
                 bounded, plain = (each["plugins"]["PodTopologySpread"]["nodes_scored"] for each in stats)
                 self.assertLess(bounded, plain)
 
+    def test_a_pod_that_came_after_a_departure_waits_for_the_next_pass(self):
+        def job(name, cpu, priority, arrival, **spec):
+            metadata = {"uid": name, "annotations": {"hoist.dev/arrival-seconds": str(arrival)}}
+            return pod(name, cpu, labels={"app": name}, metadata=metadata, priority=priority, **spec)
+
+        # At 20, `late` falls asleep; a preemption then frees more than its preemptor needs.
+        follows = {"podAffinity": {REQUIRED: [term(ZONE, app="leader")]}}
+        jobs = [
+            job("v0", "4", 0, 0, nodeSelector={HOST: "a"}),
+            job("v1", "8", 5, 0),
+            job("early", "6", 1, 10),
+            job("urgent", "2", 9, 20, nodeSelector={HOST: "b"}, affinity=follows),
+            job("leader", "4", 4, 20),
+            job("late", "6", 3, 20),
+        ]
+        self.same_either_way("replay", [node("a", "4", zone="z"), node("b", "8", zone="z"), *jobs])
+
     def test_a_replay_wakes_every_pod_that_could_start(self):
         library = str(BUILD / "tests/e2e/libcontrary.so")
         for seed in seeds(8):
             with self.subTest(seed):
                 cluster = Cluster(seed, [4, 12, 90][seed % 3], 0.01).with_pending(400, range(500, 7000, 250))
-                for each in cluster.pods:
-                    times = {
-                        "arrival": cluster.rng.choice([0, cluster.rng.randrange(600)]),
-                        "run": cluster.rng.randrange(10, 200, 10),
-                    }
-                    each["metadata"]["annotations"] = {
-                        f"hoist.dev/{key}-seconds": str(time) for key, time in times.items()
-                    }
+                self.add_times(cluster)
                 plugins = [{"name": "Parity", "library": library}] * (seed % 4 == 3)
                 _, (bounded, plain) = self.same_either_way("replay", cluster.objects, *self.profile(*plugins))
                 self.assertLess(bounded["attempts"], plain["attempts"])

@@ -65,6 +65,19 @@ class Rollout(HoistTest):
         ]
         self.assertEqual((counts(row), row["peak_extra"]), (("complete", 3, 0, 0), {}))
 
+    def test_pods_that_no_scheduler_would_check_get_a_warning(self):
+        pinned = workload("Deployment", "web", 3, template("web", "3", nodeName="a"))
+        (warning,) = self.rollout([node("a")], [pinned])["warnings"]
+        self.assertIn("sets nodeName, so no scheduler checks", warning)
+
+    def test_a_required_rack_that_the_profile_ignores_gets_a_warning(self):
+        job = workload("Deployment", "web", 2, template("web", "1"))
+        job["spec"]["template"]["metadata"]["annotations"] = {"kueue.x-k8s.io/podset-required-topology": "rack"}
+        cluster = [node("a", labels={"rack": "r"})]
+        (warning,) = self.rollout(cluster, [job])["warnings"]
+        self.assertIn("asks Kueue for one domain of rack", warning)
+        self.assertEqual(self.rollout(cluster, [job], "--profile", "batch").get("warnings", []), [])
+
     def test_the_peak_is_the_surge(self):
         strategy = {"rollingUpdate": {"maxSurge": 2, "maxUnavailable": 0}}
         result = self.rollout([node("a", "16"), *live(web(4), "aaaa")], [web(4, "2", strategy)], status=0)

@@ -1,9 +1,9 @@
-#include "engine/runtime/ranking.hpp"
+#include "engine/ranking/ranking.hpp"
 
 #include <random>
 
 #include "catch.hpp"
-#include "engine/runtime/ranker.hpp"
+#include "engine/ranking/ranker.hpp"
 
 using namespace hoist;
 using namespace hoist::engine;

@@ -44,7 +44,10 @@ BatchPostFilter::Outcome BatchPostFilter::hold() {
     break;
   }
   const Function function = chosen->tables().post_filter.hold_batch;
-  return function != nullptr ? ask(*chosen, function) : Outcome::nothing;
+  if (function != nullptr) return ask(*chosen, function);
+  if ((planners_.terms_flags & HOIST_BATCH_MAY_RESERVE) != 0)
+    notes_.append(" No nodes are held for it, because no plugin of the profile has hold_batch.");
+  return Outcome::nothing;
 }
 
 BatchPostFilter::Outcome BatchPostFilter::ask(Instance& plugin, Function function) {

@@ -31,7 +31,8 @@ uint64_t MemoKeys::of(const Attempt& attempt, const View& view, bool is_fresh) {
         busy || (plugin.runs(Point::filter) && (cluster.has_nominations() || (!is_fresh && busy_ahead > 0)));
     if (!filters && !(commits && tables.commit.protects != nullptr)) continue;
     depends_on_anything = depends_on_anything || (filters && tables.filter.depends == HOIST_DEPENDS_ON_ANYTHING);
-    shapes.push_back(&plugin.cached_shape());
+    // A shape that is alike for Filter need not be so for `protects`.
+    shapes.push_back(commits && tables.commit.protects != nullptr ? plugin.shape : &plugin.cached_shape());
     changes += plugin.instance->invalidations();
   }
   // An object may make a job of pods that were none.

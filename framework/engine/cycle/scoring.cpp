@@ -1,5 +1,7 @@
 #include "engine/cycle/scoring.hpp"
 
+#include "engine/ranking/ranking.hpp"
+
 namespace hoist::engine {
 namespace {
 
@@ -70,7 +72,7 @@ bool Scoring::ask_for_bounds(Scratch& scratch, Nodes feasible, ScoreColumn& colu
   void* shape = scratch.plugin->shape->compiled;
   uint32_t given = 0;
   if (column.scale != HOIST_SCALE_NONE && table.score_range != nullptr) {
-    hoist_score_range range{};
+    hoist_score_range range{sizeof range};
     instance.call(table.score_range, shape, &feasible.raw(), &range, &given);
     column.bounds = {range.min, range.max, range.has_gaps != 0};
     if (given != 0 && range.label != nullptr && range.label->domain_end <= HOIST_MOST_SCORE_DOMAINS) {

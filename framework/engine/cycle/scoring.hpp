@@ -8,7 +8,7 @@
 
 #include "engine/cycle/attempt.hpp"
 #include "engine/cycle/result_cache.hpp"
-#include "engine/runtime/ranker.hpp"
+#include "engine/ranking/ranker.hpp"
 
 namespace hoist::engine {
 

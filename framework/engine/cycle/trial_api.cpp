@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/cycle/diagnosis.hpp"
+#include "engine/runtime/jobs.hpp"
 
 namespace hoist::engine {
 namespace {
@@ -106,6 +107,8 @@ uint32_t trial_may_evict(const hoist_host* host, hoist_pod_id victim) {
   return in_scope(host, [=](TrialScope& scope) {
     View& view = scope.runner.view();
     require(host, view.cluster().has(PodId(victim)), "named a pod that does not exist");
+    // A plugin of ABI 1.0 cannot see jobs, and the committer would refuse each proposal that takes part of one.
+    if (Instance::of(host).config().abi_minor == 0 && job_of(view, PodId(victim)).member_count > 1) return 0U;
     uint32_t spared = 0;
     for (const Participant& plugin : scope.attempt->participants) {
       const auto protects = plugin.instance->tables().commit.protects;

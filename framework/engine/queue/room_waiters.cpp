@@ -26,13 +26,13 @@ std::vector<RoomWaiters::Run>::iterator RoomWaiters::run_for(const Place& pod) {
 void RoomWaiters::insert(const Place& pod, std::span<const hoist_demand> needs) {
   if (runs_.empty()) {
     changes_from_ = scan_started_ = cluster_.any_changes().end();
-    runs_.push_back({{{pod, needs}}});
+    runs_.push_back({{{pod, needs, departures_}}});
     return;
   }
   const auto run = run_for(pod);
   std::vector<Waiter>& waiters = run->waiters;
   waiters.insert(std::ranges::partition_point(waiters, [&](const Waiter& each) { return each.pod < pod; }),
-                 {pod, needs});
+                 {pod, needs, departures_});
   run->least.reset();
   if (waiters.size() < longest_run) return;
   Run upper{{waiters.begin() + longest_run / 2, waiters.end()}};
@@ -51,6 +51,7 @@ void RoomWaiters::start_pass() {
   if (!std::exchange(is_due_, false)) return;
   is_scanning_ = true;
   scanned_.reset();
+  departures_before_scan_ = departures_;
   scan_started_ = cluster_.any_changes().end();
 }
 
@@ -63,6 +64,7 @@ PodId RoomWaiters::next_before(const std::optional<Place>& limit) {
     if (!could_fit(least_needs(*run), run->waiters.front().pod.priority)) continue;
     auto each = std::ranges::partition_point(run->waiters, std::not_fn(is_ahead));
     for (; each != run->waiters.end() && is_within(*each); ++each) {
+      if (each->departures >= departures_before_scan_) continue;
       if (could_fit(each->needs, each->pod.priority)) return (scanned_ = each->pod)->id;
     }
   }

@@ -26,7 +26,10 @@ class RoomWaiters {
   void erase(const Place& pod);
 
   /// A pod has left its node, so the next pass must scan.
-  void note_departure() { is_due_ = is_due_ || !runs_.empty(); }
+  void note_departure() {
+    ++departures_;
+    is_due_ = is_due_ || !runs_.empty();
+  }
   bool is_due() const { return is_due_; }
   bool is_scanning() const { return is_scanning_; }
   /// Call this when a pass starts.
@@ -39,6 +42,7 @@ class RoomWaiters {
   struct Waiter {
     Place pod;
     std::span<const hoist_demand> needs;
+    uint64_t departures = 0;  ///< when the pod fell asleep; only a later one wakes it
   };
   /// Neighbours in the order, which a scan can pass over together.
   struct Run {
@@ -53,6 +57,8 @@ class RoomWaiters {
 
   const model::Cluster& cluster_;
   std::vector<Run> runs_;  ///< in order; none is empty
+  uint64_t departures_ = 0;
+  uint64_t departures_before_scan_ = 0;
   bool is_due_ = false;
   bool is_scanning_ = false;
   std::optional<Place> scanned_;  ///< the scan has dealt with this pod and all before it

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/runtime/ranking.hpp"
+#include "engine/ranking/ranking.hpp"
 
 namespace hoist::engine {
 

@@ -27,6 +27,14 @@ bool any_container(Value spec, const Test& test) {
   return find_item(spec["containers"], test) || find_item(spec["initContainers"], test);
 }
 
+bool claims_devices(const ObjectRecord& object) {
+  return object.builtin() == Builtin::resource_claim || !object.pod_body["spec"]["resourceClaims"].empty();
+}
+
+bool limits_devices(std::string_view key) {
+  return key.ends_with(".deviceclass.resource.k8s.io/devices") || key == "count/resourceclaims.resource.k8s.io";
+}
+
 bool is_best_effort(Value spec) {
   const auto states_some = [](Value holder) {
     for (const Value quantities : {holder["resources"]["requests"], holder["resources"]["limits"]}) {
@@ -108,6 +116,14 @@ void Quotas::recount(const Store& store, bool with_new_pods, Warnings& warnings)
   for (const ObjectRecord& object : store.objects()) {
     const auto quotas = quotas_.find(object.space);
     if (quotas == quotas_.end() || object.refused) continue;
+    for (const auto& [name, quota] : quotas->second) {
+      for (const auto& [key, bound] : quota.bounds) {
+        if (object.admitted || !claims_devices(object) || !limits_devices(key)) continue;
+        warnings.add(
+            object.subject(), {},
+            "the ResourceQuota " + printable(name) + " limits " + printable(key) + ", which is not enforced here");
+      }
+    }
     if (object.admitted || object.is_update) {
       if (object.builtin() == Builtin::claim) charge({object.fields, true}, object.space, 1);
       continue;

@@ -216,13 +216,22 @@ AppliedWorkload Applier::add_pod(PodRecord pod) {
   }
   ReplicaTemplate source = PodMaker::template_of(pod);
   source.node = pod.spec.node;
+  warn_if_unscheduled(source);
   applied.new_pods.push_back(plane_.create(plane_.maker.add(source, pod.spec.name, pod.spec.body)));
   return applied;
+}
+
+void Applier::warn_if_unscheduled(const ReplicaTemplate& source) {
+  if (!source.node || !unscheduled_.emplace(source.space, source.name).second) return;
+  plane_.warnings.add(source.subject, {},
+                      "sets nodeName, so no scheduler checks that its pods fit, and neither does hoist; the kubelet "
+                      "rejects those that do not. Use a nodeSelector to have them checked");
 }
 
 Replica Applier::make_pod(const PodOrder& order) {
   ReplicaTemplate& source = templates_.at(order.workload).at(order.revision);
   if (source.builtin == Builtin::daemon_set) return plane_.create(plane_.maker.add_daemon(source, order.node));
+  warn_if_unscheduled(source);
   if (source.builtin == Builtin::stateful_set) return plane_.create(plane_.maker.add_numbered(source, order.ordinal));
   Replica replica = plane_.create(plane_.maker.add_next(source));
   if (!replica.refusal.empty()) --source.next_ordinal;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "manifest/control_plane/control_plane.hpp"
@@ -21,6 +22,7 @@ class Applier {
   Replica make_pod(const PodOrder& order);
 
  private:
+  void warn_if_unscheduled(const ReplicaTemplate& source);
   struct Change {
     std::optional<ObjectRecord> live;
     const ObjectRecord* after = nullptr;
@@ -34,6 +36,7 @@ class Applier {
   AppliedWorkload add_pod(PodRecord pod);
 
   ControlPlane& plane_;
+  std::set<std::pair<Value, Value>> unscheduled_;  ///< the workloads that have had that warning
   Store given_;
   /// By workload, then revision.
   std::vector<std::vector<ReplicaTemplate>> templates_;

@@ -13,7 +13,7 @@
 namespace hoist::manifest {
 namespace {
 
-void carry_out(ControlPlane& plane, std::span<const Patch> patches) {
+void carry_out(ControlPlane& plane, std::span<const model::NodeSpec> nodes, std::span<const Patch> patches) {
   Editor& editor = plane.editor;
   for (const Patch& patch : patches) {
     const KindInfo& kind = plane.kinds.find(patch.api_version, patch.kind);
@@ -28,7 +28,7 @@ void carry_out(ControlPlane& plane, std::span<const Patch> patches) {
   for (size_t i = 0, end = plane.store.objects().size(); i < end; ++i) {
     const ObjectRecord& object = plane.store.objects()[i];
     if (object.builtin() != Builtin::claim || object.refused) continue;
-    if (const auto binding = volumes.bind(object)) {
+    if (const auto binding = volumes.bind(object, nodes)) {
       plane.store.update(binding->claim);
       plane.store.put(binding->volume);
     }
@@ -156,7 +156,7 @@ class Writer {
 
 void write_cluster(std::ostream& out, ControlPlane& plane, const model::Snapshot& cluster,
                    std::span<const Patch> patches) {
-  carry_out(plane, patches);
+  carry_out(plane, cluster.nodes, patches);
   Writer writer(out, plane);
   out << R"({"apiVersion":"v1","kind":"List","items":[)";
   for (const model::NodeSpec& node : cluster.nodes) writer.node(node);

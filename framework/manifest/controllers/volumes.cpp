@@ -104,7 +104,8 @@ ObjectRecord VolumeController::provision(const ObjectRecord& claim, const Object
   return {&kinds_->of(Builtin::volume), {}, name, editor.object({{"spec", spec}}), claim.location, true};
 }
 
-std::optional<VolumeController::Binding> VolumeController::bind(const ObjectRecord& claim) {
+std::optional<VolumeController::Binding> VolumeController::bind(const ObjectRecord& claim,
+                                                                std::span<const model::NodeSpec> more_nodes) {
   Editor& editor = *editor_;
   const Value annotations = claim.fields["metadata"]["annotations"];
   const bool names_volume = !claim.fields["spec"]["volumeName"].text().empty();
@@ -117,7 +118,12 @@ std::optional<VolumeController::Binding> VolumeController::bind(const ObjectReco
   if (const auto volume = take_volume(claim, class_of(claim.fields), is_delayed)) {
     binding.volume = *volume;
   } else {
-    const NodeRecord* node = store_->find_node(annotations["volume.kubernetes.io/selected-node"]);
+    const Value selected = annotations["volume.kubernetes.io/selected-node"];
+    const NodeRecord* node = store_->find_node(selected);
+    const auto other = node == nullptr && selected ? std::ranges::find(more_nodes, selected, &model::NodeSpec::name)
+                                                   : more_nodes.end();
+    const NodeRecord new_node{other != more_nodes.end() ? *other : model::NodeSpec{}};
+    if (other != more_nodes.end()) node = &new_node;
     const Value provisioner = class_fields["provisioner"];
     if (storage_class == nullptr || provisioner.text().empty() || provisioner == "kubernetes.io/no-provisioner" ||
         names_volume || claim.fields["spec"]["selector"] || (is_delayed && node == nullptr)) {

@@ -22,8 +22,9 @@ class VolumeController {
   /// Only the volumes that `store` has now are considered.
   VolumeController(Editor& editor, const Kinds& kinds, const Store& store);
 
-  /// Nullopt if the claim is bound already, waits for its first pod, or can get no volume.
-  std::optional<Binding> bind(const ObjectRecord& claim);
+  /// Nullopt if the claim is bound already, waits for its first pod, or can get no volume. `more_nodes` are for a
+  /// claim whose selected node is not in the store, as that of a plan is not.
+  std::optional<Binding> bind(const ObjectRecord& claim, std::span<const model::NodeSpec> more_nodes = {});
 
  private:
   std::optional<ObjectRecord> take_volume(const ObjectRecord& claim, Value storage_class, bool is_delayed);

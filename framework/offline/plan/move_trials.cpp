@@ -1,6 +1,7 @@
 #include "offline/plan/move_trials.hpp"
 
 #include "model/cluster.hpp"
+#include "offline/node_bound.hpp"
 
 namespace hoist::offline::planning {
 namespace {
@@ -76,12 +77,48 @@ MoveTrials::Outcome MoveTrials::run(const Room& room, const Units& chosen, Detai
   return outcome;
 }
 
+/// Carries the moves out on a scheduler that has just loaded the input. Returns the pods that their new nodes refuse.
+std::vector<engine::Unschedulable> MoveTrials::place_again(engine::Scheduler& scheduler,
+                                                           std::span<const Plan::Move> moves) {
+  Simulation simulation(scheduler, context_.pool, input_);
+  for (const PodHandle pod : targets_) simulation.remove(pod);
+  for (const Plan::Move& move : moves) simulation.remove(PodHandle(survey_.find(move.pod)));
+  std::vector<PodHandle> moved;
+  for (const Plan::Move& move : moves) {
+    manifest::Replica replica{input_.snapshot.pods[survey_.find(move.pod)], input_.facts[survey_.find(move.pod)]};
+    replica.pod.body = tied_to(context_.pool, replica.pod.body, move.to);
+    replica.pod.node = {};
+    moved.push_back(simulation.add(replica));
+  }
+  simulation.settle();
+  std::vector<engine::Unschedulable> stuck = simulation.take_result(false).unschedulable;
+  for (size_t i = 0; i < moves.size(); ++i) {
+    if (!simulation[moved[i]].runs()) {
+      simulation.remove(moved[i]);
+      continue;
+    }
+    model::PodSpec placed = scheduler.cluster().spec(simulation[moved[i]].id);
+    const Value own_affinity = input_.snapshot.pods[survey_.find(moves[i].pod)].body["spec"]["affinity"];
+    placed.body = context_.pool.with(placed.body, {"spec", "affinity"}, own_affinity);
+    scheduler.update_pod(simulation[moved[i]].id, placed);
+  }
+  simulation.recreate(targets_);
+  return stuck;
+}
+
 std::unique_ptr<engine::Scheduler> MoveTrials::check(std::span<const Plan::Move> moves, ScheduleResult& result) {
   model::Snapshot cluster = input_.snapshot;
-  for (const Plan::Move& move : moves) cluster.pods[survey_.find(move.pod)].node = move.to;
+  // Devices are given to a pod when it is placed, so with devices about, a pod must be placed on its new node.
+  const bool has_devices =
+      std::ranges::any_of(cluster.objects, [](const auto& object) { return object.kind == "ResourceSlice"; });
+  for (const Plan::Move& move : has_devices ? std::span<const Plan::Move>() : moves)
+    cluster.pods[survey_.find(move.pod)].node = move.to;
   work += static_cast<double>(300 + 4 * cluster.nodes.size() + 2 * cluster.pods.size());
   auto scheduler = load(context_, cluster);
+  const std::vector<engine::Unschedulable> stuck =
+      has_devices ? place_again(*scheduler, moves) : std::vector<engine::Unschedulable>();
   result = schedule(*scheduler);
+  result.unschedulable.insert(result.unschedulable.end(), stuck.begin(), stuck.end());
   return scheduler;
 }
 

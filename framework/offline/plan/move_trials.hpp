@@ -32,6 +32,8 @@ class MoveTrials {
   double work = 0;  ///< as Trials::work
 
  private:
+  std::vector<engine::Unschedulable> place_again(engine::Scheduler& scheduler, std::span<const Plan::Move> moves);
+
   const Context& context_;
   const manifest::Input& input_;
   const Survey& survey_;

@@ -28,7 +28,10 @@ class NewNodes {
     size_t next_suffix = 0;
   };
 
+  void allocate_for_daemons(NewNode& node) const;
+
   const Context& context_;
+  std::vector<model::ObjectSpec> objects_;
   std::unordered_set<Value> taken_;
   std::map<Value, Series> by_type_;
 };

@@ -31,7 +31,7 @@ std::vector<NodeType> read_node_types(model::ValuePool& pool, model::Interest in
 
 /// A type for each pool of worker nodes, zone by zone. `prices` has one for each node.
 std::vector<NodeType> pools_of(model::ValuePool& pool, std::span<const model::NodeSpec> nodes,
-                               std::span<const Price> prices);
+                               std::span<const model::ObjectSpec> objects, std::span<const Price> prices);
 
 struct NodePrices {
   std::vector<Price> prices;  ///< one for each node

@@ -91,7 +91,8 @@ Plan plan_nodes(const Context& context, manifest::Input input, NodeRequest reque
   std::vector<NodeType> types = std::move(request.types).value_or(std::vector<NodeType>());
   const bool prices_matter = request.shrink || !has_types;
   const NodePrices priced = prices_matter ? price_nodes(input.snapshot.nodes, types) : NodePrices{};
-  if (!request.shrink && !has_types) types = pools_of(context.pool, input.snapshot.nodes, priced.prices);
+  if (!request.shrink && !has_types)
+    types = pools_of(context.pool, input.snapshot.nodes, input.snapshot.objects, priced.prices);
 
   Problem problem(context, std::move(input), request, std::move(types), priced.prices);
   Trials trials(problem);

@@ -54,9 +54,29 @@ int64_t amount_of(const model::NodeSpec& node, std::string_view resource) {
 
 int64_t gibibytes_of(const model::NodeSpec& node) { return (amount_of(node, "memory") + (1 << 29)) >> 30; }
 
+/// What a slice says of its node's model: the driver, how many devices, and what all of them have in common.
+Value model_of(model::ValuePool& pool, Value slice) {
+  const Value devices = slice["spec"]["devices"];
+  const auto is_common = [&](Member attribute) {
+    constexpr std::array<std::string_view, 5> of_one_device{"uuid", "UUID", "erial", "ddress", "mac"};
+    const auto names = [&](std::string_view part) { return attribute.key.text().find(part) != std::string_view::npos; };
+    const auto shares = [&](Value device) { return device["attributes"][attribute.key] == attribute.value; };
+    return std::ranges::none_of(of_one_device, names) &&
+           std::all_of(devices.items().begin(), devices.items().end(), shares);
+  };
+  const auto tainted = std::count_if(devices.items().begin(), devices.items().end(),
+                                     [](Value device) { return !device["taints"].empty(); });
+  const std::array parts{pool.string(slice["spec"]["driver"].text()), pool.number(static_cast<int64_t>(devices.size())),
+                         pool.number(tainted), only(pool, devices.at(0)["attributes"], is_common),
+                         only(pool, devices.at(0)["capacity"], [](Member) { return true; })};
+  return pool.array(parts);
+}
+
 /// Equal for the nodes of one type. Machines of one model differ a little in memory and disk. Without a pool's label,
 /// any other label may be what sets a node apart.
-Value type_key(model::ValuePool& pool, const model::NodeSpec& node, const std::set<Value>& identifying) {
+Value type_key(model::ValuePool& pool, const model::NodeSpec& node, const std::set<Value>& identifying,
+               std::vector<Value> devices) {
+  std::ranges::sort(devices);
   const auto is_shared = [&](Member label) { return label.value != node.name && !identifying.contains(label.key); };
   const auto is_counted = [](Member resource) {
     return resource.key != "memory" && resource.key != "ephemeral-storage" && resource.value.integer() != 0;
@@ -66,7 +86,8 @@ Value type_key(model::ValuePool& pool, const model::NodeSpec& node, const std::s
                          pool.string(zone_of(node).text()),
                          pool.boolean(is_spot(node)),
                          only(pool, node.body["allocatable"], is_counted),
-                         lasting_taints(pool, node) ? lasting_taints(pool, node) : pool.array({})};
+                         lasting_taints(pool, node) ? lasting_taints(pool, node) : pool.array({}),
+                         pool.array(devices)};
   return pool.array(parts);
 }
 
@@ -110,14 +131,19 @@ std::string name_of(const model::NodeSpec& node, bool pool_has_one_size) {
 }  // namespace
 
 std::vector<NodeType> pools_of(model::ValuePool& pool, std::span<const model::NodeSpec> nodes,
-                               std::span<const Price> prices) {
+                               std::span<const model::ObjectSpec> objects, std::span<const Price> prices) {
   const std::set<Value> identifying = identifying_labels(nodes);
+  std::map<Value, std::vector<Value>> devices;
+  for (const model::ObjectSpec& object : objects) {
+    if (object.kind == "ResourceSlice") devices[object.body["spec"]["nodeName"]].push_back(model_of(pool, object.body));
+  }
   std::map<Value, size_t> numbers;
   std::vector<std::vector<const model::NodeSpec*>> groups;
   std::map<Value, std::set<Value>> sizes_of_pool;
   for (const model::NodeSpec& node : nodes) {
     if (is_control_plane(node)) continue;
-    const auto [entry, is_new] = numbers.try_emplace(type_key(pool, node, identifying), groups.size());
+    const auto [entry, is_new] =
+        numbers.try_emplace(type_key(pool, node, identifying, devices[node.name]), groups.size());
     if (is_new) groups.emplace_back();
     groups[entry->second].push_back(&node);
     sizes_of_pool[pool_of(node)].insert(instance_type_of(node));

@@ -44,7 +44,7 @@ class DomainScores {
   template <class Score>
   std::optional<hoist_score_range> range(Nodes nodes, const Score& score) {
     if (is_too_varied_) return std::nullopt;
-    hoist_score_range all{INT32_MAX,     INT32_MIN,   0, 0, zones_ != nullptr ? zones_->label() : nullptr,
+    hoist_score_range all{sizeof all,    INT32_MAX,   INT32_MIN, 0, zones_ != nullptr ? zones_->label() : nullptr,
                           least_.data(), most_.data()};
     least_.fill(INT32_MAX);
     most_.fill(INT32_MIN);

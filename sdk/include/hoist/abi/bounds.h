@@ -15,13 +15,14 @@
 /* The lowest and highest raw score of some nodes, leaving out those with HOIST_NO_SCORE. If that is all of them, `min`
  * is above `max`. */
 typedef struct hoist_score_range {
+  uint32_t size; /* the host fills it in, and zeroes the rest */
   int32_t min;
   int32_t max;
   uint32_t has_gaps; /* 1 if some node has HOIST_NO_SCORE */
-  uint32_t padding;
-  /* Unless `label` is NULL, the same range for each of its domains, of which there are at most
-   * HOIST_MOST_SCORE_DOMAINS. Where the score is mostly a matter of the zone, this lets the host rule out more nodes.
-   * The arrays stay valid until the next call to the instance. */
+  /* Unless `label` is NULL, the same range for each of its domains. Where the score is mostly a matter of the zone,
+   * this lets the host rule out more nodes. Each array has `domain_end` entries, the first for the nodes without the
+   * label, and stays valid until the next call to the instance. The host ignores a label whose `domain_end` is above
+   * HOIST_MOST_SCORE_DOMAINS. */
   const hoist_label* label;
   const int32_t* min_by_domain;
   const int32_t* max_by_domain;
@@ -38,7 +39,8 @@ typedef struct hoist_bounds {
    * priority below `priority` are evicted. Removing too few is always safe. */
   hoist_status (*eviction_matters)(void* self, void* shape, int32_t priority, hoist_nodes* nodes);
   /* Sets `group` to a number for this preemptor. hoist_commit.protects gives the same answers for all preemptors with
-   * the same number and priority, until the plugin next gets an object or calls `invalidate`. */
+   * the same number and priority, until the host next drops any of the plugin's cached results. That is when the plugin
+   * calls `invalidate` or `drop_cached`, or gets an object and has not set HOIST_EVENTS_INVALIDATES_ITSELF. */
   hoist_status (*protection_group)(void* self, const hoist_pod* pod, void* shape, uint64_t* group);
   /* Sets `answer`, which starts as 0, to 1 if the plugin's Order takes the pods of this shape by age: the highest
    * priority first, then the earliest `created`, then `arrival`. All pods of other shapes must go before them. */

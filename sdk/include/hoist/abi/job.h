@@ -35,6 +35,9 @@ typedef struct hoist_job {
 
 typedef struct hoist_jobs {
   uint32_t size;
+  /* Searches remember that a placed pod is a job by itself. If that changes, or its `evictable_from` does, without a
+   * change to its node or to an object that the plugin reads, call `drop_cached` or `invalidate`. A plugin with
+   * HOIST_EVENTS_INVALIDATES_ITSELF must do so for objects too. */
   hoist_status (*describe)(void* self, const hoist_pod* pod, void* shape, hoist_job* job);
 } hoist_jobs;
 

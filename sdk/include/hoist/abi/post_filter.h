@@ -24,9 +24,9 @@ typedef struct hoist_post_filter_result {
    * pod belongs to a batch. */
   const hoist_step* steps;
   hoist_text note; /* why there is no proposal; the host appends it to the pod's message */
-  /* Since 1.1. With no steps, 1 promises that there will be none until some node gains room for the pod: until the
-   * node's free resources, with those of its pods of lower priority, newly cover hoist_trial.needs. If every PostFilter
-   * says so, the host need not retry the pod after other departures. */
+  /* Since 1.1. With no steps, 1 promises that no pod's coming or going leads to any, unless that pod's node then has
+   * room for this pod: unless its free resources, with those of its pods of lower priority, cover hoist_trial.needs. If
+   * every PostFilter says so, the host need not retry the pod after other departures. */
   uint32_t awaits_room;
   /* Since 1.1. Set it to 1 if no later plugin is to be asked, although this one has no proposal. */
   uint32_t is_final;

@@ -46,14 +46,15 @@ typedef struct hoist_trial {
    * first, on every node that has not changed since. */
   uint64_t (*memo_key)(const hoist_host* host);
   /* Returns 0 if a Commit plugin protects `victim` from preemption by priority: see hoist_commit.protects. The
-   * victim may still be one that cannot go without the rest of its job: see job.h. */
+   * victim may still be one that cannot go without the rest of its job: see job.h. A library that was built for ABI 1.0
+   * gets 0 for every member of a job of several pods. */
   uint32_t (*may_evict)(const hoist_host* host, hoist_pod_id victim);
   /* Tentatively clears another pod's nomination. Only `roll_back` restores it. */
   void (*unreserve)(const hoist_host* host, hoist_pod_id pod);
 
   /* Since 1.1. These let a search rule nodes in or out by arithmetic. Call them while the trial has changed nothing.
-   * What they return is valid until `post_filter` returns. Under `--no-cache`, and inside a batch's trial, they know
-   * nothing: there are no needs, the key is 0, and the sets are empty. */
+   * What they return is valid until `post_filter` returns. Under `--no-cache`, and once the trial has any change, they
+   * know nothing: there are no needs, the key is 0, and the sets are empty. */
 
   /* Returns amounts that a node must have free for the pod to fit. They may be fewer than the pod's requests, because
    * a profile need not check every resource. */

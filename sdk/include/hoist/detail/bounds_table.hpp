@@ -52,7 +52,9 @@ constexpr hoist_bounds make_bounds_table() {
       return Adapter<P>::call(self, shape, [&](P& plugin, auto& typed) {
         const std::optional<hoist_score_range> found = plugin.score_range(typed, Nodes(*nodes));
         *given = found ? 1 : 0;
-        if (found) *range = *found;
+        if (!found) return;
+        *range = {range->size,  found->min,           found->max,          found->has_gaps,
+                  found->label, found->min_by_domain, found->max_by_domain};
       });
     };
     table.score_in_range = [](void* self, void* shape, const hoist_nodes* nodes, int32_t* scores) {

@@ -1,8 +1,8 @@
-#include "engine/runtime/ranking.hpp"
+#include "engine/ranking/ranking.hpp"
 
 #include <utility>
 
-#include "engine/runtime/score_sums.hpp"
+#include "engine/ranking/score_sums.hpp"
 
 namespace hoist::engine {
 namespace {
@@ -56,25 +56,6 @@ Bounds bounds_within(const Bounds& outer, Nodes nodes, const int32_t* raw) {
     bounds.include(bounds_of(Nodes({set.words, first, std::min(first + blocks, set.end)}), raw));
   }
   return bounds;
-}
-
-int32_t ScoreColumn::scale_of(int64_t score) const {
-  const int64_t min = bounds.min;
-  const int64_t max = bounds.max;
-  if (score == HOIST_NO_SCORE) return 0;
-  switch (scale) {
-    case HOIST_SCALE_TO_MAX:
-      return static_cast<int32_t>(max == 0 ? 0 : 100 * score / max);
-    case HOIST_SCALE_FROM_MAX:
-      return static_cast<int32_t>(max == 0 ? 100 : 100 - 100 * score / max);
-    case HOIST_SCALE_MIRRORED:
-      return static_cast<int32_t>(max == 0 ? 100 : 100 * (max + min - score) / max);
-    case HOIST_SCALE_TO_RANGE:
-      if (max == min) return 0;
-      return static_cast<int32_t>(100.0 * (static_cast<double>(score - min) / static_cast<double>(max - min)));
-    default:
-      return static_cast<int32_t>(score);
-  }
 }
 
 NodeId best_node(Nodes nodes, std::span<const ScoreColumn> columns) {

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <array>
+#include <hoist/nodes.hpp>
+#include <span>
 #include <tuple>
+#include <vector>
 
-#include "engine/runtime/ranking.hpp"
+#include "engine/ranking/score_column.hpp"
 
 // Adds up columns of scores, for ranking.cpp and ranker.cpp. The loops here are plain, a column at a time, because
 // those are what compilers vectorise well. Nodes outside the set hold anything, so arithmetic on them is unsigned, and

@@ -4,11 +4,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <hoist/nodes.hpp>
-#include <span>
-#include <vector>
+#include <hoist/ids.hpp>
 
-/// From columns of raw scores to the best node.
 namespace hoist::engine {
 
 /// The range of some raw scores.
@@ -29,10 +26,6 @@ struct Bounds {
   bool has_gaps = false;  ///< some node has HOIST_NO_SCORE, which min and max leave out
 };
 
-Bounds bounds_of(Nodes nodes, const int32_t* raw);
-/// The same, for scores that are known to lie within `outer`. It stops as soon as it has met both ends.
-Bounds bounds_within(const Bounds& outer, Nodes nodes, const int32_t* raw);
-
 struct ScoreColumn {
   /// From 0 to 100, before the weight. This is the rule; best_node is a faster way to the same result.
   int32_t scaled(NodeId node) const { return scale_of(raw[index(node)]); }
@@ -52,7 +45,23 @@ struct ScoreColumn {
   const int32_t* best_by_domain = nullptr;
 };
 
-/// The first of the nodes with the highest weighted sum, or no_node if there are none. All columns must be complete.
-NodeId best_node(Nodes nodes, std::span<const ScoreColumn> columns);
+inline int32_t ScoreColumn::scale_of(int64_t score) const {
+  const int64_t min = bounds.min;
+  const int64_t max = bounds.max;
+  if (score == HOIST_NO_SCORE) return 0;
+  switch (scale) {
+    case HOIST_SCALE_TO_MAX:
+      return static_cast<int32_t>(max == 0 ? 0 : 100 * score / max);
+    case HOIST_SCALE_FROM_MAX:
+      return static_cast<int32_t>(max == 0 ? 100 : 100 - 100 * score / max);
+    case HOIST_SCALE_MIRRORED:
+      return static_cast<int32_t>(max == 0 ? 100 : 100 * (max + min - score) / max);
+    case HOIST_SCALE_TO_RANGE:
+      if (max == min) return 0;
+      return static_cast<int32_t>(100.0 * (static_cast<double>(score - min) / static_cast<double>(max - min)));
+    default:
+      return static_cast<int32_t>(score);
+  }
+}
 
 }  // namespace hoist::engine

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/runtime/score_sums.hpp"
+#include "engine/ranking/score_sums.hpp"
 
 namespace hoist::engine {
 

@@ -1,6 +1,8 @@
-#include "engine/runtime/ranker.hpp"
+#include "engine/ranking/ranker.hpp"
 
 #include <bit>
+
+#include "engine/ranking/ranking.hpp"
 
 namespace hoist::engine {
 namespace {
