@@ -19,8 +19,8 @@ void log_warnings(std::span<const std::string> warnings) {
 
 namespace {
 
-bool warn_of_topology(const model::Interest& interest, const model::PodSpec& pod, const std::string& profile) {
-  const Value level = pod.body["metadata"]["annotations"][manifest::required_topology_key];
+bool warn_of_topology(const model::Interest& interest, const model::PodSpec& pod, Value level,
+                      const std::string& profile) {
   if (!level) return false;
   model::FieldSet annotation;
   annotation.add("metadata.annotations[" + std::string(manifest::required_topology_key) + "]");
@@ -36,7 +36,7 @@ bool warn_of_topology(const model::Interest& interest, const model::PodSpec& pod
 
 bool warn_of_gang(const model::Interest& interest, const model::PodSpec& pod, const manifest::PodFacts& facts,
                   const std::string& profile) {
-  if (!facts.gang) return warn_of_topology(interest, pod, profile);
+  if (!facts.gang) return warn_of_topology(interest, pod, facts.required_topology, profile);
   const std::string group(facts.gang_group.text());
   const auto reads_gang = [&group](const auto& declared) {
     // A profile without gangs reads Kubernetes' own PodGroups too, to hold their pods back.

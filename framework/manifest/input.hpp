@@ -18,8 +18,9 @@ struct PodFacts {
   /// The Deployment, Job or other workload that a user would name. Set only for pods that are pending in the input.
   Value workload_kind;
   Value workload_name;
-  Value gang;        ///< the name of the PodGroup or task group that the pod belongs to, or null
-  Value gang_group;  ///< the API group of that PodGroup; null for a task group
+  Value gang;               ///< the name of the PodGroup or task group that the pod belongs to, or null
+  Value gang_group;         ///< the API group of that PodGroup; null for a task group
+  Value required_topology;  ///< the node label of which Kueue is asked for one domain
   /// When its last container ended, or else when its deletion is due.
   Time finished = model::never;
   int32_t deletion_cost = 0;  ///< a ReplicaSet that shrinks deletes the cheapest pods first

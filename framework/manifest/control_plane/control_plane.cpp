@@ -113,6 +113,7 @@ Replica ControlPlane::check(const PodRecord& pod) {
     gang->second = {convention->name_in(pod.spec.body), editor.name(version.substr(0, version.find('/')))};
   }
   std::tie(facts.gang, facts.gang_group) = gang->second;
+  facts.required_topology = pod.spec.body["metadata"]["annotations"][required_topology_key];
 
   if (!pod.spec.node && !facts.workload_name) {
     const bool is_replica = facts.controller_kind == "ReplicaSet";
