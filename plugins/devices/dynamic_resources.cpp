@@ -65,11 +65,21 @@ class DynamicResources {
            skip_if(!scores_ || needs.entries.empty(), Skip::score);
   }
 
-  void on_node(NodeId node, Value /*fields*/) { inventory_.set_node(node); }
-  void on_pod(const PodEvent& event, const Needs& needs) { users_.on_pod(event, needs); }
-  void on_timer(Time now) { claims_.on_timer(now); }
+  void on_node(NodeId node, Value /*fields*/) {
+    refusals_.clear();
+    inventory_.set_node(node);
+  }
+  void on_pod(const PodEvent& event, const Needs& needs) {
+    refusals_.clear();
+    users_.on_pod(event, needs);
+  }
+  void on_timer(Time now) {
+    refusals_.clear();
+    claims_.on_timer(now);
+  }
 
   void on_object(const ObjectEvent& object) {
+    refusals_.clear();
     if (object.kind == "ResourceClaim") return claims_.on_object(object);
     if (object.kind == "ResourceSlice") return inventory_.set_slice(object.name, object.fields);
     if (object.kind == "DeviceTaintRule") return inventory_.set_taint_rule(object.name, object.fields);
@@ -105,17 +115,22 @@ class DynamicResources {
     });
   }
 
+  /// On a full cluster many pods of one shape fail in a row, so their reasons are kept until anything changes.
   void explain(const Needs& needs, Nodes nodes, Reasons reasons) {
-    std::map<std::pair<std::string_view, Eviction>, NodeSet> groups;
-    nodes.for_each([&](NodeId node) {
-      const Matcher::Fit fit = matcher_.judge(needs, node);
-      if (fit == Matcher::Fit::elsewhere) return groups[{not_available, Eviction::cannot_help}].add(node);
-      const bool may_help = eviction_frees_ && inventory_.has_held_devices(node);
-      const char* reason =
-          fit == Matcher::Fit::gave_up ? "timed out trying to allocate devices" : "cannot allocate all claims";
-      groups[{reason, may_help ? Eviction::may_help : Eviction::cannot_help}].add(node);
+    const Needs* shared = needs.entries.empty() || nodes.narrow() ? nullptr : shared_shape(needs);
+    Refusals own;
+    Refusals& known = shared != nullptr ? refusals_[shared] : own;
+    const NodeSet unjudged(nodes);
+    unjudged.view().remove(known.judged);
+    unjudged.view().for_each([&](NodeId node) {
+      known.by_reason[reason_on(needs, node)].add(node);
+      known.judged.add(node);
     });
-    for (const auto& [why, failed] : groups) reasons.add(why.first, failed, why.second);
+    for (const auto& [why, failed] : known.by_reason) {
+      const NodeSet asked(failed);
+      asked.view().keep(nodes);
+      reasons.add(why.first, asked, why.second);
+    }
   }
 
   int score(const Needs& needs, NodeId node) {
@@ -195,6 +210,7 @@ class DynamicResources {
       if (choice.is_extended) {
         writes_.discard(pod, claim);
       } else if (claim.users.size() == 1 && has_no_other_consumer(pod, claim)) {
+        refusals_.clear();
         writes_.deallocate(pod, claim);
       } else {
         writes_.unreserve(pod, claim);
@@ -204,6 +220,20 @@ class DynamicResources {
 
  private:
   static constexpr const char* not_available = "resourceclaim not available on the node";
+
+  using Reason = std::pair<std::string_view, Eviction>;
+  struct Refusals {
+    NodeSet judged;
+    std::map<Reason, NodeSet> by_reason;
+  };
+
+  Reason reason_on(const Needs& needs, NodeId node) {
+    const Matcher::Fit fit = matcher_.judge(needs, node);
+    if (fit == Matcher::Fit::elsewhere) return {not_available, Eviction::cannot_help};
+    const bool may_help = eviction_frees_ && inventory_.has_held_devices(node);
+    return {fit == Matcher::Fit::gave_up ? "timed out trying to allocate devices" : "cannot allocate all claims",
+            may_help ? Eviction::may_help : Eviction::cannot_help};
+  }
 
   /// Offline, pods have no uids.
   bool is_pod(Value reference, PodState pod) const {
@@ -282,6 +312,7 @@ class DynamicResources {
 
   /// Live, the claim's change wakes the pod.
   void deallocate(PodState pod, Claim& claim) {
+    refusals_.clear();
     writes_.deallocate(pod, claim);
     claims_.begin_deallocation(claim);
     if (!is_live_) cluster_.wake(pod.id());
@@ -312,6 +343,7 @@ class DynamicResources {
   Users users_{cluster_, inventory_, claims_, matcher_, eviction_frees_};
   ClaimWrites writes_{cluster_, claims_, matcher_};
   std::map<std::pair<std::vector<const ClaimSpec*>, Value>, Needs> shared_shapes_;
+  std::map<const Needs*, Refusals> refusals_;  ///< by shared shape
 };
 
 }  // namespace hoist::devices
