@@ -17,7 +17,8 @@ from pathlib import Path, PurePosixPath
 LAYERS = {
     "framework": "model/, document/, loader/, engine/, manifest/, offline/, report/, inspect/, kube/, cli/",
     "framework/engine": (
-        "options outcome listener carryover live, ranking/, runtime/, cycle/, queue/, commit/, batch/, workers/, scheduler"
+        "options outcome listener carryover live, ranking/, runtime/, cycle/, queue/, commit/, batch/, "
+        "workers/, scheduler"
     ),
     "framework/manifest": "input, store/, validate/, admission/, decode/, controllers/, control_plane/, "
     "reader live_decoder",
