@@ -41,7 +41,7 @@
 ///                                               promises that let the host skip work: see abi/bounds.h
 ///
 /// The class may also have the static constants of traits.hpp, and `version`, `description`, `shared` and
-/// `invalidates_itself`. A member with one of these names must be public: one that hoist cannot call does not compile.
+/// `invalidates_itself`. A member with one of these names must be public: the build reports one that hoist cannot call.
 ///
 /// Any member may throw. The pod in question then stays pending, with the exception's message. An exception from
 /// `apply` fails the binding on a live cluster. One from `post_bind` or `unreserve` is only logged, and one from `pop`

@@ -3,6 +3,7 @@
 #include <deque>
 #include <exception>
 #include <hoist/detail/members.hpp>
+#include <hoist/detail/mistakes.hpp>
 #include <hoist/placement.hpp>
 #include <hoist/proposal.hpp>
 #include <hoist/setup.hpp>
@@ -39,12 +40,7 @@ class Adapter {
   using Shape = ShapeOf<Plugin>;
 
   explicit Adapter(const hoist_host* host) : setup_(host), plugin_(make(setup_)) {
-    if constexpr (requires(Plugin & plugin, Shape & shape, NodeId node) {
-                    requires std::is_floating_point_v<decltype(plugin.score(shape, node))>;
-                  }) {
-      setup_.cluster().warn(
-          "its `score` returns a fraction, which is cut to a whole number; return an int from 0 to 100");
-    }
+    report_mistakes<Plugin>(setup_.cluster());
   }
 
   static Adapter& of(void* self) { return *static_cast<Adapter*>(self); }

@@ -92,12 +92,6 @@ template <class P>
 inline constexpr hoist_commit commit_table = make_commit_table<P>();
 
 template <class P>
-constexpr bool commits() {
-  return has_accept<P>() || has_apply<P>() || has_protects<P>() || has_permit<P>() || has_ready_to_bind<P>() ||
-         has_bind_pod<P>() || has_post_bind<P>() || has_unreserve<P>();
-}
-
-template <class P>
 hoist_status call_choose_nodes(void* self, const hoist_pod* pod, void* shape, const hoist_shortlist* shortlist) {
   return Adapter<P>::call(
       self, shape, [&](P& plugin, auto& typed) { plugin.choose_nodes(PodState(pod), typed, Shortlist(shortlist)); });

@@ -18,7 +18,6 @@ namespace hoist::detail {
 
 template <class P>
 const void* find_table(void* /*self*/, const char* name) {
-  check_spelling<P>();
   const std::string_view id(name);
   if (id == HOIST_SHAPES) return &shapes_table<P>;
   if (id == HOIST_EVENTS) return &events_table<P>;
@@ -38,7 +37,7 @@ const void* find_table(void* /*self*/, const char* name) {
   if constexpr (commits<P>()) {
     if (id == HOIST_COMMIT) return &commit_table<P>;
   }
-  if constexpr (has_post_filter<P>() || has_post_filter_batch<P>() || has_hold_batch<P>()) {
+  if constexpr (post_filters<P>()) {
     if (id == HOIST_POST_FILTER) return &post_filter_table<P>;
   }
   if constexpr (has_batch<P>()) {
@@ -50,7 +49,7 @@ const void* find_table(void* /*self*/, const char* name) {
   if constexpr (has_pop<P>()) {
     if (id == HOIST_ORDER) return &order_table<P>;
   }
-  if constexpr (has_measure<P>() || has_account<P>() || has_may_ask_for_nodes<P>() || has_details<P>()) {
+  if constexpr (reports<P>()) {
     if (id == HOIST_REPORT) return &report_table<P>;
   }
   if constexpr (has_describe_job<P>()) {
