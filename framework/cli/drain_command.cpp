@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <iostream>
 
 #include "cli/logging.hpp"
@@ -25,24 +24,6 @@ void warn_of_manifests(std::span<const manifest::Replica> left_out) {
       "left out " + report::counted(names.size(), "pod") + " that manifests would add (" +
       report::pod_listing(names, {}) +
       "); to deploy them first, run `hoist rollout` or `hoist schedule` with --save, and drain the saved cluster");
-}
-
-/// `kubectl drain` leaves the nodes in the cluster, where they still count, as for topology spread.
-void warn_if_cordoning_differs(const offline::ScheduleResult& removed, const offline::ScheduleResult& cordoned) {
-  const size_t count = cordoned.unschedulable.size();
-  if (count == removed.unschedulable.size()) return;
-  std::string warning = "while the nodes are still there, cordoned, as `kubectl drain` leaves them, " +
-                        report::counted(count, "pod") + " would stay pending, and not " +
-                        report::figure(removed.unschedulable.size());
-  for (const engine::Unschedulable& pod : cordoned.unschedulable) {
-    const auto is_same = [&](const engine::Unschedulable& other) {
-      return other.pod.name == pod.pod.name && other.pod.space == pod.pod.space;
-    };
-    if (std::ranges::any_of(removed.unschedulable, is_same)) continue;
-    warning += "; " + pod.pod.text() + ": " + pod.message;
-    break;
-  }
-  log_warning(warning);
 }
 
 class Drain final : public Command {

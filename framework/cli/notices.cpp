@@ -88,4 +88,21 @@ std::vector<model::PodSpec> warn_of_returning_victims(const manifest::Input& inp
   return pods;
 }
 
+void warn_if_cordoning_differs(const offline::ScheduleResult& removed, const offline::ScheduleResult& cordoned) {
+  const size_t count = cordoned.unschedulable.size();
+  if (count == removed.unschedulable.size()) return;
+  std::string warning = "while the nodes are still there, cordoned, as `kubectl drain` leaves them, " +
+                        report::counted(count, "pod") + " would stay pending, and not " +
+                        report::figure(removed.unschedulable.size());
+  for (const engine::Unschedulable& pod : cordoned.unschedulable) {
+    const auto is_same = [&](const engine::Unschedulable& other) {
+      return other.pod.name == pod.pod.name && other.pod.space == pod.pod.space;
+    };
+    if (std::ranges::any_of(removed.unschedulable, is_same)) continue;
+    warning += "; " + pod.pod.text() + ": " + pod.message;
+    break;
+  }
+  log_warning(warning);
+}
+
 }  // namespace hoist::cli

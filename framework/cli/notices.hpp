@@ -26,4 +26,8 @@ void warn_of_gangs(offline::Simulation& simulation, const offline::ScheduleResul
 std::vector<model::PodSpec> warn_of_returning_victims(const manifest::Input& input,
                                                       const offline::ScheduleResult& result);
 
+/// `kubectl drain` leaves the nodes in the cluster, where they still count, as for topology spread. Warns if the drain
+/// ends differently for that reason.
+void warn_if_cordoning_differs(const offline::ScheduleResult& removed, const offline::ScheduleResult& cordoned);
+
 }  // namespace hoist::cli

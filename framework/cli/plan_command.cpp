@@ -114,6 +114,7 @@ class Plan final : public Command {
     log_warnings(workspace.reader().take_warnings());
     log_warnings(plan.warnings);
     if (shrink_) warn_of_pending(plan.left_out);
+    if (plan.cordoned) warn_if_cordoning_differs(plan.result, *plan.cordoned);
     const manifest::Input& input = workspace.input();
     const bool places_running_pods = shrink_ || !survive_.empty() || !make_room_.empty();
     for (size_t i = 0; i < input.facts.size(); ++i) {

@@ -4,6 +4,7 @@ import json
 import random
 
 import check_plans
+from device_objects import claim, device, device_class, resource_slice, uses
 from harness import (
     HOIST,
     HOST,
@@ -202,6 +203,13 @@ class Pools(PlanTest):
         self.assertEqual([row["like"] for row in plan["add"]], ["a1", "b1", "d1"])
         self.assertIn("estimates", plan["warnings"][0])
         self.assertEqual(self.json("schedule", "-f", "after.json", status=0)["placements"], [])
+
+    def test_devices_that_a_selector_ties_to_a_node_are_not_copied_in_silence(self):
+        on_a1 = {"nodeSelectorTerms": [{"matchFields": [{"key": "metadata.name", "operator": "In", "values": ["a1"]}]}]}
+        objects = [*self.pool("a1", "gpu", "a"), device_class(), claim("c"), pod("p", "1", **uses("c"))]
+        for reach, status in ({"nodeSelector": on_a1}, 1), ({}, 0):
+            plan = self.plan([*objects, resource_slice("a1", [device("gpu-0")], **reach)], status=status)
+            self.assertEqual(sum("ResourceSlice without a nodeName" in each for each in plan["warnings"]), status)
 
     def test_a_new_node_has_the_static_pods_and_volume_limits_of_its_pool(self):
         proxy = pod("proxy-a1", "2", on="a1", metadata={"annotations": {"kubernetes.io/config.mirror": "x"}})

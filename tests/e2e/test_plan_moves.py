@@ -46,6 +46,15 @@ class Shrinking(HoistTest):
     def shrink(self, objects, *arguments, **options):
         return self.json("plan", "--shrink", "-f", self.write("cluster.json", objects), *arguments, **options)
 
+    def test_a_move_that_must_wait_until_the_node_is_deleted_gets_a_warning(self):
+        spread = [{**term(HOST, app="web"), "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}]
+        nodes = [priced(node("cheap"), 1), priced(node("dear"), 5)]
+        for constraints, warned in (spread, 1), ([], 0):
+            fields = {"labels": {"app": "web"}, "topologySpreadConstraints": constraints}
+            plan = self.shrink([*nodes, *(replica(f"web-{on}", "1", on, **fields) for on in ("cheap", "dear"))])
+            self.assertEqual(plan["remove"], ["dear"])
+            self.assertEqual(sum("cordoned" in warning for warning in plan["warnings"]), warned)
+
     def test_the_dearest_nodes_go_and_a_drain_agrees(self):
         objects = [priced(node("cheap"), 1), priced(node("dear"), 5), priced(node("middle"), 2)]
         objects += [replica("p", "2", "cheap"), replica("q", "2", "dear"), replica("r", "2", "middle")]

@@ -64,6 +64,8 @@ struct Plan {
 
   /// The placements of the plan, and the pods for which the plan does not keep its promise.
   ScheduleResult result;
+  /// If pods move: their drain while the nodes to turn off are still in the cluster, cordoned.
+  std::optional<ScheduleResult> cordoned;
   std::vector<model::NodeSpec> nodes;       ///< those of the input, and then the new ones
   model::Snapshot cluster;                  ///< as the plan leaves it, without the pods of `left_out`
   std::vector<manifest::Replica> left_out;  ///< pending pods that the plan is not about

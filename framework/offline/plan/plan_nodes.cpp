@@ -82,6 +82,18 @@ std::string estimate_warning(size_t estimated, size_t nodes) {
          "those prices are estimates from the other prices";
 }
 
+/// New nodes get copies only of the ResourceSlices that have a `nodeName`.
+void warn_of_selected_slices(std::span<const model::ObjectSpec> objects, Plan& plan) {
+  const auto slice = std::ranges::find_if(objects, [](const model::ObjectSpec& object) {
+    const Value spec = object.body["spec"];
+    return object.kind == "ResourceSlice" && (spec["nodeSelector"] || spec["perDeviceNodeSelection"].is_true());
+  });
+  if (slice == objects.end()) return;
+  plan.warnings.push_back("new nodes bring no copy of a ResourceSlice without a nodeName, such as " +
+                          std::string(slice->name.text()) +
+                          ", so the plan counts on no more of its devices than the cluster has now");
+}
+
 }  // namespace
 
 Plan plan_nodes(const Context& context, manifest::Input input, NodeRequest request) {
@@ -114,8 +126,11 @@ Plan plan_nodes(const Context& context, manifest::Input input, NodeRequest reque
   plan.trials = trials.count();
   list_additions(problem, choice.counts, plan);
   if (request.shrink) list_removals(problem, choice.counts, priced.prices, stuck, plan);
+  if (!plan.moves.empty() && plan.result.unschedulable.empty())
+    plan.cordoned = trials.play(choice.counts, Trials::Way::joined, false, Loss::cordoned).result;
 
   plan.warnings = problem.warnings;
+  if (!problem.types.empty()) warn_of_selected_slices(problem.input.snapshot.objects, plan);
   if (priced.estimated > 0 && (request.shrink || !plan.add.empty()))
     plan.warnings.push_back(estimate_warning(priced.estimated, priced.prices.size()));
   return plan;

@@ -3,7 +3,6 @@
 #include <sstream>
 
 #include "model/cluster.hpp"
-#include "offline/drain.hpp"
 #include "offline/plan/leaner.hpp"
 
 namespace hoist::offline::planning {
@@ -90,7 +89,7 @@ std::vector<Value> Trials::nodes_of(const Offer& offer) const {
   return names;
 }
 
-Run Trials::play(const Counts& counts, Way way, bool may_evict) {
+Run Trials::play(const Counts& counts, Way way, bool may_evict, Loss loss) {
   Run run{input_with(counts, way)};
   run.scheduler = start(run.input.snapshot, may_evict);
   if (problem_.shrinks) {
@@ -101,7 +100,7 @@ Run Trials::play(const Counts& counts, Way way, bool may_evict) {
     }
     Simulation simulation(*run.scheduler, problem_.context.pool, run.input);
     // Budgets matter only to the choice of victims, and any victim fails the plan.
-    run.result = drain_nodes(simulation, {}, std::move(removed), Loss::removed).result;
+    run.result = drain_nodes(simulation, {}, std::move(removed), loss).result;
   } else {
     run.result = schedule(*run.scheduler);
   }

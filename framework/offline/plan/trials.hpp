@@ -1,5 +1,6 @@
 #pragma once
 
+#include "offline/drain.hpp"
 #include "offline/plan/outcome.hpp"
 
 namespace hoist::offline::planning {
@@ -20,7 +21,8 @@ class Trials {
   /// Plays the plan unless it was played before. The reference stays valid.
   const Outcome& outcome_of(const Counts& counts);
   bool has_tried(const Counts& counts) const { return outcomes_.contains(counts); }
-  Run play(const Counts& counts, Way way, bool may_evict = false);
+  /// `loss` is what happens to the nodes that the plan turns off.
+  Run play(const Counts& counts, Way way, bool may_evict = false, Loss loss = Loss::removed);
   /// Adds the outages, from the cluster as the run has left it.
   void play_outages(Run& run, const Counts& counts, bool may_evict = false);
   /// Plays the outages again, with the volumes that the run's pods have claimed. This is for the final plan only,
