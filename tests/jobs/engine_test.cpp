@@ -1,5 +1,6 @@
 #include <functional>
 #include <hoist/batch_victim_search.hpp>
+#include <thread>
 
 #include "catch.hpp"
 #include "placement/batch_rig.hpp"
@@ -72,6 +73,14 @@ struct JobBlind {
   Cluster cluster;
 };
 
+/// Holds up the worker that has the pod "urgent", so that another worker could overtake it.
+struct Slow {
+  static Admission pre_filter(PodState pod, Pod /*shape*/) {
+    if (pod.name() == "urgent") std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    return {};
+  }
+};
+
 void run_gang(BatchRig& cluster, const std::string& name, int size) {
   cluster.add_gang(name, size, "4");
   REQUIRE(std::ssize(cluster.run().placements) >= size);
@@ -105,6 +114,19 @@ TEST_CASE("the Placement plugin is asked again with victims gone, and has the la
   cluster.run();
   CHECK(cluster.nodes_of("a") == Names{"n3", "n4"});
   CHECK(cluster.has("cheap"));
+}
+
+TEST_CASE("no worker overtakes a pod of higher priority to evict", "[threads]") {
+  BatchRig cluster(Setting{{with<Slow>("Slow", profile("batch"))}, {.workers = 2}});
+  cluster.add_nodes(1);
+  cluster.add({pod("old").cpu("4").on("n1"), pod("urgent").cpu("4").priority(9)});
+  if (GENERATE(false, true)) {
+    cluster.add_gang("middling", 2, "2", 5);
+  } else {
+    cluster.add(pod("middling").cpu("4").priority(5));
+  }
+  CHECK(cluster.run().placements.size() == 1);
+  CHECK(cluster.fate("urgent").victims == Names{"old"});
 }
 
 TEST_CASE("a Placement plugin sees the profile's scores") {

@@ -21,6 +21,11 @@ class Turn {
   /// Waits for the turn, and brings the worker's view up to date. Returns what other workers committed meanwhile, as
   /// HOIST_ON_ flags. Returns 0 at once if the worker has the turn already.
   virtual uint32_t regain() { return 0; }
+  /// As `regain`, but first waits for the cycles of all pods that left the backlog before this worker's pod.
+  ///
+  /// A worker must not overtake another to evict pods or to start a gang. The other worker's pod may have the higher
+  /// priority, and would then evict what has just been placed, whose own victims would have gone for nothing.
+  virtual uint32_t regain_in_order() { return 0; }
 
  private:
   SharedState shared_;

@@ -23,8 +23,8 @@ bool Worker::schedule_one(Turn& turn) {
   const SubjectScope subject(view_.cluster().pod(pod).abi);
   Submitter submit_to = submitter(turn.shared());
 
-  if (const auto batch = memberships_.of(pod)) {
-    stats_.attempts += BatchCycle(plan_, memberships_, submit_to, pod, *batch).run();
+  if (memberships_.of(pod)) {
+    schedule_batch(turn, submit_to, pod);
     return true;
   }
 
@@ -45,7 +45,7 @@ bool Worker::schedule_one(Turn& turn) {
     } else {
       phases_.post_filter(attempt_, proposal_);
     }
-    next = commit(submit_to, turn.regain());
+    next = commit(submit_to, proposal_.has(HOIST_STEP_EVICT) ? turn.regain_in_order() : turn.regain());
   }
 
   if (submit_to.is_pending(pod)) {
@@ -54,6 +54,13 @@ bool Worker::schedule_one(Turn& turn) {
     submit_to.put_back(attempt_, !attempt_.postponed);
   }
   return true;
+}
+
+/// A batch is planned within the turn, on the true state of the cluster.
+void Worker::schedule_batch(Turn& turn, Submitter& submitter, PodId pod) {
+  turn.regain_in_order();
+  if (!submitter.is_taken(pod)) return;  // another worker had an earlier pod of the same batch
+  stats_.attempts += BatchCycle(plan_, memberships_, submitter, pod, *memberships_.of(pod)).run();
 }
 
 /// A pod whose nominated node is refused here loses that nomination, and all nodes are looked at.
@@ -86,8 +93,8 @@ void Worker::restore_placeholders(Turn& turn, PodId running_pod) {
 
 /// Submits the proposal, unless it is out of date. `missed` is what other workers committed while it was being made.
 ///
-/// The worker keeps the turn from here on. Nobody can overtake a second proposal, so a conflict between workers never
-/// leaves a pod pending.
+/// The worker keeps the turn from here on, unless it must let earlier pods go first. Nobody can overtake a second
+/// proposal, so a conflict between workers never leaves a pod pending.
 Worker::Next Worker::commit(Submitter& submitter, uint32_t missed) {
   constexpr int most_refusals = 4;
   if (!submitter.is_pending(attempt_.pod)) return Next::stop;  // another pod's proposal has placed this pod

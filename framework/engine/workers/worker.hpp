@@ -34,6 +34,7 @@ class Worker {
   /// How the cycle goes on after a proposal.
   enum class Next { pre_filter, filter, stop };
 
+  void schedule_batch(Turn& turn, Submitter& submitter, PodId pod);
   void choose(Turn& turn, Submitter& submitter, Feasible& feasible);
   Next commit(Submitter& submitter, uint32_t missed);
 

@@ -1,5 +1,6 @@
 #include "engine/workers/worker_pool.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <deque>
 #include <exception>
@@ -30,6 +31,8 @@ class SpinLock {
 
 /// What the threads of one run share. Holding `lock` is having the turn, and the lock guards all that follows it.
 struct ParallelRun {
+  static constexpr uint64_t no_cycle = UINT64_MAX;
+
   /// Repeats on one worker's view the changes that it has not seen, and returns them as HOIST_ON_ flags.
   uint32_t catch_up(size_t worker) {
     uint32_t missed = 0;
@@ -50,6 +53,8 @@ struct ParallelRun {
   std::vector<size_t> positions = std::vector<size_t>(workers.size());  ///< how far each view has read the journal
   std::deque<PodId> next_pods{};                                        ///< taken from the backlog, for any worker
   size_t proposing = 0;                                                 ///< workers that have given up the turn
+  uint64_t cycles_begun = 0;
+  std::vector<uint64_t> cycles = std::vector(workers.size(), no_cycle);  ///< the number of each worker's current cycle
   bool finished = false;
   std::exception_ptr failure{};
 };
@@ -77,6 +82,7 @@ class SharedTurn final : public Turn {
   }
 
   PodId next_pod() override {
+    run_.cycles[worker_] = ParallelRun::no_cycle;
     while (!run_.finished) {
       run_.catch_up(worker_);
       if (worker_ == 0) take_next_pods();
@@ -88,7 +94,9 @@ class SharedTurn final : public Turn {
       }
       const PodId pod = run_.next_pods.front();
       run_.next_pods.pop_front();
-      if (run_.backlog.is_taken(pod)) return pod;  // otherwise the cycle of the pod's batch has dealt with it
+      if (!run_.backlog.is_taken(pod)) continue;  // the cycle of the pod's batch has dealt with it
+      run_.cycles[worker_] = run_.cycles_begun++;
+      return pod;
     }
     return no_pod;
   }
@@ -103,6 +111,16 @@ class SharedTurn final : public Turn {
     lock_.lock();
     --run_.proposing;
     return run_.catch_up(worker_);
+  }
+
+  uint32_t regain_in_order() override {
+    uint32_t missed = regain();
+    while (!run_.finished && std::ranges::min(run_.cycles) < run_.cycles[worker_]) {
+      give_up();
+      std::this_thread::yield();
+      missed |= regain();
+    }
+    return missed;
   }
 
  private:
