@@ -20,15 +20,18 @@ class FreeCapacity {
   int64_t smallest_total() const { return smallest_total_; }
 
   void on_node(NodeId node, bool exists) {
+    if (!exists) return forget_range(node);
     note_change(node);
-    if (exists) smallest_total_ = std::min(smallest_total_, resource_.allocatable(node));
+    smallest_total_ = std::min(smallest_total_, resource_.allocatable(node));
   }
   /// Call it whenever what a node's pods request changes.
   void note_change(NodeId node) {
-    if (const size_t block = index(node) / block_size; block < ranges_.size()) ranges_[block] = {};
+    forget_range(node);
+    least_ever_free_ = std::min(least_ever_free_, resource_.free(node));
   }
 
   void keep_with(int64_t amount, Nodes nodes) {
+    if (amount <= least_ever_free_) return;
     if (ranges_.size() < nodes.raw().end) {
       ranges_.resize(nodes.raw().end);
       steps_.resize(nodes.column_end());
@@ -55,6 +58,10 @@ class FreeCapacity {
     int64_t most = INT64_MIN;
     int shift = -1;  ///< a step is 2 to this power; -1 while the block's steps are unknown
   };
+
+  void forget_range(NodeId node) {
+    if (const size_t block = index(node) / block_size; block < ranges_.size()) ranges_[block] = {};
+  }
 
   template <class Free>
   static Range range_of(size_t base, const Free& free) {
@@ -89,6 +96,7 @@ class FreeCapacity {
 
   Resource resource_;
   int64_t smallest_total_ = INT64_MAX;
+  int64_t least_ever_free_ = INT64_MAX;  ///< on any node; a resource that never ran short needs no look at the blocks
   std::vector<Range> ranges_;
   Column<uint16_t> steps_;  ///< by node: how many whole steps it has free above its block's least
 };

@@ -4,6 +4,7 @@
 
 #include "engine/runtime/log.hpp"
 #include "model/input_error.hpp"
+#include "model/prefetch.hpp"
 
 namespace hoist::engine {
 namespace {
@@ -58,7 +59,25 @@ Shape& View::find_shape(Instance& instance, model::TemplateId template_id, size_
   return *(shapes_[at] = &instance.shape_of(cluster_.body(template_id)));
 }
 
+/// Where pods all differ, most of the time to compile one goes to waiting for its fields, which were last touched when
+/// the pod was read. Pods are mostly tried in the order in which they came, so the next templates are fetched together.
+void View::prefetch_templates(size_t first) {
+  constexpr size_t count = 32;
+  constexpr size_t most_values = 32 * count;
+  const size_t width = instances_.size();
+  prefetched_templates_ = std::min(first + count, shapes_.size() / width);
+  prefetched_values_.clear();
+  for (const Shape* next : std::span(shapes_).subspan(first * width, (prefetched_templates_ - first) * width)) {
+    if (next != nullptr && next->compiled == nullptr) prefetched_values_.push_back(next->fields);
+  }
+  for (size_t each = first; each < prefetched_templates_; ++each)
+    prefetched_values_.push_back(cluster_.body(model::TemplateId(each)));
+  model::prefetch_trees(prefetched_values_, most_values);
+}
+
 void View::compile(Instance& instance, Shape& shape, PodId pod) {
+  const auto template_id = static_cast<size_t>(cluster_.pod(pod).template_id);
+  if (template_id >= prefetched_templates_ && cluster_.pod(pod).pending()) prefetch_templates(template_id);
   const SubjectScope subject(cluster_.pod(pod).abi);
   instance.compile(shape);
 }

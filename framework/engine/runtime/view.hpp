@@ -87,6 +87,7 @@ class View {
 
   Shape& find_shape(Instance& instance, model::TemplateId template_id, size_t at);
   void compile(Instance& instance, Shape& shape, PodId pod);
+  void prefetch_templates(size_t first);
   template <class Function, class... Arguments>
   void send_lasting(Instance& instance, Function function, Arguments... arguments);
   void send_pod_event(std::span<Instance* const> subscribers, PodEvent event, PodId pod, NodeId node, uint32_t change);
@@ -108,6 +109,8 @@ class View {
   std::vector<Shape*> shapes_;                                           ///< by template, then instance
   std::unordered_map<Value, std::vector<PodId>> pods_on_unknown_nodes_;  ///< by the node's name
   std::set<std::pair<Time, uint32_t>> timers_;
+  size_t prefetched_templates_ = 0;
+  std::vector<Value> prefetched_values_;
 };
 
 PodName name_of(const model::Cluster& cluster, PodId pod);
