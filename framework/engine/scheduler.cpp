@@ -339,7 +339,6 @@ void Scheduler::restore(const Carryover& carryover) {
 std::vector<ResourceUse> Scheduler::resource_use() const { return sum_resources(cluster()); }
 std::vector<Measure> Scheduler::measures() { return collect_measures(parts_->main.view()); }
 std::string Scheduler::account(PodId pod) { return account_of(parts_->main.view(), pod); }
-bool Scheduler::is_in_job(PodId pod) { return job_of(parts_->main.view(), pod).name != nullptr; }
 Value Scheduler::job_name(PodId pod) { return Value(job_of(parts_->main.view(), pod).name); }
 std::vector<uint32_t> Scheduler::open_nodes(std::span<const PodId> pods, std::vector<NodeSet>& sets) {
   return find_open_nodes(parts_->main.view(), parts_->main.profiles(), pods, sets);

@@ -92,9 +92,7 @@ class Scheduler {
   std::vector<Measure> measures();
   /// The Measure::name that a pod counts toward, such as its queue. Empty if none.
   std::string account(PodId pod);
-  /// Whether a plugin says that the pod is a member of a job, such as a gang.
-  bool is_in_job(PodId pod);
-  /// The name of that job, or null.
+  /// The name of the job, such as a gang, that a plugin says the pod is a member of. Null if there is none.
   Value job_name(PodId pod);
   /// The nodes that each pod could use if no other pod were in the way: those that pass the Filters which depend on the
   /// node alone. Appends the distinct answers to `sets`, and returns the index of each pod's answer.

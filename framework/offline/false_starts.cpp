@@ -1,7 +1,6 @@
 #include "offline/false_starts.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "model/cluster.hpp"
 
@@ -16,12 +15,41 @@ constexpr int most_rounds = 100;
 FalseStarts::FalseStarts(engine::Scheduler& scheduler) : scheduler_(scheduler) {
   const model::Cluster& cluster = scheduler.cluster();
   for (const PodId pod : scheduler.pending()) {
-    if (!scheduler.is_in_job(pod)) continue;
+    if (!scheduler.job_name(pod)) continue;
     const model::PodSpec spec = cluster.spec(pod);
     members_.emplace(Name(spec.space, spec.name), spec);
   }
   for (size_t id = 0; !members_.empty() && id < cluster.pod_id_end(); ++id) {
-    nodes_.push_back(cluster.has(PodId(id)) ? cluster.pod(PodId(id)).node_name : Value());
+    const Value node = cluster.has(PodId(id)) ? cluster.pod(PodId(id)).node_name : Value();
+    origins_.push_back({node, node ? scheduler.job_name(PodId(id)) : Value()});
+  }
+}
+
+FalseStarts::Origin FalseStarts::origin_of(const engine::PodName& pod) const {
+  return index(pod.id) < origins_.size() ? origins_[index(pod.id)] : Origin{};
+}
+
+/// A gang may evict a whole job, and later lose a spare member. That member's share of the job's pods passes to a
+/// member that stays, or the result would show the job as evicted in two steps.
+void FalseStarts::keep_evicted_jobs_together(std::vector<engine::Placement>& placements,
+                                             const std::set<Name>& false_starts) const {
+  const auto stays = [&](const engine::Placement& each) {
+    return !false_starts.contains({each.pod.space, each.pod.name});
+  };
+  std::map<Value, engine::Placement*> last_to_evict;  // by job
+  for (engine::Placement& placement : placements) {
+    if (!stays(placement)) continue;
+    for (const engine::PodName& victim : placement.victims) {
+      if (const Value job = origin_of(victim).job) last_to_evict[job] = &placement;
+    }
+  }
+  for (engine::Placement& placement : placements) {
+    if (stays(placement)) continue;
+    std::erase_if(placement.victims, [&](const engine::PodName& victim) {
+      const auto heir = last_to_evict.find(origin_of(victim).job);
+      if (heir != last_to_evict.end()) heir->second->victims.push_back(victim);
+      return heir != last_to_evict.end();
+    });
   }
 }
 
@@ -39,13 +67,14 @@ bool FalseStarts::take_back(std::vector<engine::Placement>& placements, std::vec
   note_members(evictions);
   for (const engine::Placement& placement : placements) note_members(placement.victims);
   if (evicted.empty()) return false;
+  keep_evicted_jobs_together(placements, evicted);
 
   // The victims of a false start stay evicted. They pass to the first later pod that may be using their room.
   std::vector<engine::PodName> orphans;
   std::vector<engine::Placement> kept;
   for (engine::Placement& placement : placements) {
     const auto was_on_its_node = [&](const engine::PodName& pod) {
-      return index(pod.id) >= nodes_.size() || !nodes_[index(pod.id)] || nodes_[index(pod.id)] == placement.node;
+      return !origin_of(pod).node || origin_of(pod).node == placement.node;
     };
     const bool ended_a_false_start = std::erase_if(placement.victims, is_member) > 0;
     if (evicted.contains({placement.pod.space, placement.pod.name})) {

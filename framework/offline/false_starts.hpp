@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "engine/scheduler.hpp"
 
@@ -19,10 +20,18 @@ class FalseStarts {
 
  private:
   using Name = std::pair<Value, Value>;
+  /// What a pod had before the run.
+  struct Origin {
+    Value node;
+    Value job;
+  };
+
+  Origin origin_of(const engine::PodName& pod) const;
+  void keep_evicted_jobs_together(std::vector<engine::Placement>& placements, const std::set<Name>& false_starts) const;
 
   engine::Scheduler& scheduler_;
   std::map<Name, model::PodSpec> members_;  ///< the members of jobs that were pending before the run
-  std::vector<Value> nodes_;                ///< by pod: its node before the run
+  std::vector<Origin> origins_;             ///< by pod
   int rounds_ = 0;
 };
 

@@ -67,6 +67,16 @@ class OldPlugin(HoistTest):
         )
         self.assertEqual([(row["node"], row["victims"]) for row in result["placements"]], [("b", ["default/spare"])])
 
+    def test_trials_protect_the_members_of_a_gang(self):
+        tour = {"name": "Tour", "library": str(TOUR), "args": {"limit": 10}}
+        plugins = [tour, {"name": "Gangs", "library": "gang"}]
+        profile = self.write("gangs.json", {"plugins": plugins})
+        group = resource("scheduling.x-k8s.io/v1alpha1", "PodGroup", "train", spec={"minMember": 2})
+        gang = [pod(f"train-{i}", "1", on="a", labels={"scheduling.x-k8s.io/pod-group": "train"}) for i in range(2)]
+        pods = [*gang, pod("lone", "2", on="b"), pod("p", "1", priorityClassName="high")]
+        result = self.schedule([*NODES, priority_class("high", 7), group, *pods], "--profile", profile)
+        self.assertEqual([row["victims"] for row in result["placements"]], [["default/lone"]])
+
     def test_batches(self):
         team = [annotated(f"p{i}", "2", team="crew") for i in range(3)]
         self.assertEqual(sorted(placed(self.run_with(*team[:2])).values()), ["a", "b"])

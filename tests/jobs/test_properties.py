@@ -10,7 +10,8 @@ from problems import GPUS, Problem
 class Properties(JobTest):
     def test_schedule_keeps_gangs_whole_and_takes_no_needless_victim(self):
         evictions = 0
-        for seed in range(150):
+        spare_member_evicts_and_is_evicted = 867
+        for seed in *range(150), spare_member_evicts_and_is_evicted:
             for workers in 1, 2:
                 with self.subTest(seed=seed, workers=workers):
                     draw = random.Random(seed)

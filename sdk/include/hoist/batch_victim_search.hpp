@@ -15,13 +15,11 @@ namespace hoist {
 /// It prefers victims that violate no budget, then those of a low rank, and then the least resources in all.
 ///  1. Arithmetic finds the topology domains that could hold the batch, and ranks them.
 ///  2. In a domain, VictimSearch finds the victims for one more member on each node. The search takes the set that
-///  costs
-///     the least for each member that it makes room for, and repeats. A whole job is dear, but makes room on all of its
-///     nodes, so two jobs that fill the needed nodes go before four jobs that each share one of them.
+///     costs the least for each member that it makes room for, and repeats. A whole job is dear, but makes room on all
+///     of its nodes, so two jobs that fill the needed nodes go before four jobs that each share one of them.
 ///  3. While the budget of effort lasts, it does so in further domains, and from other first choices.
 ///  4. The Placement plugin plans the batch with the cheapest victims gone. If it will not for any set, the search
-///  removes
-///     every possible victim of a domain, and asks again. Victims that the plan does not need are put back.
+///     removes every possible victim of a domain, and asks again. Victims that the plan does not need are put back.
 class BatchVictimSearch {
  public:
   BatchVictimSearch(Cluster cluster, Planner planner, Trial trial, VictimPolicy& policy, PodState preemptor)
