@@ -78,7 +78,7 @@ void PluginRunner::filter_with(const Participant& plugin, Nodes nodes) {
   // Bringing a cached result up to date for all nodes costs more than filtering a node or two.
   const bool few = nodes.narrow() && view_.cluster().capacity() > block_size;
   if (const CachedResult* cached = few ? nullptr : cache_.filter(*plugin.instance, plugin.cached_shape())) {
-    if (!cached->passes_all) nodes.keep(cached->passing);
+    if (!cached->passes_all) simd::run([nodes, passing = Nodes(cached->passing)] { nodes.keep(passing); });
   } else {
     plugin.instance->filter(*plugin.shape, nodes);
   }

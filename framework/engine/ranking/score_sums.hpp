@@ -169,10 +169,12 @@ class Sums {
   /// Adds points[d] for the nodes of each domain d.
   void add_by_domain(const uint32_t* domains, std::span<const int32_t> points) {
     const uint32_t* __restrict own = domains + first_ * block_size;
+    const size_t count = count_;
     for (uint32_t domain = 0; domain < points.size(); ++domain) {
       const auto amount = static_cast<uint32_t>(points[domain]);
       if (amount == 0) continue;
-      for (size_t i = 0; i < count_; ++i) sums_[i] += own[i] == domain ? amount : 0;
+      // GCC turns `own[i] == domain ? amount : 0` into a branch here, and then does not vectorise the loop.
+      for (size_t i = 0; i < count; ++i) sums_[i] += amount & -uint32_t{own[i] == domain};
     }
   }
 
