@@ -4,7 +4,7 @@
     engine.py BUILD_DIR [cache] [workers] [beginner] [scale]      default: all
 
 cache     each workload with the result cache and with --no-cache; openb only if OPENB_TRACE is set
-workers   two workers against one, on `unique`
+workers   two workers against one, on `unique` with the cache and without
 beginner  what a filter written node by node adds, without and with a claim of what it depends on
 scale     `mixed` at ten times the size: as it is, with 10,000 services, and with no pod that fits
 """
@@ -29,8 +29,12 @@ def cache(bench: Bench) -> None:
 
 def workers(bench: Bench) -> None:
     path = bench.workload("unique")
-    one, two = bench.fastest((path,), (path, "--workers", 2), rounds=9)
-    bench.report("unique: speed of two workers / one", one.microseconds_a_pod / two.microseconds_a_pod, least=1.4)
+    # With the cache's bounds, little of a decision is left that workers can share.
+    for name, flags, least in ("unique", (), None), ("unique, uncached", ("--no-cache",), 1.4):
+        one, two = bench.fastest((path, *flags), (path, *flags, "--workers", 2), rounds=9)
+        bench.report(
+            f"{name}: speed of two workers / one", one.microseconds_a_pod / two.microseconds_a_pod, least=least
+        )
 
 
 def beginner(bench: Bench) -> None:
