@@ -9,8 +9,8 @@
  *  - Each extension point is a table of functions with an id, "name/revision". In every function, `self` is the
  *    plugin's instance, and `shape` is what that instance compiled from the pod in question: see shapes.h.
  *  - The host calls an instance from one thread at a time, but not always from the same thread. The instance may
- *    call the host only from inside such a call, but see hoist_services.request_callback. With several workers, each
- * worker has its own instance.
+ *    call the host only from inside such a call, but see hoist_services.request_callback. With several workers,
+ *    each worker has its own instance.
  *  - A pointer argument is valid only until the call returns, unless its comment says otherwise.
  *  - No exception or longjmp may cross the ABI, in either direction. */
 #ifndef HOIST_ABI_BASE_H

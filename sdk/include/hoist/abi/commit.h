@@ -108,8 +108,8 @@ typedef struct hoist_permit {
   uint32_t size;
   uint32_t decision;
   hoist_text reason; /* why the pod waits or is denied; must stay valid until the next call to the instance */
-  /* For HOIST_PERMIT_WAIT: the host gives the placement up this many nanoseconds after the plugin first said to wait.
-   */
+  /* For HOIST_PERMIT_WAIT: the host gives the placement up this many nanoseconds after the plugin first said
+   * to wait. */
   hoist_time timeout;
 } hoist_permit;
 

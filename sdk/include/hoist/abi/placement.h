@@ -64,8 +64,8 @@ typedef struct hoist_planner {
   void (*scores)(void* context, uint32_t request, const hoist_nodes* among, int32_t* totals);
   /* Has the next planner add some unplaced requests to the plan, and returns how many it placed. The next planner is
    * the Batch plugin's `arrange` for a PostFilter plugin, and otherwise the Placement plugin, which must not delegate.
-   * If `among` is not NULL, only those nodes are candidates. A part that falls short of `least` may be left standing.
-   */
+   * If `among` is not NULL, only those nodes are candidates. A part that falls short of `least` may be left
+   * standing. */
   uint32_t (*delegate)(void* context, const uint32_t* requests, uint32_t count, uint32_t least,
                        const hoist_nodes* among);
   /* The node that the request was nominated to before this attempt, or HOIST_NONE. */
