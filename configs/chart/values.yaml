@@ -12,8 +12,8 @@ schedulerName: hoist
 
 # A change to the profile or to the queue tree takes effect without a restart.
 profile:
-  # default, batch, pack, batch-pack, binpack, spread or greedy. Empty means batch if there is a queue tree, and else
-  # default.
+  # default, kubernetes-1.37, batch, pack, batch-pack, binpack, spread or greedy. Empty means batch if there is a queue
+  # tree, and else default.
   extends: ""
   # Entries as in a profile's file, such as {name: MinGeneration, library: min_generation}.
   plugins: []

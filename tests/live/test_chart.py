@@ -105,5 +105,15 @@ class Chart(LiveTest):
             (metric,) = re.findall(r'(\w+)\{job="scheduling/hoist"', alert["expr"])
             self.assertIn(f"# TYPE {metric} ", replica.get("/metrics")[1])
 
+    def test_each_bundled_profile_gets_the_rights_of_its_plugins(self):
+        profiles = [path.stem for path in (ROOT / "configs/profiles").glob("*.json")]
+        self.assertIn("batch-pack", profiles)
+        for profile in profiles:
+            plugins = self.hoist("profile", "show", profile).stdout
+            values = f"--set=image.repository=hoist,profile.extends={profile}"
+            rendered = self.helm("template", ROOT / "configs/chart", values).stdout
+            for plugin, kind in ("Headroom", "priorityclasses"), ("Gangs", "hypernodes"):
+                self.assertEqual(kind in rendered, f" {plugin} " in plugins, (profile, plugin))
+
     def test_a_misspelt_value_is_refused(self):
         self.assertIn("queue", self.helm("template", ROOT / "configs/chart", "--set=queue.a=1", check=False).stderr)

@@ -30,7 +30,7 @@ labels:
 {{/* Not empty if the profile runs a bundled plugin of `batch`. Takes a list of the root context and the plugin's name. */}}
 {{- define "hoist.runs" -}}
 {{- $root := first . }}
-{{- $runs := has (include "hoist.extends" $root) (list "batch" "greedy") }}
+{{- $runs := has (include "hoist.extends" $root) (list "batch" "batch-pack" "greedy") }}
 {{- range $root.Values.profile.plugins }}
 {{- if eq .name (last $) }}{{ $runs = dig "enabled" true . }}{{ end }}
 {{- end }}
