@@ -95,7 +95,8 @@ void write_tables(std::ostream& out, std::span<const Showing> showings, Detail d
 Page make_page(std::span<const Showing> showings, std::span<const model::NodeSpec> nodes) {
   Page page("compare", verdict(showings));
   page.add_table("Profiles", side_by_side(showings),
-                 "Stranded: free, but on nodes with room for none of the pods to place that ask for it.");
+                 "Stranded: free, but on a node that fits none of the pods to place that ask for it, "
+                 "or too little for each pod left pending.");
   std::vector<Page::Panel> panels;
   for (const Showing& showing : showings) panels.push_back({showing.profile, &showing.occupancy});
   page.add_heat_map("Nodes", nodes, panels);
