@@ -225,7 +225,7 @@ class Health(StallTest):
 
     def test_a_stuck_loop_is_not_alive_and_a_second_signal_ends_it(self):
         self.create(node("a"), slow_pod("stuck", "1", 3_600_000))
-        replica = self.serve_with("Slow")
+        replica = self.serve_with("Slow", "--call-timeout=3600")  # or hoist would start afresh by itself
         self.eventually(lambda: replica.get("/healthz")[0] == 503, "the loop to be stuck")
         self.assertIn("the scheduling loop has made no progress for 1", replica.get("/healthz")[1])
         replica.process.send_signal(signal.SIGTERM)
