@@ -72,6 +72,20 @@ class SilentConnections(StallTest):
         self.node_of("after")
         self.assertIn("cannot watch pods: the server has sent nothing", replica.log)
 
+    def test_one_silent_list_is_replaced_while_all_else_is_answered(self):
+        first, end = threading.Semaphore(), threading.Event()
+        self.addCleanup(end.set)
+
+        def rule(exchange):
+            if not exchange.path.startswith("/api/v1/pods?") or not first.acquire(blocking=False):
+                return False
+            exchange.send_response(200)
+            exchange.end_headers()
+            return end.wait(120)
+
+        self.serve(proxy=self.proxy(rule))
+        self.node_of("before")
+
     def test_a_list_that_hangs_on_a_dead_path_is_started_again(self):
         dead, end = threading.Event(), threading.Event()
         self.addCleanup(end.set)

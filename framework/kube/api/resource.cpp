@@ -55,13 +55,21 @@ std::string selection(const Resource& resource, const std::string& name) {
 Task<> list_all(Client& client, Resource resource, std::function<void()> begin, ReadPage read_page, std::string name) {
   std::string limit = "limit=500";
   std::string token;
+  // A page that does not come is asked for again. The wait grows past the server's own limit of 60 s for a request, so
+  // that a server which is only slow gets to answer.
+  Duration patience = 20s;
   begin();
   while (true) {
     Request request(Lane::control, "GET", resource.path() + selection(resource, name) + limit);
     if (!token.empty()) request.http.path += "&continue=" + url_encode(token);
     request.http.compressed = true;
     request.http.timeout = 5min;
+    request.http.longest_silence = patience;
     const Reply reply = co_await client.send(std::move(request));
+    if (reply.timed_out && patience < 60s) {
+      patience *= 2;
+      continue;
+    }
     if (reply.status == 410 && !token.empty()) {
       // The first page's resourceVersion has been compacted away. A list without pages cannot expire halfway.
       limit.clear();
