@@ -29,12 +29,9 @@ def cache(bench: Bench) -> None:
 
 def workers(bench: Bench) -> None:
     path = bench.workload("unique")
-    # With the cache's bounds, little of a decision is left that workers can share.
-    for name, flags, least in ("unique", (), None), ("unique, uncached", ("--no-cache",), 1.4):
+    for name, flags in ("unique", ()), ("unique, uncached", ("--no-cache",)):
         one, two = bench.fastest((path, *flags), (path, *flags, "--workers", 2), rounds=9)
-        bench.report(
-            f"{name}: speed of two workers / one", one.microseconds_a_pod / two.microseconds_a_pod, least=least
-        )
+        bench.report(f"{name}: speed of two workers / one", one.microseconds_a_pod / two.microseconds_a_pod, least=1.4)
 
 
 def beginner(bench: Bench) -> None:
